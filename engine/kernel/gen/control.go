@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"log"
+
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// arg is a parameter's place on the stack. Kernels keep their outer loops'
+// state there, to leave the registers to the inner ones.
+func arg(name string) operand.Mem {
+	basic, err := build.Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return basic.Addr
+}
+
+func intArg(name string) reg.GPVirtual { return copyOf(arg(name)) }
+
+func copyOf(value operand.Op) reg.GPVirtual {
+	r := build.GP64()
+	build.MOVQ(value, r)
+	return r
+}
+
+func zero() reg.GPVirtual {
+	r := build.GP64()
+	build.XORL(r.As32(), r.As32())
+	return r
+}
+
+func imm(n int) operand.Op { return operand.I32(n) }
+
+// advance adds times·stride to a pointer.
+func advance(pointer, stride operand.Op, times int) {
+	step := copyOf(stride)
+	build.IMUL3Q(imm(times), step, step)
+	build.ADDQ(step, pointer)
+}
+
+// rowAddress is base + rows[i]·stride, for the int32 at number.
+func rowAddress(number operand.Mem, base, stride operand.Op) reg.GPVirtual {
+	row := build.GP64()
+	build.MOVLQSX(number, row)
+	build.IMULQ(stride, row)
+	build.ADDQ(base, row)
+	return row
+}
+
+// strided addresses up to six rows, a fixed stride apart, with three registers.
+type strided struct {
+	bases  []reg.GPVirtual
+	stride reg.GPVirtual
+}
+
+func newStrided(base, stride operand.Op, rows int) strided {
+	s := strided{bases: []reg.GPVirtual{copyOf(base)}}
+	if rows > 1 {
+		s.stride = copyOf(stride)
+	}
+	if rows > 3 {
+		s.bases = append(s.bases, copyOf(s.bases[0]))
+		advance(s.bases[1], s.stride, 3)
+	}
+	return s
+}
+
+func (s strided) row(i int) operand.Mem {
+	if i%3 == 0 {
+		return operand.Mem{Base: s.bases[i/3]}
+	}
+	return operand.Mem{Base: s.bases[i/3], Index: s.stride, Scale: uint8(i % 3)}
+}
+
+func (s strided) move(by operand.Op) {
+	for _, base := range s.bases {
+		build.ADDQ(by, base)
+	}
+}
+
+var labels int
+
+func label(name string) operand.LabelRef {
+	labels++
+	return operand.LabelRef(fmt.Sprint(name, labels))
+}
+
+func place(l operand.LabelRef) { build.Label(string(l)) }
+
+// upTo runs body for i = 0, step, … below limit, which is positive.
+func upTo(limit operand.Op, step int, body func(i reg.GPVirtual)) {
+	i, top := zero(), label("loop")
+	place(top)
+	body(i)
+	build.ADDQ(imm(step), i)
+	build.CMPQ(i, limit)
+	build.JL(top)
+}
+
+// while runs body, and takes size off left, as long as that much is left.
+func while(left operand.Op, size int, body func()) {
+	top, done := label("while"), label("done")
+	place(top)
+	build.CMPQ(left, imm(size))
+	build.JL(done)
+	body()
+	build.SUBQ(imm(size), left)
+	build.JMP(top)
+	place(done)
+}
+
+// inGroups covers left rows in groups of at most the given size.
+func inGroups(left operand.Op, most int, body func(rows int)) {
+	for rows := most; rows > 0; rows-- {
+		while(left, rows, func() { body(rows) })
+	}
+}
+
+// unlessZero skips body when value is zero.
+func unlessZero(value operand.Op, body func()) {
+	skip := label("skip")
+	build.CMPQ(value, imm(0))
+	build.JE(skip)
+	body()
+	place(skip)
+}

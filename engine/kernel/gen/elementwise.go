@@ -1,0 +1,121 @@
+package main
+
+import "github.com/mmcloughlin/avo/reg"
+
+// elementwise runs body on each vector of the named arrays.
+func elementwise(m *machine, arrays []string, body func(cell []op)) {
+	bases := make([]reg.GPVirtual, len(arrays))
+	for i, name := range arrays {
+		bases[i] = intArg(name)
+	}
+	upTo(intArg("width"), m.bytes, func(offset reg.GPVirtual) {
+		cells := make([]op, len(bases))
+		for i, base := range bases {
+			cells[i] = at(base, offset)
+		}
+		body(cells)
+	})
+}
+
+// complement is 1 − x.
+func complement(m *machine, x op) vector {
+	v := m.load(m.constant(1))
+	m.sub(v, v, x)
+	return v
+}
+
+func mix(m *machine) {
+	a, b, sum := m.scalar("a"), m.scalar("b"), m.vector()
+	elementwise(m, []string{"dst", "x", "y"}, func(cell []op) {
+		m.mul(sum, a, cell[1])
+		m.addProduct(sum, b, cell[2])
+		m.move(cell[0], sum)
+	})
+}
+
+func flush(m *machine) {
+	tiny, size := m.scalar("tiny"), m.vector()
+	elementwise(m, []string{"x"}, func(cell []op) {
+		x := m.load(cell[0])
+		m.and(size, x, pattern(byPrecision[uint64](m, 0x7fffffff7fffffff, 0x7fffffffffffffff)))
+		m.zeroUnlessAbove(x, size, tiny)
+		m.move(cell[0], x)
+	})
+}
+
+// average moves a running mean of squares: mean = keep·mean + gain·x².
+func average(m *machine, cell op, keep, gain, x vector) vector {
+	mean := m.vector()
+	m.scoped(func() {
+		scaled := m.vector()
+		m.mul(scaled, gain, x)
+		m.mul(mean, keep, cell)
+		m.addProduct(mean, scaled, x)
+	})
+	m.move(cell, mean)
+	return mean
+}
+
+func adapt(m *machine) {
+	beta1, beta2, gain2 := m.scalar("beta1"), m.scalar("beta2"), m.scalar("gain2")
+	rateM, rateG, eps, decay := m.scalar("rateM"), m.scalar("rateG"), m.scalar("eps"), m.scalar("decay")
+	gain1 := complement(m, beta1)
+	elementwise(m, []string{"theta", "m", "v", "g"}, func(cell []op) {
+		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
+		m.mul(step, beta1, cell[1])
+		m.addProduct(step, gain1, g)
+		m.move(cell[1], step)
+		root := average(m, cell[2], beta2, gain2, g)
+		m.sqrt(root, root)
+		m.add(root, root, eps)
+		m.mul(step, step, rateM)
+		m.addProduct(step, rateG, g)
+		m.div(step, step, root)
+		m.addProduct(step, decay, theta)
+		m.sub(theta, theta, step)
+		m.move(cell[0], theta)
+	})
+}
+
+func adadelta(m *machine) {
+	rho, eps, rate := m.scalar("rho"), m.scalar("eps"), m.scalar("rate")
+	gain := complement(m, rho)
+	elementwise(m, []string{"theta", "u", "v", "g"}, func(cell []op) {
+		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
+		v := average(m, cell[2], rho, gain, g)
+		m.add(v, v, eps)
+		m.add(step, eps, cell[1])
+		m.div(step, step, v)
+		m.sqrt(step, step)
+		m.mul(step, step, g)
+		average(m, cell[1], rho, gain, step)
+		m.subProduct(theta, rate, step)
+		m.move(cell[0], theta)
+	})
+}
+
+func relu(m *machine) {
+	floor, x := m.vector(), m.vector()
+	m.clear(floor)
+	elementwise(m, []string{"x"}, func(cell []op) {
+		m.max(x, floor, cell[0])
+		m.move(cell[0], x)
+	})
+}
+
+func reluSlope(m *machine) {
+	elementwise(m, []string{"delta", "h"}, func(cell []op) {
+		delta := m.load(cell[0])
+		m.zeroUnlessAbove(delta, m.load(cell[1]), m.constant(0))
+		m.move(cell[0], delta)
+	})
+}
+
+func tanhSlope(m *machine) {
+	elementwise(m, []string{"delta", "h"}, func(cell []op) {
+		slope, h := m.load(m.constant(1)), m.load(cell[1])
+		m.subProduct(slope, h, h)
+		m.mul(slope, slope, cell[0])
+		m.move(cell[0], slope)
+	})
+}
