@@ -1,0 +1,152 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+)
+
+// rowReader returns a row's cells by column. Those left out are zero, and NaN is missing.
+type rowReader func(row int) (columns []int32, values []float64)
+
+// summary describes a column over the training rows, with its missing cells
+// filled by the mean.
+type summary struct {
+	mean, sd         float64 // sd is 0 for a constant
+	low, high        float64
+	missing, nonZero int
+	correlation      float64 // with the target; meaningless for sparse rows
+}
+
+// extent is what the first pass learns of a column.
+type extent struct {
+	sum, low, high           float64
+	present, nonZero, absent int32
+}
+
+// spread is what the second pass learns. Deviations from the first pass's mean
+// are in units of the column's range, so their squares stay within float64's.
+type spread struct{ centre, perUnit, sum, squares, byTarget float64 }
+
+// summarize makes two passes over the rows, each in parts that are added up in
+// a fixed order. target gives a row's standardised target.
+func summarize(ctx context.Context, newReader func() rowReader, width int, rows []int32, target func(row int32) float64) ([]summary, error) {
+	parts := min(max(1<<18/width, 1), 8)
+	extents, spreads := make([][]extent, parts), make([][]spread, parts)
+	err := inParts(ctx, len(rows), parts, func(part int) func(int) error {
+		read, columns := newReader(), make([]extent, width)
+		for j := range columns {
+			columns[j].low, columns[j].high = math.Inf(1), math.Inf(-1)
+		}
+		extents[part] = columns
+		return func(i int) error {
+			at, values := read(int(rows[i]))
+			addExtents(columns, at, values)
+			return nil
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	summaries, zeros, start := make([]summary, width), make([]int, width), make([]spread, width)
+	for j := range summaries {
+		s := &summaries[j]
+		s.low, s.high, zeros[j] = math.Inf(1), math.Inf(-1), len(rows)
+		for _, part := range extents {
+			e := part[j]
+			s.mean, s.low, s.high = s.mean+e.sum, min(s.low, e.low), max(s.high, e.high)
+			s.missing, s.nonZero = s.missing+int(e.absent), s.nonZero+int(e.nonZero)
+			zeros[j] -= int(e.present + e.absent)
+		}
+		if zeros[j] > 0 {
+			s.low, s.high = min(s.low, 0), max(s.high, 0)
+		}
+		s.mean /= float64(max(len(rows)-s.missing, 1))
+		// Values that differ only in their last bits, like 0.3 and 0.1+0.2, are one value.
+		if s.high-s.low > 0x1p-50*max(-s.low, s.high) {
+			start[j] = spread{centre: s.mean, perUnit: 1 / (s.high - s.low)}
+		} else if s.missing < len(rows) {
+			s.mean = s.low
+		}
+	}
+
+	err = inParts(ctx, len(rows), parts, func(part int) func(int) error {
+		read, columns := newReader(), slices.Clone(start)
+		spreads[part] = columns
+		return func(i int) error {
+			at, values := read(int(rows[i]))
+			addSpreads(columns, at, values, target(rows[i]))
+			return nil
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for j, total := range start {
+		if total.perUnit == 0 {
+			continue
+		}
+		s, zero := &summaries[j], -total.centre*total.perUnit
+		total.sum, total.squares = float64(zeros[j])*zero, float64(zeros[j])*zero*zero
+		for _, part := range spreads {
+			total.sum, total.squares, total.byTarget = total.sum+part[j].sum, total.squares+part[j].squares, total.byTarget+part[j].byTarget
+		}
+		n, drift := float64(len(rows)), total.sum/float64(len(rows)-s.missing) // the first mean's rounding error
+		sd := math.Sqrt((total.squares - drift*total.sum) / n)
+		s.mean, s.sd, s.correlation = s.mean+drift/total.perUnit, sd/total.perUnit, total.byTarget/n/sd
+	}
+	return summaries, nil
+}
+
+func addExtents(columns []extent, at []int32, values []float64) {
+	for k, v := range values {
+		e := &columns[at[k]]
+		if math.IsNaN(v) {
+			e.absent++
+			continue
+		}
+		e.sum += v
+		e.present++
+		magnitude := math.Float64bits(v) << 1
+		e.nonZero += int32((magnitude | -magnitude) >> 63) // a branch here would be unpredictable
+		if v < e.low {
+			e.low = v
+		}
+		if v > e.high {
+			e.high = v
+		}
+	}
+}
+
+func addSpreads(columns []spread, at []int32, values []float64, target float64) {
+	for k, v := range values {
+		if s := &columns[at[k]]; !math.IsNaN(v) {
+			d := (v - s.centre) * s.perUnit
+			s.sum += d
+			s.squares += d * d
+			s.byTarget += d * target
+		}
+	}
+}
+
+// inParts splits 0…n−1 into runs that go in parallel. Each run makes its own
+// visitor and calls it in order. The error is that of the lowest index.
+func inParts(ctx context.Context, n, parts int, newVisitor func(part int) func(i int) error) error {
+	var group sync.WaitGroup
+	faults := make([]error, parts)
+	for part := range parts {
+		group.Go(func() {
+			visit, end := newVisitor(part), n*(part+1)/parts
+			for i := n * part / parts; i < end && ctx.Err() == nil; i++ {
+				if err := visit(i); err != nil {
+					faults[part] = err
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(ctx.Err(), cmp.Or(faults...))
+}

@@ -1,0 +1,55 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+)
+
+// MaxColumns bounds a file's columns, and the features made from them.
+const MaxColumns = 2_000_000
+
+const (
+	maxRows      = 500_000_000
+	maxCells     = 10_000_000_000
+	maxLineBytes = 64 << 20
+)
+
+func checkShape(rows, columns int) error {
+	switch {
+	case rows > maxRows:
+		return pastLimit("rows", maxRows)
+	case columns > MaxColumns:
+		return pastLimit("columns", MaxColumns)
+	case int64(rows)*int64(columns) > maxCells:
+		return pastLimit("cells", maxCells)
+	}
+	return nil
+}
+
+func pastLimit(what string, limit int64) error {
+	return fmt.Errorf("too many %s: the limit is %s", what, humanize.Comma(limit))
+}
+
+// CheckMemory refuses a size past the memory of the machine or its cgroup.
+func CheckMemory(what string, bytes int64) error {
+	// A negative size has overflowed, and becomes a huge one here.
+	if need := uint64(bytes); need > machineMemory() {
+		return fmt.Errorf("%s needs %s of memory, and this machine has %s",
+			what, humanize.IBytes(need), humanize.IBytes(machineMemory()))
+	}
+	return nil
+}
+
+var machineMemory = sync.OnceValue(func() uint64 {
+	least := uint64(math.MaxInt)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil {
+			least = min(least, limit)
+		}
+	}
+	return least
+})

@@ -1,0 +1,154 @@
+package table
+
+import (
+	"bytes"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/width"
+)
+
+// exactPowers are the powers of ten that a float64 holds exactly.
+var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// scanNumber reads the finite decimal number at the start of s and returns its
+// length, or 0 if there is none. The value is correctly rounded: short numbers
+// take one exact division, and the rest go to strconv.
+func scanNumber(s []byte, mark byte) (value float64, n int) {
+	if len(s) > 0 && (s[0] == '-' || s[0] == '+') {
+		n++
+	}
+	var mantissa int64
+	start := n
+	for ; n < len(s) && isDigit(s[n]); n++ {
+		mantissa = 10*mantissa + int64(s[n]-'0')
+	}
+	digits, decimals := n-start, 0
+	if n < len(s) && s[n] == mark {
+		for n++; n < len(s) && isDigit(s[n]); n++ {
+			mantissa = 10*mantissa + int64(s[n]-'0')
+			decimals++
+		}
+	}
+	if digits+decimals == 0 {
+		return 0, 0
+	}
+	if digits+decimals >= len(exactPowers) || n < len(s) && s[n]|0x20 == 'e' {
+		return scanLongNumber(s, n, mark)
+	}
+	if s[0] == '-' {
+		mantissa = -mantissa
+	}
+	if decimals == 0 {
+		return float64(mantissa), n
+	}
+	return float64(mantissa) / exactPowers[decimals], n
+}
+
+// scanLongNumber finishes a number whose digits end at s[n].
+func scanLongNumber(s []byte, n int, mark byte) (float64, int) {
+	if n < len(s) && s[n]|0x20 == 'e' {
+		for n++; n < len(s) && (isDigit(s[n]) || s[n] == '-' || s[n] == '+'); {
+			n++
+		}
+	}
+	text := s[:n]
+	if mark == ',' {
+		text = bytes.Replace(text, []byte{','}, []byte{'.'}, 1)
+	}
+	value, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return 0, 0
+	}
+	return value, n
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// plainNumber reads a cell that is a number and nothing else.
+func plainNumber(cell []byte, mark byte) (float64, bool) {
+	value, n := scanNumber(cell, mark)
+	return value, n > 0 && n == len(cell)
+}
+
+// isMissing reports whether a trimmed cell means "no value" in any column.
+func isMissing(cell []byte) bool {
+	switch string(cell) {
+	case "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", `\N`:
+		return true
+	}
+	return false
+}
+
+// isBlank reports whether a word means "no value" among numbers or dates. Among
+// other words it is a category.
+func isBlank(word string) bool {
+	switch strings.ToLower(word) {
+	case "-", "--", "–", "—", ".", "..", "none", "na", "n/a", "n.a.", "nan", "null":
+		return true
+	}
+	return false
+}
+
+var (
+	typography = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	// Sign, currency, sign, digits, trailing minus, unit.
+	dressedNumber = regexp.MustCompile(
+		`^([-+]?)(\p{Sc}?) ?([-+]?)((?:\d[\d.,' ]*|[.,]\d*)?\d(?:[eE][-+]?\d+)?)(-?) ?([\p{L}\p{Sc}\p{So}%][\p{L}/²³]*)?$`)
+	thousands = map[byte]*regexp.Regexp{
+		'.': regexp.MustCompile(`^[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([' ]\d{3})+)(\.\d+)?$`),
+		',': regexp.MustCompile(`^[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$`),
+	}
+)
+
+// writtenNumber reads a number as people write them, like $1,200.50, (7), −3 or
+// 12 kg. The unit is its currency or what follows it.
+func writtenNumber(word string, mark byte) (value float64, unit string, ok bool) {
+	if value, ok = plainNumber([]byte(word), mark); ok || word == "" || word[0]|0x20-'a' < 26 {
+		return value, "", ok
+	}
+	word = typography.Replace(width.Fold.String(word))
+	if len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')' {
+		word = "-" + word[1:len(word)-1]
+	}
+	parts := dressedNumber.FindStringSubmatch(word)
+	if parts == nil {
+		return 0, "", false
+	}
+	sign, digits := parts[1]+parts[3]+parts[5], parts[4]
+	if thousands[mark].MatchString(digits) {
+		digits = strings.Map(func(r rune) rune {
+			if r == rune(mark) || isDigit(byte(r)) {
+				return r
+			}
+			return -1
+		}, digits)
+	}
+	value, ok = plainNumber([]byte(sign+digits), mark)
+	return value, parts[2] + parts[6], ok
+}
+
+// anyNumber reports whether a word is a number under either decimal mark.
+func anyNumber(word string) (unit string, ok bool) {
+	if _, unit, ok = writtenNumber(word, '.'); !ok {
+		_, unit, ok = writtenNumber(word, ',')
+	}
+	return unit, ok
+}
+
+// markOf returns the one decimal mark under which a word is a number, or 0.
+func markOf(word string) byte {
+	if !strings.ContainsAny(word, ".,") {
+		return 0
+	}
+	_, _, withPoint := writtenNumber(word, '.')
+	_, _, withComma := writtenNumber(word, ',')
+	switch {
+	case withPoint == withComma:
+		return 0
+	case withPoint:
+		return '.'
+	}
+	return ','
+}

@@ -1,0 +1,181 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+)
+
+// A layout is judged on this much of a file, or on headLines if they are more.
+const sampleCells = 10_000
+
+// layout is the start of a file as one separator would split it.
+type layout struct {
+	sep     separator
+	width   int
+	records []record // without the empty ones
+	fault   error    // what ended the sample early
+}
+
+type record struct {
+	cells        [][]byte
+	offset, line int
+	comment      bool
+	fits         bool
+}
+
+var separatorHint = regexp.MustCompile(`^"?sep=([,;|\t])"?\n`)
+
+// sniff picks the separator that gives the most even rows and the most numbers.
+func sniff(head []byte) *layout {
+	if hint := separatorHint.FindSubmatch(head); hint != nil {
+		return sample(head, separator(hint[1][0]), len(hint[0]))
+	}
+	var best *layout
+	bestScore := -1.0
+	for _, sep := range []separator{'\t', ';', ',', '|', ' '} {
+		if best != nil && bytes.IndexByte(head, byte(sep)) < 0 {
+			continue
+		}
+		l := sample(head, sep, 0)
+		if score := l.score(); score > bestScore {
+			best, bestScore = l, score
+		}
+	}
+	return best
+}
+
+func sample(head []byte, sep separator, offset int) *layout {
+	l := &layout{sep: sep}
+	s := newSplitter(sep)
+	line := 1 + bytes.Count(head[:offset], newline)
+	for seen := 0; offset < len(head) && (seen < sampleCells || len(l.records) < headLines && seen < MaxColumns); {
+		text, rest, _ := sep.cut(head[offset:])
+		r := record{offset: offset, line: line, comment: isComment(text)}
+		cells, err := s.split(bytes.TrimPrefix(text, []byte("# ")))
+		if err != nil && !r.comment {
+			l.fault = fmt.Errorf("line %d: %w", line, err)
+			break
+		}
+		if countFilled(cells) > 0 {
+			for _, cell := range cells {
+				r.cells = append(r.cells, bytes.Clone(cell))
+			}
+			l.records = append(l.records, r)
+			seen += len(cells)
+		}
+		offset, line = len(head)-len(rest), line+1+bytes.Count(text, newline)
+	}
+	l.findWidth()
+	return l
+}
+
+// findWidth settles the number of columns and fits the records to it.
+func (l *layout) findWidth() {
+	l.width = l.commonest(func(cells [][]byte) int { return len(cells) })
+	// Separators at the ends of lines make no column.
+	used := 1
+	for _, r := range l.records {
+		for j := min(len(r.cells), l.width); j > used && !r.comment; j-- {
+			if !isEmpty(r.cells[j-1]) {
+				used = j
+			}
+		}
+	}
+	l.width = used
+	if filled := l.commonest(countFilled); l.sep == '\t' && l.fitting(filled) > l.fitting(l.width) {
+		l.width = filled
+	}
+	for i := range l.records {
+		r := &l.records[i]
+		r.cells, r.fits = l.sep.fit(r.cells, l.width)
+	}
+}
+
+// commonest is the count that most records have. A tie goes to the first that
+// is more than a title's one cell.
+func (l *layout) commonest(count func([][]byte) int) (best int) {
+	votes := map[int]int{}
+	for _, r := range l.records {
+		if !r.comment {
+			votes[count(r.cells)]++
+		}
+	}
+	for _, r := range l.records {
+		if n := count(r.cells); votes[n] > votes[best] || votes[n] == votes[best] && best <= 1 {
+			best = n
+		}
+	}
+	return best
+}
+
+func (l *layout) fitting(width int) (n int) {
+	for _, r := range l.records {
+		if _, fits := l.sep.fit(r.cells, width); fits && !r.comment {
+			n++
+		}
+	}
+	return n
+}
+
+func (l *layout) score() float64 {
+	if l.width < 2 {
+		return 0
+	}
+	var records, fitting, numbers, filled float64
+	for _, r := range l.records {
+		if r.comment {
+			continue
+		}
+		if records++; !r.fits {
+			continue
+		}
+		fitting++
+		for _, cell := range r.cells {
+			if !isEmpty(cell) {
+				filled++
+			}
+			if isBareNumber(cell) {
+				numbers++
+			}
+		}
+	}
+	score := fitting / records * (1 + numbers/max(filled, 1))
+	if l.sep == ' ' {
+		score *= 0.9 // spaces also turn up inside cells
+	}
+	return score
+}
+
+// isBareNumber reports whether a cell is a number under either decimal mark.
+func isBareNumber(cell []byte) bool {
+	_, withPoint := plainNumber(cell, '.')
+	_, withComma := plainNumber(cell, ',')
+	return withPoint || withComma && cell[0] != ',' && cell[len(cell)-1] != ','
+}
+
+// findMark takes the decimal mark that most of the telling cells have.
+func (t *Table) findMark(sep separator, data []record) {
+	votes := map[byte]int{}
+	var doubtful []byte
+	for _, r := range data {
+		for _, cell := range r.cells {
+			mark := markOf(string(cell))
+			if votes[mark]++; votes[mark] > 200 && mark != 0 {
+				t.mark = mark
+				return
+			}
+			if mark == 0 && doubtful == nil && bytes.ContainsRune(cell, '.') && isBareNumber(cell) {
+				doubtful = cell
+			}
+		}
+	}
+	switch {
+	case votes[','] > votes['.']:
+		t.mark = ','
+	case votes['.'] > 0:
+		t.mark = '.'
+	case sep == ';' && doubtful != nil:
+		t.Notes = append(t.Notes, fmt.Sprintf("Read the point in %s as a decimal point, not a thousands mark.", doubtful))
+	}
+}
