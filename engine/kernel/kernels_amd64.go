@@ -23,10 +23,10 @@ func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float
 func flush(variant int, x *byte, width int, tiny float64)
 
 //go:noescape
-func adapt(variant int, theta *byte, m *byte, v *byte, g *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
+func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
 
 //go:noescape
-func adadelta(variant int, theta *byte, u *byte, v *byte, g *byte, width int, rho float64, eps float64, rate float64)
+func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)
 
 //go:noescape
 func relu(variant int, x *byte, width int)

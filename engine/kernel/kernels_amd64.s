@@ -10200,7 +10200,7 @@ DATA bits7fffffffffffffff<>+48(SB)/8, $0x7fffffffffffffff
 DATA bits7fffffffffffffff<>+56(SB)/8, $0x7fffffffffffffff
 GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 
-// func adapt(variant int, theta *byte, m *byte, v *byte, g *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
+// func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·adapt(SB), NOSPLIT, $0-104
 	MOVQ         variant+0(FP), AX
@@ -10232,7 +10232,7 @@ TEXT ·adapt(SB), NOSPLIT, $0-104
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10282,7 +10282,7 @@ variant497:
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10339,7 +10339,7 @@ variant499:
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10389,7 +10389,7 @@ variant501:
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10440,7 +10440,7 @@ DATA bits3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
 DATA bits3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
 GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
 
-// func adadelta(variant int, theta *byte, u *byte, v *byte, g *byte, width int, rho float64, eps float64, rate float64)
+// func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
@@ -10460,7 +10460,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         theta+8(FP), AX
 	MOVQ         u+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10502,7 +10502,7 @@ variant505:
 	MOVQ         theta+8(FP), AX
 	MOVQ         u+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10547,7 +10547,7 @@ variant507:
 	MOVQ         theta+8(FP), AX
 	MOVQ         u+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
@@ -10589,7 +10589,7 @@ variant509:
 	MOVQ         theta+8(FP), AX
 	MOVQ         u+16(FP), CX
 	MOVQ         v+24(FP), DX
-	MOVQ         g+32(FP), BX
+	MOVQ         grad+32(FP), BX
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 

@@ -28,11 +28,11 @@ func flush(variant int, x *byte, width int, tiny float64) {
 	panic("no assembly")
 }
 
-func adapt(variant int, theta, m, v, g *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay float64) {
+func adapt(variant int, theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay float64) {
 	panic("no assembly")
 }
 
-func adadelta(variant int, theta, u, v, g *byte, width int, rho, eps, rate float64) {
+func adadelta(variant int, theta, u, v, grad *byte, width int, rho, eps, rate float64) {
 	panic("no assembly")
 }
 

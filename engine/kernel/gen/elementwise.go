@@ -60,7 +60,7 @@ func adapt(m *machine) {
 	beta1, beta2, gain2 := m.scalar("beta1"), m.scalar("beta2"), m.scalar("gain2")
 	rateM, rateG, eps, decay := m.scalar("rateM"), m.scalar("rateG"), m.scalar("eps"), m.scalar("decay")
 	gain1 := complement(m, beta1)
-	elementwise(m, []string{"theta", "m", "v", "g"}, func(cell []op) {
+	elementwise(m, []string{"theta", "m", "v", "grad"}, func(cell []op) {
 		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
 		m.mul(step, beta1, cell[1])
 		m.addProduct(step, gain1, g)
@@ -80,7 +80,7 @@ func adapt(m *machine) {
 func adadelta(m *machine) {
 	rho, eps, rate := m.scalar("rho"), m.scalar("eps"), m.scalar("rate")
 	gain := complement(m, rho)
-	elementwise(m, []string{"theta", "u", "v", "g"}, func(cell []op) {
+	elementwise(m, []string{"theta", "u", "v", "grad"}, func(cell []op) {
 		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
 		v := average(m, cell[2], rho, gain, g)
 		m.add(v, v, eps)

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Command changes a race. Commands are relative, as the snapshot that
+// prompted one may be stale. One that names no lane of the race does nothing.
+type Command struct {
+	pauses bool // as soon as its turn comes
+	needs  need
+	apply  func(*coordinator)
+}
+
+// A need is what a command waits for. Each includes those before it.
+type need int
+
+const (
+	_          need = iota
+	stepsTaken      // earlier single steps are done
+	idle            // no lane is at work
+	settled         // and none has work to do
+)
+
+// TogglePause pauses or resumes.
+func TogglePause() Command {
+	return Command{needs: stepsTaken, apply: func(c *coordinator) { c.Paused = !c.Paused }}
+}
+
+// Pause pauses, or leaves paused.
+func Pause() Command { return Command{pauses: true, apply: func(*coordinator) {}} }
+
+// Step pauses, and has every lane that is on take one update.
+func Step() Command {
+	return stepAll(func(l *Lane, goal *limit) { goal.Step = l.Now.Step + 1 })
+}
+
+// FinishEpoch pauses, and has every lane that is on finish its epoch.
+func FinishEpoch() Command {
+	return stepAll(func(l *Lane, goal *limit) { goal.Rows = (l.Now.Rows/l.EpochRows + 1) * l.EpochRows })
+}
+
+// StepBack pauses, and has every lane that is on undo one update.
+func StepBack() Command {
+	return stepAll(func(l *Lane, goal *limit) { goal.Step = max(0, l.Now.Step-1) })
+}
+
+func stepAll(aim func(l *Lane, goal *limit)) Command {
+	return Command{pauses: true, needs: settled, apply: func(c *coordinator) {
+		for _, i := range c.Racing() {
+			goal := noLimit
+			aim(&c.Lanes[i], &goal)
+			c.posts[i].goal, c.stepped = &goal, true
+		}
+	}}
+}
+
+func onLane(index int, needs need, change func(c *coordinator, l *Lane)) Command {
+	return Command{needs: needs, apply: func(c *coordinator) {
+		if index >= 0 && index < len(c.Lanes) {
+			change(c, &c.Lanes[index])
+		}
+	}}
+}
+
+// Toggle switches a lane on or off.
+func Toggle(lane int) Command {
+	return onLane(lane, stepsTaken, func(_ *coordinator, l *Lane) { l.On = !l.On })
+}
+
+// ScaleRate doubles a lane's rate so many times, or halves it, from now on.
+func ScaleRate(lane, doublings int) Command {
+	return onLane(lane, idle, func(_ *coordinator, l *Lane) {
+		l.edit(func(e *Edit) { e.Factor = min(0x1p60, max(0x1p-60, math.Ldexp(e.Factor, doublings))) })
+	})
+}
+
+// ScaleBatch doubles a lane's batch size so many times, or halves it, from now on.
+func ScaleBatch(lane, doublings int) Command {
+	return onLane(lane, idle, func(_ *coordinator, l *Lane) {
+		if batch := int(min(float64(l.EpochRows), math.Ceil(math.Ldexp(float64(l.Batch()), doublings)))); batch != l.Batch() {
+			if batch == l.EpochRows {
+				batch = FullBatch
+			}
+			l.edit(func(e *Edit) { e.Batch = batch })
+		}
+	})
+}
+
+// Copy adds a twin of a lane, at its present state.
+func Copy(lane int) Command {
+	return onLane(lane, idle, func(c *coordinator, l *Lane) {
+		if twin := *l; len(c.Lanes) < MaxLanes {
+			twin.On, twin.Spec.Name = true, fmt.Sprintf("%s #%d", l.Spec.Name, len(c.Lanes)+1)
+			c.addLane(twin)
+		}
+	})
+}
+
+// Add returns the command that adds a lane to a race like s. It will catch up.
+func (s Snapshot) Add(text string) (Command, error) {
+	spec, err := ParseLane(text)
+	if err == nil {
+		spec, err = s.fill(spec)
+	}
+	if len(s.Lanes) >= MaxLanes {
+		err = specErrorf("a race has at most %d lanes", MaxLanes)
+	}
+	return Command{needs: stepsTaken, apply: func(c *coordinator) {
+		var specs []LaneSpec
+		for _, l := range c.Lanes {
+			specs = append(specs, l.Spec)
+		}
+		if specs = append(specs, spec); len(specs) <= MaxLanes {
+			c.nameLanes(specs)
+			c.addLane(c.freshLane(specs[len(specs)-1]))
+		}
+	}}, err
+}
+
+func (c *coordinator) freshLane(s LaneSpec) Lane {
+	l := c.problem.newLane(s)
+	l.Budget, l.Edits[0].Span = c.Budget, c.Budget.Amount
+	return l
+}
+
+// Restart takes every lane back to step 0, with its present rate and batch size.
+func Restart() Command {
+	return Command{needs: idle, apply: func(c *coordinator) {
+		for i, old := range c.Lanes {
+			l := c.freshLane(old.Current())
+			l.On, l.AutoRate = old.On, old.AutoRate && (!old.Spec.HasRate() || l.Spec.Rate == old.Spec.Rate)
+			c.Lanes[i] = l
+		}
+		c.level()
+	}}
+}
+
+// NextClock moves to the next of the Clocks.
+func NextClock() Command {
+	return Command{needs: stepsTaken, apply: func(c *coordinator) {
+		c.Clock = Clocks[(slices.Index(Clocks, c.Clock)+1)%len(Clocks)]
+		c.level()
+	}}
+}
+
+// ChangeSpeed doubles the pace so many times, or halves it.
+func ChangeSpeed(doublings int) Command {
+	return Command{apply: func(c *coordinator) { c.Speed = min(FullSpeed, max(SlowestSpeed, c.Speed+doublings)) }}
+}

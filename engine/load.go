@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"reflect"
+	"runtime"
+	"strings"
+	"time"
+
+	"descent/engine/dataset"
+	"descent/engine/kernel"
+	"descent/engine/model"
+)
+
+// largeCells is the size from which a file gets float32 and fewer epochs.
+const largeCells = 1 << 20
+
+// Load prepares a spec's data and model. Stdin is read for the problem "-".
+// Progress may be nil.
+func Load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Progress) (*Problem, error) {
+	if err := spec.Check(); err != nil {
+		return nil, err
+	}
+	if progress == nil {
+		progress = func(string, float64) {}
+	}
+	began := time.Now()
+	spec.Problem = cmp.Or(spec.Problem, Builtins[0].Name)
+	p := &Problem{Setup: Setup{Given: spec, Spec: spec}, cores: make(cores, runtime.GOMAXPROCS(0))}
+	l := loader{Problem: p, builtin: builtinNamed(spec.Problem), progress: progress}
+	var err error
+	if l.builtin != nil {
+		err = l.followRecipe()
+	} else {
+		err = l.readFile(ctx, stdin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.Spec.Precision == 32 {
+		err = prepare[float32](ctx, l)
+	} else {
+		err = prepare[float64](ctx, l)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.PrepareSeconds = time.Since(began).Seconds()
+	return p, nil
+}
+
+type loader struct {
+	*Problem
+	builtin  *Builtin
+	source   *dataset.Source
+	progress dataset.Progress
+}
+
+func (s *Spec) fillFrom(recipe Spec) {
+	s.Budget = cmp.Or(s.Budget, recipe.Budget)
+	s.Init = cmp.Or(s.Init, recipe.Init, "random")
+	s.Reduction = cmp.Or(s.Reduction, recipe.Reduction, "mean")
+	s.NoShuffle = s.NoShuffle || recipe.NoShuffle
+	s.Precision = cmp.Or(s.Precision, recipe.Precision)
+	s.Model = cmp.Or(s.Model, recipe.Model)
+	s.Activation = cmp.Or(s.Activation, recipe.Activation, string(model.ReLU))
+}
+
+func (l *loader) followRecipe() error {
+	b, s := l.builtin, &l.Spec
+	if !reflect.ValueOf(s.File).IsZero() {
+		return specErrorf("%s is built in; --target, --drop, --labels, --task, --holdout, --test, --no-standardize and --pca are for files", b.Name)
+	}
+	if b.surface != nil && s.Model != "" {
+		return specErrorf("%s is a surface with no data, so it takes no --model", b.Name)
+	}
+	recipe := b.recipe
+	ownModel := cmp.Or(s.Model, recipe.Model) == recipe.Model
+	if !ownModel {
+		recipe.Init = ""
+	}
+	s.fillFrom(recipe)
+	if ownModel && s.Reduction == cmp.Or(recipe.Reduction, "mean") {
+		l.Rates = b.rates
+	}
+	l.MiniBatch, l.L2, l.Minima = b.miniBatch, b.l2, b.minima
+	return nil
+}
+
+func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
+	s := &l.Spec
+	s.File.Path = cmp.Or(s.File.Path, s.Problem)
+	if _, err := os.Stat(s.File.Path); errors.Is(err, fs.ErrNotExist) && s.File.Path != "-" && !strings.ContainsAny(s.File.Path, `./\`) {
+		var names []string
+		for _, b := range Builtins {
+			names = append(names, b.Name)
+		}
+		return specErrorf("no file or problem named %q: the built-in ones are %s", s.Problem, strings.Join(names, ", "))
+	}
+	if l.source, err = dataset.Read(ctx, s.File, stdin, l.progress); err != nil {
+		return err
+	}
+	recipe := Spec{Model: "linear", Budget: epochs(100), Precision: 64}
+	if l.source.Cells() >= largeCells {
+		recipe.Budget, recipe.Precision = epochs(20), 32
+	}
+	s.fillFrom(recipe)
+	return nil
+}
+
+func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
+	hidden, _ := hiddenWidths(l.Spec.Model)
+	var data *dataset.Data[T]
+	if l.builtin != nil {
+		data, err = builtinData[T](ctx, l.builtin.Name, hidden != nil, l.progress)
+	} else {
+		data, err = dataset.Prepare[T](ctx, l.source, l.Spec.Seed, hidden != nil, l.progress)
+	}
+	if err != nil {
+		return err
+	}
+	b := &typed[T]{data: data}
+	if l.builtin != nil && l.builtin.surface != nil {
+		b.model = model.NewSurface[T](l.builtin.surface)
+	} else if b.model, err = networkFor(data, l.Spec, hidden); err != nil {
+		return err
+	}
+	b.places = b.model.Places()
+
+	l.backend, l.Info, l.Parameters = b, data.Info, len(b.places)
+	l.TrainRows, l.TestRows = len(data.Train.Y), len(data.Test.Y)
+	l.train, l.test = subset{rows: kernel.Sequence(max(1, l.TrainRows))}, subset{true, kernel.Sequence(l.TestRows)}
+	l.Baseline = guessingLoss(data.Train.Y, data.Task == dataset.Classification && l.Spec.Model != "sigmoid")
+	if l.MiniBatch == 0 {
+		for l.MiniBatch = 32; l.MiniBatch > 2 && l.MiniBatch > l.TrainRows/4; {
+			l.MiniBatch /= 2
+		}
+	}
+	return l.begin()
+}
+
+func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec, hidden []int) (model.Model[T], error) {
+	shape := model.Shape{Features: len(data.Features), Hidden: hidden, Activation: model.Activation(spec.Activation), Classes: len(data.Classes)}
+	switch {
+	case spec.Model == "sigmoid":
+		if shape.Head = model.Sigmoid; !restoreUnitTarget(data) {
+			return nil, specErrorf("--model sigmoid needs two classes or a target from 0 to 1, which %s is not", data.Target.Name)
+		}
+	case shape.Classes == 2:
+		shape.Head = model.Logistic
+	case shape.Classes > 2:
+		shape.Head = model.Softmax
+	}
+	if shape.Parameters() > MaxParameters {
+		return nil, specErrorf("--model %s would have %.0f parameters: the limit is %d", spec.Model, shape.Parameters(), MaxParameters)
+	}
+	network := model.NewNetwork[T](shape)
+	const copiesPerLane = 16 // θ, slots, gradients and checkpoints
+	bytes := int64(network.Size()) * int64(kernel.Size[T]()*copiesPerLane*max(3, len(spec.Lanes)))
+	return network, dataset.CheckMemory("--model "+spec.Model, bytes)
+}
+
+// restoreUnitTarget undoes the target's scaling, as a sigmoid can't leave 0…1,
+// and reports whether the target stays in that range.
+func restoreUnitTarget[T kernel.Float](data *dataset.Data[T]) bool {
+	if data.Task == dataset.Classification {
+		return len(data.Classes) == 2
+	}
+	for _, ys := range [][]T{data.Train.Y, data.Test.Y} {
+		for i, y := range ys {
+			if ys[i] = T(data.Target.Original(float64(y))); math.Abs(float64(ys[i])-0.5) > 0.50001 {
+				return false
+			}
+		}
+	}
+	data.Target.Mean, data.Target.Scale = 0, 1
+	return true
+}
+
+// guessingLoss is the entropy of the classes, or half the target's variance.
+func guessingLoss[T kernel.Float](ys []T, crossEntropy bool) (loss float64) {
+	n, mean, counts := float64(len(ys)), 0.0, map[T]float64{}
+	for _, y := range ys {
+		if mean += float64(y) / n; crossEntropy {
+			counts[y]++
+		}
+	}
+	for _, y := range ys {
+		if crossEntropy {
+			loss -= math.Log(counts[y] / n)
+		} else {
+			loss += (float64(y) - mean) * (float64(y) - mean) / 2
+		}
+	}
+	return loss / max(n, 1)
+}

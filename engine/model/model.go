@@ -1,0 +1,64 @@
+// Package model computes losses and their gradients.
+package model
+
+import (
+	"math/rand/v2"
+
+	"descent/engine/dataset"
+	"descent/engine/kernel"
+)
+
+// A Model is read-only. Its parameters, θ, are one flat slice, padded and
+// ordered to suit the kernels.
+type Model[T kernel.Float] interface {
+	// Size is the length of θ, padding included.
+	Size() int
+	// Places gives the index in θ of each parameter, in the order that users
+	// know: layer by layer, weights (outputs × inputs) and then biases.
+	Places() []int32
+	// Random draws start values, in the order of Places.
+	Random(source *rand.PCG) []float64
+	NewWorker() Worker[T]
+}
+
+// A Worker holds the scratch space of one goroutine.
+type Worker[T kernel.Float] interface {
+	// Gradient writes scale times the sum of the batch's gradients to dst,
+	// which may be theta if the batch has at most Block rows. It returns a
+	// rough sum of their losses, good for noticing a blow-up.
+	Gradient(dst []T, write kernel.Write, scale float64, theta []T, batch Batch[T]) float64
+	// Block is how many rows are worked on at once.
+	Block() int
+	Score(theta []T, batch Batch[T]) Score
+	// Predict returns the value or the class that the model gives one row.
+	Predict(theta []T, set *dataset.Set[T], row int32) float64
+}
+
+// Batch is the first N of Rows. The rest come next, and may be prefetched.
+type Batch[T kernel.Float] struct {
+	Set  *dataset.Set[T]
+	Rows []int32
+	N    int
+}
+
+// All is the batch of all the given rows.
+func All[T kernel.Float](set *dataset.Set[T], rows []int32) Batch[T] {
+	return Batch[T]{set, rows, len(rows)}
+}
+
+// Part is the batch of at most n rows that starts at from.
+func (b Batch[T]) Part(from, n int) Batch[T] {
+	return Batch[T]{b.Set, b.Rows[from:], min(n, b.N-from)}
+}
+
+// Score is a sum over rows.
+type Score struct {
+	Loss  float64
+	Error float64 // wrong classes, or squared errors
+}
+
+// uniform draws from −bound…bound. It uses the source's bits directly, as saved
+// races depend on the same values in every Go release.
+func uniform(source *rand.PCG, bound float64) float64 {
+	return (float64(source.Uint64()>>11)/(1<<52) - 1) * bound
+}

@@ -1,0 +1,113 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"descent/engine/kernel"
+)
+
+// Activation is the function after a hidden layer.
+type Activation string
+
+// The activations.
+const (
+	ReLU Activation = "relu"
+	Tanh Activation = "tanh"
+)
+
+// Shape describes a network. With no hidden layers it is a linear model.
+type Shape struct {
+	Features   int
+	Hidden     []int
+	Activation Activation
+	Head       Head
+	Classes    int // 0 for regression
+}
+
+func (s Shape) outputs() int {
+	if s.Head == Softmax {
+		return s.Classes
+	}
+	return 1
+}
+
+// Parameters counts the weights and biases. It is a float64 so that an absurd
+// shape can't overflow.
+func (s Shape) Parameters() float64 {
+	count, inputs := 0.0, float64(s.Features)
+	for _, width := range s.Hidden {
+		count, inputs = count+(inputs+1)*float64(width), float64(width)
+	}
+	return count + (inputs+1)*float64(s.outputs())
+}
+
+// A layer's bias is the weight of one more input, a constant 1.
+//
+// Vectors run along the longer side. The output layer is stored outputs ×
+// inputs. Hidden layers are inputs × outputs, so a zero input skips a whole row.
+type layer struct {
+	inputs, outputs      int
+	offset, rows, stride int // its matrix in θ
+}
+
+func (l layer) end() int { return l.offset + l.rows*l.stride }
+
+func view[T kernel.Float](theta []T, l *layer) kernel.Matrix[T] {
+	return kernel.Matrix[T]{Data: theta[l.offset:l.end()], Rows: l.rows, Stride: l.stride}
+}
+
+type network[T kernel.Float] struct {
+	Shape
+	hidden []layer
+	output layer
+}
+
+// NewNetwork returns a linear model, the sigmoid neuron or an MLP.
+func NewNetwork[T kernel.Float](shape Shape) Model[T] {
+	n := &network[T]{Shape: shape}
+	inputs, offset := shape.Features, 0
+	for _, width := range shape.Hidden {
+		l := layer{inputs, width, offset, inputs + 1, kernel.Pad[T](width)}
+		n.hidden, inputs, offset = append(n.hidden, l), width, l.end()
+	}
+	n.output = layer{inputs, shape.outputs(), offset, shape.outputs(), kernel.Pad[T](inputs + 1)}
+	return n
+}
+
+func (n *network[T]) Size() int { return n.output.end() }
+
+func (n *network[T]) Places() []int32 {
+	places := make([]int32, 0, int(n.Parameters()))
+	add := func(l layer, perOutput, perInput int) {
+		for out := range l.outputs {
+			for in := range l.inputs {
+				places = append(places, int32(l.offset+out*perOutput+in*perInput))
+			}
+		}
+		for out := range l.outputs {
+			places = append(places, int32(l.offset+out*perOutput+l.inputs*perInput))
+		}
+	}
+	for _, l := range n.hidden {
+		add(l, 1, l.stride)
+	}
+	add(n.output, n.output.stride, 1)
+	return places
+}
+
+// Random draws each layer from ±1/√inputs, as PyTorch does.
+func (n *network[T]) Random(source *rand.PCG) []float64 {
+	values := make([]float64, 0, int(n.Parameters()))
+	add := func(l layer) {
+		bound := 1 / math.Sqrt(float64(max(l.inputs, 1)))
+		for range (l.inputs + 1) * l.outputs {
+			values = append(values, uniform(source, bound))
+		}
+	}
+	for _, l := range n.hidden {
+		add(l)
+	}
+	add(n.output)
+	return values
+}

@@ -1,0 +1,79 @@
+// Package optim holds the update rules, one a file, each with its equation.
+// θ is the parameters, g a batch's gradient and η the learning rate.
+package optim
+
+import "descent/engine/kernel"
+
+// A Gradient is that of one batch's loss, with the L2 penalty.
+type Gradient[T kernel.Float] interface {
+	// At returns g, taken at the given point. The caller may overwrite it.
+	At(point []T) []T
+	// Descend is θ ← θ − ηg, which can often be done without storing g.
+	Descend(theta []T, eta float64)
+}
+
+// State is everything that a rule carries from step to step. All but Theta
+// starts at zero.
+type State[T kernel.Float] struct {
+	Theta   []T
+	Slots   [][]T // each shaped like Theta
+	Scalars Scalars
+	Step    int // counts from 1, the step being taken
+	Scratch []T // shaped like Theta; means nothing between steps
+}
+
+// Scalars are the running numbers of a rule.
+type Scalars [2]float64
+
+// Settings are the rules' own keys.
+type Settings struct {
+	Gamma float64 `json:"gamma,omitempty"`
+	Rho   float64 `json:"rho,omitempty"`
+	Beta1 float64 `json:"beta1,omitempty"`
+	Beta2 float64 `json:"beta2,omitempty"`
+	Eps   float64 `json:"eps,omitempty"`
+	Decay float64 `json:"decay,omitempty"`
+}
+
+// Field returns the setting that a key names.
+func (s *Settings) Field(key string) *float64 {
+	return map[string]*float64{
+		"gamma": &s.Gamma, "rho": &s.Rho, "beta1": &s.Beta1, "beta2": &s.Beta2, "eps": &s.Eps, "decay": &s.Decay,
+	}[key]
+}
+
+// A Rule takes one step.
+type Rule[T kernel.Float] func(s *State[T], k *Settings, gradient Gradient[T], eta float64)
+
+// Optimizer describes a rule.
+type Optimizer struct {
+	Name     string
+	About    string
+	Equation []string
+	Slots    []string // the names that Equation gives them
+	Keys     []string
+	Defaults Settings
+	single   Rule[float32]
+	double   Rule[float64]
+}
+
+// All lists the optimizers.
+var All = []*Optimizer{&GD, &Momentum, &Nesterov, &Adagrad, &RMSProp, &Adadelta, &Adam, &AdamW, &NAdam}
+
+// Named returns the optimizer of that name, or nil.
+func Named(name string) *Optimizer {
+	for _, o := range All {
+		if o.Name == name {
+			return o
+		}
+	}
+	return nil
+}
+
+// RuleOf returns o's rule in precision T.
+func RuleOf[T kernel.Float](o *Optimizer) Rule[T] {
+	if rule, ok := any(o.single).(Rule[T]); ok {
+		return rule
+	}
+	return any(o.double).(Rule[T])
+}

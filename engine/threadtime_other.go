@@ -1,0 +1,8 @@
+//go:build !linux && !darwin
+
+package engine
+
+import "time"
+
+// threadTime stands still where the system's is too coarse for a burst of steps.
+func threadTime() time.Duration { return 0 }
