@@ -16,6 +16,7 @@ import (
 
 var (
 	targetName     = regexp.MustCompile(`(?i)^(label|target|class|y)$`)
+	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name|notes?|comments?|remarks?)$`)
 	identifierName = regexp.MustCompile(`(?i:^(id|index|idx|row|#)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
 )
 
@@ -87,11 +88,15 @@ func (s *Source) chooseTarget(dropped map[int]bool) (err error) {
 	return usagef("--drop leaves no columns")
 }
 
-// doubtLastColumn notes a file with no header that seems to have its labels first.
+// doubtLastColumn notes a default target that is named like a record's details,
+// or a file with no header that seems to have its labels first.
 func (s *Source) doubtLastColumn() {
 	f := s.main
 	looksLikeClasses := func(j int) bool {
 		return f.HasWords(j) || inferTask(f.Values(j), false) == Classification
+	}
+	if name := f.Name(f.labelColumn); detailName.MatchString(name) || identifierName.MatchString(name) {
+		s.notes.addf("The target is just the last column; choose another with --target.")
 	}
 	if f.Names == nil && f.labelColumn > 0 && !f.HasWords(0) && looksLikeClasses(0) && !looksLikeClasses(f.labelColumn) {
 		s.notes.addf("Column 1 looks like classes; if it is the target, give --target 1.")

@@ -151,10 +151,11 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) fitted {
 }
 
 // isIdentifier reports whether a column of whole numbers is named as an
-// identifier and seldom repeats, or comes first and counts the rows.
+// identifier and seldom repeats, or is first or unnamed and counts the rows.
 func (f *file) isIdentifier(j int, rows []int32) bool {
 	named := f.Names != nil && identifierName.MatchString(f.Names[j])
-	if f.Format != table.Delimited || !named && (j > 0 || len(rows) < 20) {
+	mayCount := len(rows) >= 20 && (j == 0 || f.Names != nil && f.Names[j] == "")
+	if f.Format != table.Delimited || !named && !mayCount {
 		return false
 	}
 	all, values := f.Values(j), make([]float64, len(rows))

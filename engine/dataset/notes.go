@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/width"
 )
 
 const noteWidth = 78
@@ -33,11 +34,11 @@ func (n *notebook) leftOutClause() string {
 	return "; left out " + listWithin(noteWidth, n.leftOut)
 }
 
-// lookAlikes notes the first two labels that differ only in case or a final period.
+// lookAlikes notes the first two labels that differ only in case, width or a final period.
 func (n *notebook) lookAlikes(name string, labels []string) {
 	seen := map[string]string{}
 	for _, label := range labels {
-		key := strings.ToLower(strings.TrimSuffix(label, "."))
+		key := strings.ToLower(strings.TrimSuffix(width.Fold.String(label), "."))
 		if other, found := seen[key]; found && len(key) > 1 && !n.hasLookAlikes {
 			n.addf("In %s, %.16q and %.16q count as different.", brief(name), other, label)
 			n.hasLookAlikes = true

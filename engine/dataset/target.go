@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"descent/engine/dataset/table"
 )
 
 const maxClasses = 10_000
+
+var className = regexp.MustCompile(`(?i)^(labels?|class)$`)
 
 // readTargets settles the task and the classes, and gives each row its target.
 func (s *Source) readTargets() error {
@@ -21,21 +23,21 @@ func (s *Source) readTargets() error {
 		s.target = "label"
 	}
 	var like *table.Column
-	switch {
-	case o.Task == Regression:
-		like = &table.Column{Kind: table.Number}
-	case o.Task == Classification && f.labels.HasWords(f.labelColumn):
+	if o.Task == Classification && f.labels.HasWords(f.labelColumn) {
 		like = &table.Column{Kind: table.Text}
 	}
 	column, err := s.resolveTarget(f, like)
 	if err != nil {
 		return err
 	}
+	if o.Task == Regression && column.Kind == table.Text {
+		return usagef("--task: regression needs numbers, but the target, %s, has text like %.40q", brief(s.target), column.Words[0])
+	}
 	if s.task = o.Task; s.task == "" {
 		s.task = Classification
 		if column.Kind != table.Text {
-			named := strings.EqualFold(s.target, "label") || strings.EqualFold(s.target, "class")
-			s.task = inferTask(f.y, named && f.Format != table.LIBSVM || s.hasOneHotLabels())
+			named := className.MatchString(f.labels.Name(f.labelColumn)) && f.Format != table.LIBSVM
+			s.task = inferTask(f.y, named || f.labels.Format == table.IDX || s.hasOneHotLabels())
 		}
 	}
 	var testColumn *table.Column
@@ -115,7 +117,7 @@ func inferTask(y []float64, namedAsClasses bool) Task {
 	switch {
 	case k <= 1, k == 2 && rows > 2:
 		return Classification
-	case k > maxClasses, 2*k > rows, slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }):
+	case k > maxClasses, 3*k > 2*rows, slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }):
 		return Regression
 	}
 	fromStart := values[0] == 0 || values[0] == 1
@@ -148,8 +150,15 @@ func labelOf(column *table.Column, v float64) string {
 func (s *Source) findClasses(column *table.Column) error {
 	f, name := s.main, brief(s.target)
 	counts, _ := countValues(f.y, maxClasses)
-	for v := range counts {
+	var lone []string
+	for v, rows := range counts {
 		s.classes = append(s.classes, labelOf(column, v))
+		if rows == 1 && len(f.rows) >= 5*len(counts) {
+			lone = append(lone, brief(labelOf(column, v)))
+		}
+	}
+	if sortLabels(lone); len(lone) > 0 { // often a slip of the keys
+		s.notes.addf("Classes with a single row: %s.", listWithin(50, lone))
 	}
 	sortLabels(s.classes)
 	s.classes = slices.Compact(s.classes)

@@ -22,6 +22,9 @@ type array struct {
 
 // size checks what the header claims against the limits.
 func (a array) size() (rows, width int, err error) {
+	if len(a.shape) > maxDimensions {
+		return 0, 0, pastLimit("dimensions", maxDimensions)
+	}
 	if len(a.shape) == 0 || slices.Min(a.shape) < 0 {
 		return 0, 0, fmt.Errorf("an array of shape %v is not a table", a.shape)
 	}

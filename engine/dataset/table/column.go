@@ -58,18 +58,14 @@ func (t *Table) Resolve(j int, like *Column) (*Column, error) {
 	for _, b := range t.blocks {
 		delete(b.words, j)
 	}
-	t.resolved = append(t.resolved, c)
+	t.resolved, t.worded[j] = append(t.resolved, c), c
 	return c, nil
 }
 
-// HasWords reports whether column j has cells that wait for Resolve.
+// HasWords reports whether column j has cells other than plain numbers and missing ones.
 func (t *Table) HasWords(j int) bool {
-	for _, b := range t.blocks {
-		if len(b.words[j]) > 0 {
-			return true
-		}
-	}
-	return false
+	_, has := t.worded[j]
+	return has
 }
 
 // survey is one column's cells, with its words counted.

@@ -22,7 +22,9 @@ func (t *Table) readDelimited(ctx context.Context, s *stream, head []byte) error
 	if err != nil || len(data) == 0 {
 		return cmp.Or(err, l.fault)
 	}
-	t.findMark(l.sep, data)
+	if err := t.findMark(l.sep, data); err != nil {
+		return err
+	}
 	s.discard(data[0].offset)
 	err = parseChunks(ctx, s, l.sep.wholeRecords, func() chunkParser[*block] {
 		p := &recordParser{builder{width: t.Width, mark: cmp.Or(t.mark, '.')}, newSplitter(l.sep)}

@@ -3,8 +3,8 @@ package table
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -57,6 +57,9 @@ func (t *Table) readHeader(l *layout) ([]record, error) {
 	return data, nil
 }
 
+// labelHeading gives away a header whose other names are numbers, such as wavelengths.
+var labelHeading = regexp.MustCompile(`(?i)^(label|target|class)$`)
+
 // isTitle reports whether a record is one cell, padded to the table's width.
 func (l *layout) isTitle(r record) bool {
 	return l.width > 1 && countFilled(r.cells) == 1 && !isEmpty(r.cells[0]) && !isValue(r.cells[0])
@@ -75,8 +78,9 @@ func isValue(cell []byte) bool {
 func (l *layout) firstRow() int {
 	numeric := l.numericColumns()
 	hasNumbers := slices.Contains(numeric, true)
+	hasNames := false
 	for i, r := range l.records {
-		if r.comment || l.isTitle(r) {
+		if r.comment || l.isTitle(r) && !hasNames {
 			continue
 		}
 		values, words := 0, 0
@@ -99,9 +103,15 @@ func (l *layout) firstRow() int {
 				return i
 			}
 			return i + 1
-		case l.isNumberedHeader(i, words):
+		case hasNames: // only a row of units may come between them and the data
+			if values > 0 || words < 2 {
+				return i
+			}
+		case values < words:
+			hasNames = countFilled(r.cells[1:]) == l.width-1
+		case l.isNumberedHeader(i, words), l.hasLabelHeading(i):
 			return i + 1
-		case values >= words:
+		default:
 			return i
 		}
 	}
@@ -136,11 +146,20 @@ func (l *layout) numericColumns() []bool {
 func recurs(r record, later []record) bool {
 	n := 0
 	for j, cell := range r.cells {
-		if slices.ContainsFunc(later, func(o record) bool { return o.fits && bytes.Equal(o.cells[j], cell) }) {
+		if recursIn(later, j, cell) {
 			n++
 		}
 	}
 	return 2*n >= len(r.cells)
+}
+
+func recursIn(records []record, j int, cell []byte) bool {
+	return slices.ContainsFunc(records, func(r record) bool { return r.fits && bytes.Equal(r.cells[j], cell) })
+}
+
+func (l *layout) hasLabelHeading(i int) bool {
+	j := slices.IndexFunc(l.records[i].cells, labelHeading.Match)
+	return j >= 0 && !recursIn(l.records[i+1:], j, l.records[i].cells[j])
 }
 
 // isNumberedHeader recognises names like 0,1,2 (from pandas), label,1,2,3 or
@@ -169,7 +188,7 @@ func countsUp(cells [][]byte) (start float64, length int) {
 		if length == 0 {
 			start = value
 		}
-		if value != start+float64(length) || strings.Contains(string(cell), ".") {
+		if value != start+float64(length) || bytes.ContainsRune(cell, '.') {
 			return 0, 0
 		}
 		length++

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -20,12 +21,18 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 		all = count{all.cells + w.count, all.distinct + 1}
 		if u, ok := anyNumber(w.text); ok || isInfinite(w.text) {
 			byUnit[u] = count{byUnit[u].cells + w.count, byUnit[u].distinct + 1}
-			if byUnit[u].cells > byUnit[unit].cells {
+			if u != "" && (unit == "" || byUnit[u].cells > byUnit[unit].cells) {
 				unit = u
 			}
 		}
 	}
-	numbers := byUnit[unit]
+	numbers, bare := byUnit[unit], byUnit[""]
+	switch {
+	case isCurrency(unit):
+		numbers = count{numbers.cells + bare.cells, numbers.distinct + bare.distinct}
+	case numbers.cells <= bare.cells:
+		numbers, unit = bare, ""
+	}
 	others := count{all.cells - numbers.cells, all.distinct - numbers.distinct}
 	varied := numbers.distinct > manyValues
 	switch {
@@ -48,6 +55,11 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 	return Text, ""
 }
 
+func isCurrency(unit string) bool {
+	symbol, size := utf8.DecodeRuneInString(unit)
+	return size == len(unit) && unicode.Is(unicode.Sc, symbol)
+}
+
 func isInfinite(word string) bool {
 	if len(word) > 12 {
 		return false
@@ -56,7 +68,10 @@ func isInfinite(word string) bool {
 	return math.IsInf(value, 0)
 }
 
-const mendOrDrop = "; mend the cell, or --drop the column"
+const (
+	mendOrDrop    = "; mend the cell, or --drop the column"
+	ambiguousMark = "could have a decimal mark or a thousands mark; save the numbers with no thousands marks, and fractions like 1.2340"
+)
 
 func (s *survey) errorf(row int, format string, args ...any) error {
 	return s.table.CellErrorf(row, s.column, format, args...)
@@ -64,8 +79,7 @@ func (s *survey) errorf(row int, format string, args ...any) error {
 
 func (s *survey) readNumbers(unit string) error {
 	// 5 among $7 and $9 is $5, but 500 among 7k and 9k isn't 500k.
-	symbol, size := utf8.DecodeRuneInString(unit)
-	optionalUnit := unit == "" || size == len(unit) && unicode.Is(unicode.Sc, symbol)
+	optionalUnit := unit == "" || isCurrency(unit)
 	if !optionalUnit && s.plain > 0 {
 		return s.errorf(s.firstPlain, "%v lacks the unit %.20q of the other cells"+mendOrDrop, s.values[s.firstPlain], unit)
 	}
@@ -85,8 +99,7 @@ func (s *survey) readNumbers(unit string) error {
 	meanings, stray := s.read(func(word string) (float64, bool) {
 		value, u, ok := writtenNumber(word, cmp.Or(mark, '.'))
 		if ok && mark == 0 {
-			other, _, _ := writtenNumber(word, ',')
-			ok = value == other || value < other == (value > 0) // 1.234 is taken as it stands
+			ok = !strings.Contains(word, ",") // 1.234 is taken as it stands, 1,234 is not
 		}
 		return value, ok && (u == unit || u == "" && optionalUnit)
 	})
@@ -98,9 +111,9 @@ func (s *survey) readNumbers(unit string) error {
 	switch u, isNumber := anyNumber(stray.text); {
 	case isInfinite(stray.text):
 		cause = "is not a finite number" + mendOrDrop
-	case isNumber && u == unit && mark == 0:
-		cause = "could have a decimal comma or a thousands comma; save the numbers without thousands marks, with a decimal point"
-	case isNumber && u == unit:
+	case isNumber && (u == unit || u == "") && mark == 0:
+		cause = ambiguousMark
+	case isNumber && (u == unit || u == ""):
 		cause = "has another decimal mark than the rest of the column" + mendOrDrop
 	}
 	return s.errorf(stray.firstRow, "%.40q %s", stray.text, cause)

@@ -13,9 +13,10 @@ import (
 const MaxColumns = 2_000_000
 
 const (
-	maxRows      = 500_000_000
-	maxCells     = 10_000_000_000
-	maxLineBytes = 64 << 20
+	maxRows       = 500_000_000
+	maxCells      = 10_000_000_000
+	maxDimensions = 32
+	maxLineBytes  = 64 << 20
 )
 
 func checkShape(rows, columns int) error {

@@ -2,6 +2,8 @@ package table
 
 import (
 	"bytes"
+	"math"
+	"math/bits"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,41 +11,53 @@ import (
 	"golang.org/x/text/width"
 )
 
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+// powersOfTen are those that a uint64 holds. A float64 holds them exactly too.
+var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // scanNumber reads the finite decimal number at the start of s and returns its
-// length, or 0 if there is none. The value is correctly rounded: short numbers
-// take one exact division, and the rest go to strconv.
+// length, or 0 if there is none. The value is correctly rounded. Loading is
+// mostly this function, so strconv gets only exponents and very long numbers.
 func scanNumber(s []byte, mark byte) (value float64, n int) {
 	if len(s) > 0 && (s[0] == '-' || s[0] == '+') {
 		n++
 	}
-	var mantissa int64
+	var mantissa uint64
 	start := n
 	for ; n < len(s) && isDigit(s[n]); n++ {
-		mantissa = 10*mantissa + int64(s[n]-'0')
+		mantissa = 10*mantissa + uint64(s[n]-'0')
 	}
 	digits, decimals := n-start, 0
 	if n < len(s) && s[n] == mark {
 		for n++; n < len(s) && isDigit(s[n]); n++ {
-			mantissa = 10*mantissa + int64(s[n]-'0')
+			mantissa = 10*mantissa + uint64(s[n]-'0')
 			decimals++
 		}
 	}
-	if digits+decimals == 0 {
+	switch {
+	case digits+decimals == 0:
 		return 0, 0
-	}
-	if digits+decimals >= len(exactPowers) || n < len(s) && s[n]|0x20 == 'e' {
+	case digits+decimals >= len(powersOfTen), n < len(s) && s[n]|0x20 == 'e':
 		return scanLongNumber(s, n, mark)
+	case mantissa >= 1<<53:
+		value = roundedQuotient(mantissa, powersOfTen[decimals])
+	case decimals == 0:
+		value = float64(int64(mantissa))
+	default:
+		value = float64(int64(mantissa)) / float64(powersOfTen[decimals])
 	}
 	if s[0] == '-' {
-		mantissa = -mantissa
+		value = -value
 	}
-	if decimals == 0 {
-		return float64(mantissa), n
-	}
-	return float64(mantissa) / exactPowers[decimals], n
+	return value, n
+}
+
+// roundedQuotient is the float64 nearest to a/b. It takes over 60 bits of the
+// quotient, and sets the last if any were cut, so that rounding sees no false tie.
+func roundedQuotient(a, b uint64) float64 {
+	shiftA, shiftB := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a, b = a<<shiftA, b<<shiftB
+	quotient, remainder := bits.Div64(a>>2, a<<62, b)
+	return math.Ldexp(float64(int64(quotient|min(remainder, 1))), shiftB-shiftA-62)
 }
 
 // scanLongNumber finishes a number whose digits end at s[n].

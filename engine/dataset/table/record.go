@@ -52,9 +52,9 @@ func (sep separator) startsCell(before []byte) bool {
 	return last == byte(sep) || sep == ' ' && last == '\t'
 }
 
-// isComment reports whether a record starts with "# ", as no cell is likely to.
+// isComment reports whether a record starts with "# " or a Markdown fence, as no cell is likely to.
 func isComment(record []byte) bool {
-	return bytes.HasPrefix(record, []byte("# "))
+	return bytes.HasPrefix(record, []byte("# ")) || bytes.HasPrefix(record, []byte("```"))
 }
 
 // wholeRecords is the length of text without its last, unfinished record.

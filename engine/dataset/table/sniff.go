@@ -155,18 +155,12 @@ func isBareNumber(cell []byte) bool {
 }
 
 // findMark takes the decimal mark that most of the telling cells have.
-func (t *Table) findMark(sep separator, data []record) {
+func (t *Table) findMark(sep separator, data []record) error {
 	votes := map[byte]int{}
-	var doubtful []byte
 	for _, r := range data {
 		for _, cell := range r.cells {
-			mark := markOf(string(cell))
-			if votes[mark]++; votes[mark] > 200 && mark != 0 {
-				t.mark = mark
-				return
-			}
-			if mark == 0 && doubtful == nil && bytes.ContainsRune(cell, '.') && isBareNumber(cell) {
-				doubtful = cell
+			if votes['.']+votes[','] < 200 {
+				votes[markOf(string(cell))]++
 			}
 		}
 	}
@@ -175,7 +169,33 @@ func (t *Table) findMark(sep separator, data []record) {
 		t.mark = ','
 	case votes['.'] > 0:
 		t.mark = '.'
-	case sep == ';' && doubtful != nil:
-		t.Notes = append(t.Notes, fmt.Sprintf("Read the point in %s as a decimal point, not a thousands mark.", doubtful))
+	case sep == ';' || sep == '\t': // as spreadsheets save where 1.234 is over a thousand
+		return t.doubtPoints(data)
 	}
+	return nil
+}
+
+// doubtPoints speaks up about a file whose every point has three digits after
+// it. Beside whole numbers like 852, those may well be thousands.
+func (t *Table) doubtPoints(data []record) error {
+	var example []byte
+	pointed, whole := make([]int, t.Width), make([]int, t.Width)
+	for _, r := range data {
+		for j, cell := range r.cells {
+			if !r.fits || !isBareNumber(cell) {
+				continue
+			}
+			if !bytes.ContainsRune(cell, '.') {
+				whole[j]++
+				continue
+			}
+			if example, pointed[j] = cell, pointed[j]+1; whole[j] > 0 && pointed[j] >= 3 {
+				return fmt.Errorf("line %d, column %d: %q %s", r.line, j+1, cell, ambiguousMark)
+			}
+		}
+	}
+	if example != nil {
+		t.Notes = append(t.Notes, fmt.Sprintf("Read the point in %s as a decimal point, not a thousands mark.", example))
+	}
+	return nil
 }

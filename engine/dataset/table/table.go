@@ -27,6 +27,7 @@ type Table struct {
 	bytes    int64 // held by the blocks
 	mark     byte  // the decimal mark; 0 if the file doesn't show which it uses
 	resolved []*Column
+	worded   map[int]*Column // the columns with words; nil until resolved
 }
 
 // Format is a kind of file.
@@ -83,6 +84,12 @@ func (t *Table) add(b *block) error {
 	t.blocks = append(t.blocks, b)
 	t.Rows += b.rows
 	t.bytes += b.size()
+	if t.worded == nil {
+		t.worded = map[int]*Column{}
+	}
+	for j := range b.words {
+		t.worded[j] = nil
+	}
 	width := t.Width
 	if t.Format == LIBSVM {
 		width = 1 // absent cells cost nothing
@@ -100,10 +107,8 @@ func (t *Table) blockOf(row int) *block {
 
 // Values returns column j of a table that isn't LIBSVM. Callers don't change it.
 func (t *Table) Values(j int) []float64 {
-	for _, c := range t.resolved {
-		if c.index == j {
-			return c.values
-		}
+	if c := t.worded[j]; c != nil {
+		return c.values
 	}
 	values := make([]float64, t.Rows)
 	for _, b := range t.blocks {
