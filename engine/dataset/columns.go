@@ -16,7 +16,7 @@ import (
 
 var (
 	targetName     = regexp.MustCompile(`(?i)^(label|target|class|y)$`)
-	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name|notes?|comments?|remarks?)$`)
+	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name|notes?|comments?|remarks?)?$`)
 	identifierName = regexp.MustCompile(`(?i:^(id|index|idx|row|#)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
 )
 
@@ -88,14 +88,14 @@ func (s *Source) chooseTarget(dropped map[int]bool) (err error) {
 	return usagef("--drop leaves no columns")
 }
 
-// doubtLastColumn notes a default target that is named like a record's details,
+// doubtLastColumn notes a default target that is unnamed or named like a record's details,
 // or a file with no header that seems to have its labels first.
 func (s *Source) doubtLastColumn() {
 	f := s.main
 	looksLikeClasses := func(j int) bool {
 		return f.HasWords(j) || inferTask(f.Values(j), false) == Classification
 	}
-	if name := f.Name(f.labelColumn); detailName.MatchString(name) || identifierName.MatchString(name) {
+	if f.Names != nil && (detailName.MatchString(f.Names[f.labelColumn]) || identifierName.MatchString(f.Names[f.labelColumn])) {
 		s.notes.addf("The target is just the last column; choose another with --target.")
 	}
 	if f.Names == nil && f.labelColumn > 0 && !f.HasWords(0) && looksLikeClasses(0) && !looksLikeClasses(f.labelColumn) {
@@ -139,7 +139,7 @@ func suggest(wanted string, names []string) string {
 		}
 		all = append(all, name)
 		lower := strings.ToLower(name)
-		if d := levenshtein.ComputeDistance(wanted, lower); d <= max(2, len(wanted)/3) || strings.Contains(lower, wanted) {
+		if d := levenshtein.ComputeDistance(wanted, lower); d <= max(2, len(wanted)/3) && d < len(wanted) || strings.Contains(lower, wanted) {
 			near, distance[name] = append(near, name), d
 		}
 	}

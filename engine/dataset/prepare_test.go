@@ -55,6 +55,13 @@ func TestStandardisesFillsAndEncodes(t *testing.T) {
 	expectRow(t, append(rowOf(d, &d.Train, 1), d.Train.Y...), 0, 3, 1, 10, 20, 60)
 }
 
+func TestPCAOption(t *testing.T) {
+	// b is twice a, so the one component is a, standardised, up to its sign.
+	d := mustPrepare(t, "a,b,y\n1,2,0\n3,6,1\n1,2,1\n3,6,0\n", Options{PCA: 1, Holdout: new(0.0)})
+	first, second := rowOf(d, &d.Train, 0), rowOf(d, &d.Train, 1)
+	expectRow(t, []float64{math.Abs(first[0]), first[0] + second[0], first[1]}, 1e-9, 1, 0, 1)
+}
+
 func TestAwkwardScales(t *testing.T) {
 	d, err := prepareText[float32](t, csvOf("same,rounded,tiny,epoch,huge,y", 1000, func(i int) string {
 		return []string{"0.1,0.3,1e-15,1700000000,1e200,0", "0.1,0.30000000000000004,3e-15,1700000001,3e200,1"}[i%2]

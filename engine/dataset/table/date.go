@@ -1,7 +1,7 @@
 package table
 
 import (
-	"strings"
+	"regexp"
 	"time"
 )
 
@@ -16,6 +16,9 @@ var calendars = []calendar{
 	withTimes("2/1/2006", "2-1-2006", "2/1/06", "2006-1-2"),
 	withTimes("1/2/2006", "1-2-2006", "1/2/06", "2006-1-2"),
 }
+
+// dateShape spares most other words from being tried against every layout.
+var dateShape = regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?([-/.]\d|$)|\d\d?[ -][A-Za-z]{3}|[A-Za-z]{3,9} \d|\d\d?:\d\d)`)
 
 func withTimes(dates ...string) (c calendar) {
 	for _, date := range dates {
@@ -36,7 +39,7 @@ func withTimes(dates ...string) (c calendar) {
 func (c calendar) reader() func(word string) (days float64, ok bool) {
 	last := 0
 	return func(word string) (float64, bool) {
-		if len(word) > 40 || !strings.ContainsAny(word, "0123456789") {
+		if !dateShape.MatchString(word) {
 			return 0, false
 		}
 		for i := range c {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,16 +12,16 @@ import (
 
 func (t *Table) readDelimited(ctx context.Context, s *stream, head []byte) error {
 	l := sniff(head)
-	if len(l.records) == 0 && s.atEnd && l.fault == nil {
-		return nil
-	}
 	t.Width = l.width
 	if err := checkShape(0, t.Width); err != nil {
 		return err
 	}
 	data, err := t.readHeader(l)
-	if err != nil || len(data) == 0 {
+	switch {
+	case err != nil, len(data) == 0 && (s.atEnd || l.fault != nil):
 		return cmp.Or(err, l.fault)
+	case len(data) == 0:
+		return errors.New("no rows of data near the start of the file; remove what comes before them")
 	}
 	if err := t.findMark(l.sep, data); err != nil {
 		return err

@@ -26,7 +26,8 @@ func (t *Table) readHeader(l *layout) ([]record, error) {
 		if r.comment {
 			score--
 		}
-		if r.fits && !l.isTitle(r) && score > most {
+		// Of two that tie, one that stands apart is a title.
+		if r.fits && !l.isTitle(r) && (score > most || score == most && r.line > above[header].line+1) {
 			header, most = i, score
 		}
 	}
@@ -71,7 +72,7 @@ func isValue(cell []byte) bool {
 		return true
 	}
 	_, isNumber := anyNumber(string(cell))
-	return isNumber || bytes.ContainsAny(cell, "-/.:") && isDigit(cell[0]) && isDate(string(cell))
+	return isNumber || isDate(string(cell))
 }
 
 // firstRow is the index of the first record that holds data.

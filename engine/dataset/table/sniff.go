@@ -62,7 +62,9 @@ func sample(head []byte, sep separator, offset int) *layout {
 				r.cells = append(r.cells, bytes.Clone(cell))
 			}
 			l.records = append(l.records, r)
-			seen += len(cells)
+			if seen++; !r.comment {
+				seen += len(cells)
+			}
 		}
 		offset, line = len(head)-len(rest), line+1+bytes.Count(text, newline)
 	}
