@@ -233,6 +233,7 @@ func (c *coordinator) dispatch() {
 }
 
 func (c *coordinator) snapshot() Snapshot {
+	c.Version++
 	c.Settled = len(c.pending) == 0 && c.meets(settled)
 	s := c.Snapshot
 	s.Lanes = slices.Clone(s.Lanes)

@@ -95,8 +95,18 @@ func (l *Lane) StepsPerEpoch() int { return ceilDiv(l.EpochRows, l.Batch()) }
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // At is the lane's position on a clock.
-func (l *Lane) At(clock Clock) float64 {
-	return clock.Of(history.Point{Step: l.Now.Step, Epoch: float64(l.Now.Rows) / float64(l.EpochRows), Seconds: l.Now.Seconds})
+func (l *Lane) At(clock Clock) float64 { return clock.Of(l.here()) }
+
+func (l *Lane) here() history.Point {
+	return history.Point{Step: l.Now.Step, Epoch: float64(l.Now.Rows) / float64(l.EpochRows), Seconds: l.Now.Seconds}
+}
+
+// PointAt is where an earlier step was on the clocks. It has no measurements.
+func (l *Lane) PointAt(step int) history.Point {
+	if last := l.Curve.Last(); step > last.Step {
+		return history.Series{last, l.here()}.Between(step)
+	}
+	return l.Curve.Between(step)
 }
 
 // Of is a point's position on the clock.

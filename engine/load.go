@@ -18,8 +18,8 @@ import (
 	"descent/engine/model"
 )
 
-// largeCells is the size from which a file gets float32 and fewer epochs.
-const largeCells = 1 << 20
+// LargeCells is the size from which a file gets float32 and fewer epochs.
+const LargeCells = 1 << 20
 
 // Load prepares a spec's data and model. Stdin is read for the problem "-".
 // Progress may be nil.
@@ -106,8 +106,9 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 	if l.source, err = dataset.Read(ctx, s.File, stdin, l.progress); err != nil {
 		return err
 	}
+	s.File = absolute(s.File)
 	recipe := Spec{Model: "linear", Budget: epochs(100), Precision: 64}
-	if l.source.Cells() >= largeCells {
+	if l.source.Cells() >= LargeCells {
 		recipe.Budget, recipe.Precision = epochs(20), 32
 	}
 	s.fillFrom(recipe)

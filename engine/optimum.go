@@ -81,3 +81,11 @@ func (p *Problem) Optimum(ctx context.Context) *Optimum {
 	best.Separable = separated || p.Classifies() && !best.Unfinished && floats.Distance(coarse, best.Params, 2) > 0.5
 	return &best
 }
+
+// Distance is how far a loss is above the optimum, or NaN if there is none yet.
+func (o *Optimum) Distance(loss float64) float64 {
+	if o == nil {
+		return math.NaN()
+	}
+	return max(0, loss-o.Loss)
+}

@@ -42,8 +42,7 @@ func (p *Problem) chooseRate(stop halt, s LaneSpec) float64 {
 	rung := t.bestRung()
 
 	// A summed gradient grows with the batch, which the sample may have cut short.
-	adaptive := s.Eps > 0
-	if p.Spec.Reduction == "sum" && !adaptive && s.Batch > len(rows) {
+	if p.Spec.Reduction == "sum" && !s.Adaptive() && s.Batch > len(rows) {
 		rung = RungOf(Rung(rung) * float64(len(rows)) / float64(min(s.Batch, len(p.train.rows))))
 	}
 	return Rung(rung)
@@ -112,15 +111,4 @@ func (t *probe) loss(rung int) float64 {
 	}
 	t.losses[rung] = loss
 	return loss
-}
-
-// AutoRate is the rate that a lane of p gets when its spec gives none.
-func (p *Problem) AutoRate(stop <-chan struct{}, s LaneSpec) (float64, error) {
-	s, err := p.fill(s)
-	if err != nil || s.HasRate() {
-		return s.Rate, err
-	}
-	p.cores.take()
-	defer p.cores.release()
-	return p.chooseRate(stop, s), nil
 }

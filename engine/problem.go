@@ -171,5 +171,29 @@ func (p *Problem) Reseeded(seed uint64) (*Problem, error) {
 	return &q, q.begin()
 }
 
+// WithBudget returns the problem with another budget for its races.
+func (p *Problem) WithBudget(b Budget) *Problem {
+	q := *p
+	q.Given.Budget, q.Spec.Budget = b, b
+	return &q
+}
+
+// FoldLosses deals the test rows into at most n folds, and returns the mean loss
+// of each at the given parameters.
+func (p *Problem) FoldLosses(params []float64, n int) []float64 {
+	c, losses := p.coreAt(params), make([]float64, min(n, len(p.test.rows)))
+	for fold := range losses {
+		on := subset{heldOut: p.test.heldOut}
+		for i := fold; i < len(p.test.rows); i += len(losses) {
+			on.rows = append(on.rows, p.test.rows[i])
+		}
+		losses[fold] = c.score(never, present, on).Loss
+	}
+	return losses
+}
+
+// WithoutTest returns the problem with no test rows.
+func (p *Problem) WithoutTest() *Problem { return p.on(p.train.rows, subset{}) }
+
 // StartPoint is the measurement of the start values.
 func (p *Problem) StartPoint() history.Point { return p.start }

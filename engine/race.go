@@ -15,7 +15,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 )
 
 // Options say how a race is run. None of them changes a lane's values.
@@ -73,11 +72,15 @@ func (r *Race) Send(c Command) {
 	signal(r.wake)
 }
 
-// Sync waits until the commands sent so far have been carried out, and the race
-// has come to rest: paused or over.
-func (r *Race) Sync() Snapshot {
+// Flush waits until the commands sent so far have been carried out.
+func (r *Race) Flush() Snapshot { return r.await(stepsTaken) }
+
+// Rest also waits until the race has come to rest: paused or over.
+func (r *Race) Rest() Snapshot { return r.await(settled) }
+
+func (r *Race) await(n need) Snapshot {
 	rested := make(chan Snapshot, 1)
-	r.Send(Command{needs: settled, apply: func(c *coordinator) { rested <- c.snapshot() }})
+	r.Send(Command{needs: n, apply: func(c *coordinator) { rested <- c.snapshot() }})
 	select {
 	case s := <-rested:
 		return s

@@ -234,17 +234,12 @@ func (r *runner) replay(l *Lane, step int) {
 		from = l.Now
 	}
 	r.load(from)
-	// Replaying is not the lane's time: it keeps what the steps first took.
-	times := l.Curve.Until(l.Now.Step).Add(history.Point{Step: l.Now.Step, Seconds: l.Now.Seconds}, CurveLimit+1)
-	if step > l.Now.Step {
-		times = l.Curve
-	}
 	lim := noLimit
 	for lim.Step = step; r.at.Step < step && !r.stop.closed(); runtime.Gosched() {
 		r.burst(l, lim, AtEnd)
-		r.at.Seconds = times.SecondsAt(r.at.Step)
+		r.at.Seconds = l.PointAt(r.at.Step).Seconds // what the steps first took: replaying is not the lane's time
 		// Checkpoints ever closer to the goal make the next steps back quick.
-		if left := times.SecondsAt(step) - r.at.Seconds; r.at.Seconds-from.Seconds > max(checkpointSeconds, left) {
+		if left := l.PointAt(step).Seconds - r.at.Seconds; r.at.Seconds-from.Seconds > max(checkpointSeconds, left) {
 			from = r.core.capture(r.at)
 			l.Past = l.Past.with(from)
 		}

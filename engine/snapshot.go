@@ -16,6 +16,7 @@ type Snapshot struct {
 	Horizon float64 // where on the clock running lanes are held level
 	Paused  bool
 	Settled bool // nothing is moving or about to, and every figure is exact
+	Version int  // grows with each snapshot of a race
 	Speed   int  // the pace is doubled this many times; FullSpeed has none
 }
 

@@ -160,12 +160,6 @@ func TestDigestFollowsEveryFile(t *testing.T) {
 	}
 }
 
-func TestReadIDX(t *testing.T) {
-	dims, data, err := readIDX(strings.NewReader("\x00\x00\x08\x02\x00\x00\x00\x01\x00\x00\x00\x02\x07\x09"))
-	if err != nil || !slices.Equal(dims, []int{1, 2}) || !slices.Equal(data, []byte{7, 9}) {
-		t.Errorf("got %v, %v, %v", dims, data, err)
-	}
-}
 
 func TestReadStopsOnASilentPipe(t *testing.T) {
 	r, w := io.Pipe()

@@ -70,12 +70,10 @@ func (s Series) after(step int) int {
 	return sort.Search(len(s), func(i int) bool { return s[i].Step > step })
 }
 
-// SecondsAt is the compute time at a step, interpolated between points.
-func (s Series) SecondsAt(step int) float64 {
+// Between interpolates the clocks at a step. It leaves out the measurements.
+func (s Series) Between(step int) Point {
 	i := s.after(step)
-	if i == len(s) {
-		return s.Last().Seconds
-	}
-	a, b := s[i-1], s[i]
-	return a.Seconds + (b.Seconds-a.Seconds)*float64(step-a.Step)/float64(b.Step-a.Step)
+	a, b := s[i-1], s[min(i, len(s)-1)]
+	along := float64(step-a.Step) / float64(max(1, b.Step-a.Step))
+	return Point{Step: step, Epoch: a.Epoch + along*(b.Epoch-a.Epoch), Seconds: a.Seconds + along*(b.Seconds-a.Seconds)}
 }

@@ -30,7 +30,7 @@ func TestGoingBackLeavesEarlierSnapshotsAlone(t *testing.T) {
 	if rewound := s.Until(25).Add(Point{Step: 25}, 64); len(rewound) != 4 || !slices.Equal(s, before) {
 		t.Errorf("rewound to %v, leaving %v", rewound, s)
 	}
-	if got := s.SecondsAt(25); got != 2.5 {
+	if got := s.Between(25).Seconds; got != 2.5 {
 		t.Errorf("step 25 is at %v s, want 2.5", got)
 	}
 }

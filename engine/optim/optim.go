@@ -35,6 +35,9 @@ type Settings struct {
 	Decay float64 `json:"decay,omitempty"`
 }
 
+// Adaptive reports whether the rule divides by the size of its gradients.
+func (s Settings) Adaptive() bool { return s.Eps > 0 }
+
 // Field returns the setting that a key names.
 func (s *Settings) Field(key string) *float64 {
 	return map[string]*float64{

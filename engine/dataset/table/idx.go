@@ -2,7 +2,6 @@ package table
 
 import (
 	"encoding/binary"
-	"errors"
 	"io"
 	"math"
 )
@@ -36,22 +35,4 @@ func (t *Table) readIDX(r io.Reader) error {
 		return err
 	}
 	return t.readArray(r, a)
-}
-
-// ReadIDXBytes reads a trusted IDX file of unsigned bytes, such as MNIST's.
-func ReadIDXBytes(r io.Reader) (dims []int, data []byte, err error) {
-	a, err := readIDXHeader(r)
-	if err != nil {
-		return nil, nil, err
-	}
-	if a.element != (element{'u', 1}) {
-		return nil, nil, errors.New("the IDX file doesn't hold unsigned bytes")
-	}
-	rows, width, err := a.size()
-	if err != nil {
-		return nil, nil, err
-	}
-	data = make([]byte, rows*width)
-	_, err = io.ReadFull(r, data)
-	return a.shape, data, err
 }

@@ -1,0 +1,141 @@
+package engine_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"descent/engine"
+	"descent/engine/dataset"
+)
+
+// gaussian returns a problem of random rows and classes, read from a .npy stream.
+func gaussian(t testing.TB, rows, features, classes int, spec engine.Spec) *engine.Problem {
+	rng, values := rand.New(rand.NewPCG(1, 2)), make([]float32, 0, rows*(features+1))
+	for range rows {
+		for range features {
+			values = append(values, float32(rng.NormFloat64()))
+		}
+		values = append(values, float32(rng.IntN(classes)))
+	}
+	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, features+1))
+	file, _ := binary.Append([]byte("\x93NUMPY\x01\x00\x76\x00"+header), binary.LittleEndian, values)
+	spec.Problem, spec.File = "-", dataset.Options{Task: dataset.Classification, Holdout: new(0.0)}
+	p, err := engine.Load(t.Context(), spec, bytes.NewReader(file), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// epochTime reports the median wall time of an epoch of some lanes, and returns it in ms.
+func epochTime(b *testing.B, p *engine.Problem, detail engine.Detail, lanes ...string) float64 {
+	var times []float64
+	for epochs := 2.0; b.Loop(); {
+		from := lineup(b, p.WithBudget(engine.Budget{Clock: engine.Epochs, Amount: epochs}), lanes...)
+		began := time.Now()
+		if end := p.Run(b.Context(), from, detail, nil); end.Lanes[0].Diverged {
+			b.Fatal("diverged")
+		}
+		seconds := time.Since(began).Seconds() / epochs
+		times, epochs = append(times, 1e3*seconds), float64(max(20, int(0.15/seconds)))
+	}
+	slices.Sort(times)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[len(times)/2], "ms/epoch")
+	return times[len(times)/2]
+}
+
+// againstJAX reports JAX's time over ours, if DESCENT_PYTHON names a Python that has jax and optax.
+func againstJAX(b *testing.B, ours float64, rule, batch, shape string) {
+	python := os.Getenv("DESCENT_PYTHON")
+	if python == "" {
+		return
+	}
+	args := append([]string{"testdata/peer.py", rule, strings.Replace(batch, "full", "999999999", 1)}, strings.Split(shape, "x")...)
+	out, err := exec.Command(python, args...).Output()
+	peer, parseErr := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+	if err != nil || parseErr != nil {
+		b.Fatal(err, parseErr)
+	}
+	b.ReportMetric(peer, "jax-ms")
+	b.ReportMetric(peer/ours, "x-jax")
+}
+
+// lazily loads a problem only if a benchmark that needs it is selected.
+func lazily(b *testing.B, spec engine.Spec) func() *engine.Problem {
+	return sync.OnceValue(func() *engine.Problem { return load(b, spec) })
+}
+
+var benchBatches = []string{"1", "32", "500", "full"}
+
+func BenchmarkEpoch(b *testing.B) {
+	pca, mlp := lazily(b, engine.Spec{Problem: "mnist-pca"}), lazily(b, engine.Spec{Problem: "mnist", Model: "mlp:128"})
+	for _, batch := range benchBatches {
+		b.Run("mnist-pca/"+batch, func(b *testing.B) {
+			againstJAX(b, epochTime(b, pca(), engine.AtEnd, "gd,batch="+batch), "gd", batch, "41000x300x10")
+		})
+	}
+	for _, batch := range []string{"32", "128", "full"} {
+		b.Run("mlp/"+batch, func(b *testing.B) {
+			againstJAX(b, epochTime(b, mlp(), engine.AtEnd, "adam,lr=0.001,batch="+batch), "adam", batch, "60000x784x128x10")
+		})
+	}
+	for _, shape := range [][3]int{{30011, 20, 2}, {30011, 21, 29}, {20011, 54, 7}, {15013, 257, 3}, {10007, 617, 26}, {9001, 999, 2}, {9001, 1000, 30}} {
+		name := fmt.Sprintf("%dx%dx%d", shape[0], shape[1], shape[2])
+		p := sync.OnceValue(func() *engine.Problem {
+			return gaussian(b, shape[0], shape[1], shape[2], engine.Spec{Precision: 32, Reduction: "sum"})
+		})
+		for _, batch := range benchBatches {
+			b.Run(name+"/"+batch, func(b *testing.B) {
+				againstJAX(b, epochTime(b, p(), engine.AtEnd, "gd,lr=1e-4,l2=0.01,batch="+batch), "gd", batch, name)
+			})
+		}
+	}
+}
+
+func BenchmarkRules(b *testing.B) {
+	p := lazily(b, engine.Spec{Problem: "mnist-pca"})
+	for _, rule := range []string{"gd", "momentum", "nesterov", "adam"} {
+		b.Run(rule, func(b *testing.B) { epochTime(b, p(), engine.AtEnd, rule+",batch=1,lr=1e-5") })
+	}
+}
+
+// BenchmarkCores is for -cpu 1,2. The problem is loaded anew to see that number.
+func BenchmarkCores(b *testing.B) {
+	for _, c := range []struct {
+		name   string
+		detail engine.Detail
+		lanes  []string
+	}{
+		{"full", engine.AtEnd, []string{"gd"}},
+		{"full-evaluated", engine.PerEpoch, []string{"gd"}},
+		{"two-lanes", engine.PerEpoch, []string{"gd,batch=32", "momentum,batch=32"}},
+	} {
+		b.Run(c.name, func(b *testing.B) { epochTime(b, load(b, engine.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...) })
+	}
+}
+
+func BenchmarkSigmoidSteps(b *testing.B) {
+	p, steps, seconds := load(b, engine.Spec{}), 0, 0.0
+	for b.Loop() {
+		l := p.Run(b.Context(), lineup(b, p, "sgd"), engine.PerEpoch, nil).Lanes[0]
+		steps, seconds = steps+l.Now.Step, seconds+l.Now.Seconds
+	}
+	b.ReportMetric(float64(steps)/seconds/1e6, "Msteps/s")
+}
+
+func BenchmarkPrepareMNISTPCA(b *testing.B) {
+	for b.Loop() {
+		load(b, engine.Spec{Problem: "mnist-pca"})
+	}
+}

@@ -1,0 +1,88 @@
+// Package store saves races and opens them again. docs/saved-races.md has the format.
+package store
+
+import (
+	"fmt"
+
+	"descent/engine"
+	"descent/engine/dataset"
+	"descent/engine/history"
+	"descent/engine/optim"
+)
+
+// Version is that of the files that Write makes.
+const Version = 1
+
+const (
+	formatName   = "descent race"
+	manifestName = "race.json"
+)
+
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+}
+
+// The manifest's types are the format. They are apart from the engine's, so
+// that those can change without changing it.
+type manifest struct {
+	header
+	Given   engine.Spec  `json:"given"`
+	Spec    engine.Spec  `json:"spec"`
+	Problem problemEntry `json:"problem"`
+	Clock   engine.Clock `json:"clock"`
+	Paused  bool         `json:"paused"`
+	Speed   int          `json:"speed"`
+	Lanes   []laneEntry  `json:"lanes"`
+}
+
+type problemEntry struct {
+	Task       dataset.Task `json:"task"`
+	TrainRows  int          `json:"train_rows"`
+	TestRows   int          `json:"test_rows"`
+	Features   int          `json:"features"`
+	Classes    []string     `json:"classes"`
+	Parameters int          `json:"parameters"`
+	Baseline   float64      `json:"baseline_loss"`
+	Notes      []string     `json:"notes"`
+	Digest     string       `json:"digest"`
+}
+
+type laneEntry struct {
+	Spec     string       `json:"spec"`
+	AutoRate bool         `json:"lr_auto"`
+	On       bool         `json:"on"`
+	Diverged bool         `json:"diverged"`
+	Edits    []editEntry  `json:"edits"`
+	States   []stateEntry `json:"states"` // checkpoints, and last the present
+}
+
+type editEntry struct {
+	Step   int     `json:"step"`
+	Factor float64 `json:"factor"`
+	Batch  int     `json:"batch"`
+	Span   float64 `json:"span"`
+}
+
+type stateEntry struct {
+	Step    int           `json:"step"`
+	Rows    int           `json:"rows"`
+	Seconds float64       `json:"seconds"`
+	Scalars optim.Scalars `json:"scalars"`
+}
+
+func arrayName(lane int, what any) string { return fmt.Sprintf("lane%d/%v.f64", lane, what) }
+
+const pointSize = 8
+
+func flatten(series history.Series) []float64 {
+	values := make([]float64, 0, pointSize*len(series))
+	for _, p := range series {
+		values = append(values, float64(p.Step), p.Epoch, p.Seconds, p.TrainLoss, p.TestLoss, p.TestError, p.At[0], p.At[1])
+	}
+	return values
+}
+
+func pointOf(v []float64) history.Point {
+	return history.Point{Step: int(v[0]), Epoch: v[1], Seconds: v[2], TrainLoss: v[3], TestLoss: v[4], TestError: v[5], At: [2]float64{v[6], v[7]}}
+}

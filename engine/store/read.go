@@ -1,0 +1,148 @@
+package store
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"descent/engine"
+	"descent/engine/dataset"
+	"descent/engine/history"
+)
+
+// Read opens a saved race. The result can be reported on as it is, or raced on
+// after [engine.Reload].
+func Read(path string) (engine.Snapshot, error) {
+	name := dataset.Printable(path)
+	archive, err := zip.OpenReader(path)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+		return engine.Snapshot{}, fmt.Errorf("%s: %w", name, pathErr.Err)
+	}
+	var s engine.Snapshot
+	if err == nil {
+		defer archive.Close()
+		s, err = decode(&archive.Reader)
+	}
+	if newer := newerError(0); errors.As(err, &newer) {
+		return s, fmt.Errorf("%s %w", name, err)
+	} else if err != nil {
+		return s, fmt.Errorf("%s is damaged, or is not a saved race (%s)", name, dataset.Printable(err.Error()))
+	}
+	return s, nil
+}
+
+type newerError int
+
+func (e newerError) Error() string {
+	return fmt.Sprintf("was saved by a newer descent, in format version %d; this one reads up to version %d", int(e), Version)
+}
+
+func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
+	for _, file := range archive.File {
+		if err := dataset.CheckMemory(file.Name, int64(min(file.UncompressedSize64, 1<<60))); err != nil {
+			return s, err
+		}
+	}
+	text, err := fs.ReadFile(archive, manifestName)
+	if err != nil {
+		return s, err
+	}
+	var m manifest
+	if err := json.Unmarshal(text, &m.header); err != nil || m.Format != formatName || m.Version < 1 {
+		return s, errors.New("no format version")
+	}
+	if m.Version > Version {
+		return s, newerError(m.Version)
+	}
+	if err := errors.Join(json.Unmarshal(text, &m), m.Spec.Check()); err != nil {
+		return s, err
+	}
+	p := m.Problem
+	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > engine.MaxParameters || len(m.Lanes) > engine.MaxLanes ||
+		!slices.Contains(engine.Clocks, m.Clock) || m.Spec.Budget.Clock == "" {
+		return s, errors.New("an impossible problem")
+	}
+	for i, note := range p.Notes {
+		p.Notes[i] = dataset.Printable(note)
+	}
+	s = engine.Snapshot{Budget: m.Spec.Budget, Clock: m.Clock, Paused: m.Paused, Speed: m.Speed, Setup: &engine.Setup{
+		Given: m.Given, Spec: m.Spec, TrainRows: p.TrainRows, TestRows: p.TestRows, Parameters: p.Parameters, Baseline: p.Baseline,
+		Info: dataset.Info{Task: p.Task, Features: make([]dataset.Column, p.Features), Classes: p.Classes, Notes: p.Notes, Digest: p.Digest},
+	}}
+	for i, entry := range m.Lanes {
+		l, err := laneReader{archive, s.Setup, i}.lane(entry)
+		if err != nil {
+			return s, fmt.Errorf("lane %d: %w", i+1, err)
+		}
+		s.Lanes = append(s.Lanes, l)
+	}
+	return s, nil
+}
+
+type laneReader struct {
+	archive *zip.Reader
+	setup   *engine.Setup
+	index   int
+}
+
+func (r laneReader) lane(entry laneEntry) (l engine.Lane, err error) {
+	l = engine.Lane{AutoRate: entry.AutoRate, On: entry.On, Diverged: entry.Diverged, EpochRows: max(1, r.setup.TrainRows), Budget: r.setup.Spec.Budget}
+	if l.Spec, err = engine.ParseLane(entry.Spec); err != nil {
+		return l, err
+	}
+	for _, e := range entry.Edits {
+		if l.Edits = append(l.Edits, engine.Edit(e)); e.Batch < 1 || e.Step < 0 {
+			return l, errors.New("an impossible edit")
+		}
+	}
+	if len(l.Edits) == 0 || l.Edits[0].Step != 0 || len(entry.States) == 0 {
+		return l, errors.New("no state")
+	}
+	for k, state := range entry.States {
+		vectors, err := r.rows(k, r.setup.Parameters)
+		if err != nil {
+			return l, err
+		}
+		if len(vectors) > 1+len(l.Spec.Optimizer.Slots) || state.Step < 0 || state.Rows < state.Step {
+			return l, errors.New("an impossible state")
+		}
+		if l.Now != nil {
+			l.Past = append(l.Past, l.Now)
+		}
+		l.Now = &engine.Checkpoint{
+			Position: engine.Position{Step: state.Step, Rows: state.Rows, Seconds: state.Seconds},
+			Scalars:  state.Scalars, Values: engine.Floats(vectors),
+		}
+	}
+	if l.Curve, err = r.series("curve"); err == nil {
+		l.Epochs, err = r.series("epochs")
+	}
+	return l, err
+}
+
+// rows reads an array of one or more rows of a given size.
+func (r laneReader) rows(what any, size int) ([][]float64, error) {
+	raw, err := fs.ReadFile(r.archive, arrayName(r.index, what))
+	if err != nil {
+		return nil, err
+	}
+	values := make([]float64, len(raw)/8)
+	if _, err := binary.Decode(raw, binary.LittleEndian, values); err != nil || len(values) == 0 || len(values)%size != 0 {
+		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.index, what))
+	}
+	return slices.Collect(slices.Chunk(values, size)), nil
+}
+
+func (r laneReader) series(what string) (series history.Series, err error) {
+	rows, err := r.rows(what, pointSize)
+	for i, row := range rows {
+		if series = append(series, pointOf(row)); i == 0 && row[0] != 0 || i > 0 && series[i].Step <= series[i-1].Step {
+			return nil, errors.New("steps out of order")
+		}
+	}
+	return series, err
+}

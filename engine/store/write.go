@@ -1,0 +1,70 @@
+package store
+
+import (
+	"archive/zip"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"descent/engine"
+)
+
+// pastBytes bounds the checkpoints saved with a lane. They only spare stepping
+// back a replay from the start.
+const pastBytes = 2 << 20
+
+// Write saves a race. The file is replaced whole or not at all.
+func Write(path string, s engine.Snapshot) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	r, w := io.Pipe()
+	defer r.Close()
+	go func() { w.CloseWithError(encode(w, s)) }()
+	if err := atomic.WriteFile(path, r); err != nil {
+		return fmt.Errorf("saving the race: %w", err)
+	}
+	return nil
+}
+
+func encode(out io.Writer, s engine.Snapshot) (err error) {
+	archive := zip.NewWriter(out)
+	put := func(name string, write func(io.Writer) error) {
+		var w io.Writer
+		if err == nil {
+			w, err = archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		}
+		if err == nil {
+			err = write(w)
+		}
+	}
+	array := func(lane int, what any, values []float64) {
+		put(arrayName(lane, what), func(w io.Writer) error { return binary.Write(w, binary.LittleEndian, values) })
+	}
+	m := manifest{
+		header: header{formatName, Version}, Given: s.Given, Spec: s.Spec, Clock: s.Clock, Paused: s.Paused, Speed: s.Speed,
+		Problem: problemEntry{s.Task, s.TrainRows, s.TestRows, len(s.Features), s.Classes, s.Parameters, s.Baseline, s.Notes, s.Digest},
+	}
+	for i, l := range s.Lanes {
+		entry := laneEntry{Spec: l.Spec.String(), AutoRate: l.AutoRate, On: l.On, Diverged: l.Diverged}
+		for _, e := range l.Edits {
+			entry.Edits = append(entry.Edits, editEntry(e))
+		}
+		past := slices.DeleteFunc(slices.Clone(l.Past), func(c *engine.Checkpoint) bool { return c.Step == l.Now.Step })
+		for k, c := range append(past.Within(pastBytes), l.Now) {
+			entry.States = append(entry.States, stateEntry{c.Step, c.Rows, c.Seconds, c.Scalars})
+			array(i, k, slices.Concat(c.Values.Floats()...))
+		}
+		array(i, "curve", flatten(l.Curve))
+		array(i, "epochs", flatten(l.Epochs))
+		m.Lanes = append(m.Lanes, entry)
+	}
+	put(manifestName, func(w io.Writer) error { return json.NewEncoder(w).Encode(m) })
+	return errors.Join(err, archive.Close())
+}

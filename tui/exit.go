@@ -1,0 +1,34 @@
+package tui
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"descent/engine"
+	"descent/engine/dataset"
+)
+
+// Fail reports an error, if there is one, and returns the exit status.
+func Fail(err error) int {
+	if err == nil {
+		return 0
+	}
+	briefly(func() {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			if line != ErrInterrupted.Error() {
+				fmt.Fprintln(os.Stderr, "descent:", dataset.Printable(line))
+			}
+		}
+	})
+	_, badSpec := errors.AsType[engine.SpecError](err)
+	_, badOption := errors.AsType[*dataset.UsageError](err)
+	switch {
+	case errors.Is(err, ErrInterrupted):
+		return 130
+	case badSpec || badOption:
+		return 2
+	}
+	return 1
+}

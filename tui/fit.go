@@ -1,0 +1,78 @@
+package tui
+
+import (
+	"context"
+
+	"descent/engine"
+	"descent/tui/look"
+	"descent/tui/plot"
+)
+
+func (d *dashboard) hasFit() bool {
+	return len(d.problem.Features) == 1 || len(d.problem.Features) == 2
+}
+
+// A fitKey is all that the picture of a fit depends on.
+type fitKey struct {
+	state         *engine.Checkpoint
+	lane          int
+	theme         look.Theme
+	width, height int
+}
+
+type fitPicture struct {
+	lane  int
+	lines []string
+}
+
+func (d *dashboard) fitPane(width, height int) look.Pane {
+	key, p := fitKey{d.now.Lanes[d.lane()].Now, d.lane(), d.theme, width, height}, d.problem
+	picture := d.fit.get(d, key, func(context.Context) fitPicture { return fitPicture{key.lane, drawFit(p, key)} })
+	up := p.Target.Name
+	if len(p.Features) == 2 {
+		up = p.Features[1].Name
+	}
+	return look.Pane{
+		Title:  "fit of " + d.tables(nil, 0).Name(picture.lane, width-12),
+		Legend: d.theme.Paint(look.Dim, "↑ "+look.Cut(up, width/3)+"  → "+p.Features[0].Name), Lines: picture.lines,
+	}
+}
+
+// drawFit draws the rows with the model's curve through them, or for two
+// features over what it predicts for each place.
+func drawFit(p *engine.Problem, key fitKey) []string {
+	gauge := p.Gauge()
+	gauge.Set(key.state.Values.Params())
+	points, targets := make([]plot.XY, gauge.Rows()), make([]float64, gauge.Rows())
+	for i := range points {
+		features, target := gauge.Row(i)
+		points[i], targets[i] = plot.XY(append(features, target)[:2]), target
+	}
+	low, high := plot.Bounds(points...)
+	plane := plot.NewPlane(key.theme, key.width, key.height, plot.Around(low[0], high[0]), plot.Around(low[1], high[1]), "", "")
+	if len(p.Features) == 1 {
+		for _, point := range points {
+			plane.Dot(point, plot.Pen{Ink: look.Dim, Mark: '.'})
+		}
+		samples := 2 * key.width
+		plane.Path(samples+1, func(i int) plot.XY {
+			x := plane.X.Low + (plane.X.High-plane.X.Low)*float64(i)/float64(samples)
+			return plot.XY{x, gauge.Predict(x)}
+		}, lanePen(key.lane))
+		return plane.Lines()
+	}
+	predictions := plane.Grid().Sample(func(at plot.XY) float64 { return gauge.Predict(at[0], at[1]) })
+	if !p.Classifies() {
+		plane.Shade(predictions)
+		for _, point := range points {
+			plane.Dot(point, plot.Pen{Ink: look.Plain, Mark: '.'})
+		}
+		return plane.Lines()
+	}
+	plane.Tint(predictions)
+	for i, point := range points {
+		signs := []rune("•×○▲◇")
+		plane.Put(point, plot.Pen{Ink: look.LaneInk(int(targets[i])), Mark: signs[int(targets[i])%len(signs)]})
+	}
+	return plane.Lines()
+}

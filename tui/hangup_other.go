@@ -1,0 +1,8 @@
+//go:build !linux
+
+package tui
+
+import "os"
+
+// hangUp never closes: elsewhere, a signal tells of a closed terminal.
+func hangUp(*os.File) <-chan struct{} { return nil }

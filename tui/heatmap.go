@@ -1,0 +1,150 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"descent/engine"
+	"descent/engine/tune"
+	"descent/tui/look"
+	"descent/tui/report"
+)
+
+// searchScreen shows a search's heat maps and its verdict.
+type searchScreen struct {
+	search *tune.Search
+	race   func(engine.Snapshot) *dashboard
+	keeper *keeper
+
+	heat    report.Heat
+	cursor  report.Cell
+	moved   bool // until then, the cursor follows the leader
+	verdict bool // has the whole screen
+	message string
+}
+
+func (s *searchScreen) changed() <-chan struct{} { return s.search.Changed() }
+
+func (s *searchScreen) update(msg tea.Msg) (screen, tea.Cmd) {
+	key, _ := msg.(tea.KeyPressMsg)
+	s.refresh()
+	s.message = ""
+	switch name := key.String(); name {
+	case "q", "ctrl+c":
+		return s, tea.Quit
+	case "up", "k", "down", "j":
+		s.cursor.Arm, s.moved = max(0, min(len(s.heat.Arms)-1, s.cursor.Arm+sign(name))), true
+	case "left", "h":
+		s.cursor.Rung, s.moved = s.cursor.Rung-1, true
+	case "right", "l":
+		s.cursor.Rung, s.moved = s.cursor.Rung+1, true
+	case "tab", "v":
+		s.verdict = !s.verdict
+	case "enter":
+		return s.raceLeaders(), nil
+	}
+	return s, nil
+}
+
+func (s *searchScreen) refresh() {
+	s.heat.State, s.heat.Cursor = s.search.State(), &s.cursor
+	if ranking := s.heat.Ranking(); !s.moved && len(ranking) > 0 {
+		s.cursor = report.Cell{Arm: ranking[0].Arm, Rung: ranking[0].Rung}
+	}
+	low, high := s.heat.Rungs(s.heat.Arms[s.cursor.Arm].Lane)
+	s.cursor.Rung = max(low, min(high, s.cursor.Rung))
+}
+
+// chosen is the setting under the cursor, whether or not it has been tried.
+func (s *searchScreen) chosen() engine.LaneSpec {
+	spec := s.heat.Arms[s.cursor.Arm].Spec
+	if !spec.HasRate() {
+		spec.Rate = engine.Rung(s.cursor.Rung)
+	}
+	return spec
+}
+
+// raceLeaders opens a dashboard, which q leaves again.
+func (s *searchScreen) raceLeaders() screen {
+	const lanes = 4
+	specs := []engine.LaneSpec{s.chosen()}
+	for _, f := range s.heat.Ranking() {
+		if len(specs) < lanes && (report.Cell{Arm: f.Arm, Rung: f.Rung}) != s.cursor {
+			specs = append(specs, f.Spec)
+		}
+	}
+	lineup, err := s.search.Problem.LineupOf(specs...)
+	if err != nil {
+		s.message = err.Error()
+		return s
+	}
+	d := s.race(lineup)
+	d.leave = func() screen {
+		if _, _, err := s.keeper.finish(); err != nil {
+			s.message = err.Error()
+		}
+		return s
+	}
+	return d
+}
+
+func (s *searchScreen) draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
+	s.refresh()
+	s.heat.Theme = theme
+	state := theme.Paint(look.Strong, "finished") + theme.Paint(look.Dim, " in "+look.Seconds(s.heat.Elapsed.Seconds()))
+	if !s.heat.Done {
+		text, share := searchProgress(s.heat.State)
+		state = theme.Bar(share, 10) + " " + text
+	}
+	lines := []string{titleBar(theme, "tune · "+report.Title(s.heat.Setup), state, width)}
+	other := "heat maps"
+	if !s.verdict {
+		other = "whole verdict"
+		lines = slices.Concat(lines, s.maps(width, height-6), []string{" " + report.HeatLegend(theme), " " + s.cursorLine(theme)})
+	}
+	for _, line := range report.VerdictLines(theme, s.heat.State, width-2, true) {
+		lines = append(lines, " "+line)
+	}
+	lines = append(lines, make([]string, height)...)[:max(1, height-1)]
+	footer := hints(theme, width, hint{"arrows", "move", 3}, hint{"enter", "race it against the leaders", 2}, hint{"tab", other, 1}, hint{"q", "quit", 0})
+	if s.message != "" {
+		footer = " " + s.message
+	}
+	return append(lines, footer), nil
+}
+
+// maps lays out the page of heat maps that the cursor is on.
+func (s *searchScreen) maps(width, height int) (lines []string) {
+	across := max(1, min(2, width/38, s.heat.Maps()))
+	panes, tallest := make([]look.Pane, s.heat.Maps()), 0
+	for lane := range panes {
+		panes[lane] = s.heat.Map(lane, width/across-2)
+		tallest = max(tallest, len(panes[lane].Lines)+2)
+	}
+	focus, perPage := s.heat.Arms[s.cursor.Arm].Lane, across*max(1, height/tallest)
+	first := focus / perPage * perPage
+	for lane := first; lane < min(len(panes), first+perPage); lane += across {
+		var blocks [][]string
+		for i := lane; i < min(len(panes), lane+across); i++ {
+			if i == focus && len(panes) > perPage {
+				panes[i].Legend = fmt.Sprintf("%d of %d", i+1, len(panes))
+			}
+			blocks = append(blocks, s.heat.Theme.Frame(panes[i], width/across, tallest, i == focus))
+		}
+		lines = append(lines, look.Beside(blocks...)...)
+	}
+	return lines
+}
+
+func (s *searchScreen) cursorLine(theme look.Theme) string {
+	result := "not tried"
+	if t, _ := s.heat.At(s.cursor); t.Diverged {
+		result = "diverged at step " + look.Count(t.End.Step)
+	} else if t.Done {
+		result = report.JudgedOn(s.heat.State) + " " + look.Loss(t.Loss)
+	}
+	return strings.Join([]string{theme.Paint(look.Strong, "›"), report.Setting(s.heat.State, s.chosen()) + ":", result}, " ")
+}

@@ -1,0 +1,130 @@
+// Package lesson holds the prepared races. A caption's figures come from its race.
+package lesson
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"sync"
+
+	"descent/engine"
+	"descent/engine/history"
+	"descent/tui/look"
+)
+
+// A Lesson is a race and a caption that says what to watch in it.
+type Lesson struct {
+	Name, About string
+	Spec        engine.Spec
+	Paused      bool
+	Caption     func(*engine.Problem, engine.Snapshot) string
+}
+
+func budget(clock engine.Clock, amount float64) engine.Budget {
+	return engine.Budget{Clock: clock, Amount: amount}
+}
+
+// All returns the lessons in teaching order.
+func All() []Lesson {
+	return []Lesson{
+		{
+			Name: "steps", About: "an epoch is 1, N or N/B updates, and what that means on a plateau", Paused: true, Caption: steps,
+			Spec: engine.Spec{Problem: "sigmoid", Budget: budget(engine.Epochs, 30), Lanes: []string{"gd", "sgd", "gd,batch=8"}},
+		},
+		{
+			Name: "noise", About: "a larger batch is a better guess at the gradient, as 1/√B", Caption: noise(),
+			Spec: engine.Spec{Problem: "sigmoid-1024", Budget: budget(engine.Steps, 400), Lanes: []string{
+				"gd,batch=1,name=batch 1", "gd,batch=2,name=batch 2", "gd,batch=16,name=batch 16",
+				"gd,batch=32,name=batch 32", "gd,batch=64,name=batch 64", "gd",
+			}},
+		},
+		{
+			Name: "momentum", About: "momentum leaves the plateau, and Nesterov turns sooner", Caption: momentum,
+			Spec: engine.Spec{Problem: "two-points", Budget: budget(engine.Steps, momentumSteps), Lanes: []string{
+				"sgd,name=plain", "momentum,batch=1,name=momentum", "nesterov,batch=1,name=nesterov",
+			}},
+		},
+		{
+			Name: "budgets", About: "who wins on MNIST depends on what is counted", Caption: budgets,
+			Spec: engine.Spec{Problem: "mnist-pca", Budget: budget(engine.Epochs, 200), Lanes: []string{
+				"gd", "sgd,stop=500,name=500 steps", "gd,batch=500,stop=4100,name=50 epochs", "sgd", "gd,batch=500",
+			}},
+		},
+	}
+}
+
+// Named returns the lesson of that name.
+func Named(name string) (Lesson, error) {
+	var names []string
+	for _, l := range All() {
+		if names = append(names, l.Name); l.Name == name {
+			return l, nil
+		}
+	}
+	return Lesson{}, engine.SpecError(fmt.Sprintf("no lesson named %q: want %s", name, strings.Join(names, ", ")))
+}
+
+// list writes a figure of each of some lanes, as "a, b and c".
+func list(lanes []engine.Lane, figure func(*engine.Lane) string) string {
+	var parts []string
+	for i := range lanes {
+		parts = append(parts, figure(&lanes[i]))
+	}
+	return strings.Join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
+}
+
+func steps(_ *engine.Problem, s engine.Snapshot) string {
+	lanes := s.Lanes[:3]
+	return fmt.Sprintf("One epoch is %s updates. On a plateau each update is tiny, so the lane with the most leaves first. "+
+		"After %s steps the losses are %s. Press e for an epoch, n for one update, space to run.",
+		list(lanes, func(l *engine.Lane) string { return look.Count(l.StepsPerEpoch()) }),
+		list(lanes, func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
+		list(lanes, func(l *engine.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
+}
+
+func noise() func(*engine.Problem, engine.Snapshot) string {
+	var once sync.Once
+	var text string
+	return func(p *engine.Problem, s engine.Snapshot) string {
+		once.Do(func() {
+			lanes := s.Lanes[:6]
+			text = fmt.Sprintf("A batch guesses the gradient, as coin tosses guess the odds. Batches of %s miss by %s: the error falls as 1/√B. "+
+				"Watch the paths tighten; v parts the curves, i shows one step.",
+				list(lanes, func(l *engine.Lane) string { return look.Count(min(l.Spec.Batch, l.EpochRows)) }),
+				list(lanes, func(l *engine.Lane) string { return fmt.Sprintf("%.0f%%", 100*p.GradientNoise(l.Spec.Batch)) }))
+		})
+		return text
+	}
+}
+
+const (
+	plateauSteps  = 60
+	momentumSteps = 200
+)
+
+// Overshoot is the furthest that a path gets from where it ends, after first
+// passing it: the length of its U-turn.
+func Overshoot(path history.Series) (furthest float64) {
+	for _, point := range path {
+		furthest = max(furthest, point.At[0]-path.Last().At[0])
+	}
+	return math.Abs(furthest)
+}
+
+func momentum(_ *engine.Problem, s engine.Snapshot) string {
+	lanes := s.Lanes[:3]
+	step := min(plateauSteps, lanes[0].Now.Step, lanes[1].Now.Step, lanes[2].Now.Step)
+	return fmt.Sprintf("After %d stochastic steps the losses are %s: plain descent is still on the plateau. "+
+		"Momentum overshoots and turns back by %.2f in w; Nesterov looks ahead, and turns by %.2f. Press b, then i, to see why.",
+		step, list(lanes, func(l *engine.Lane) string { return look.Loss(l.Curve.Until(step).Last().TrainLoss) }),
+		Overshoot(lanes[1].Curve), Overshoot(lanes[2].Curve))
+}
+
+func budgets(_ *engine.Problem, s engine.Snapshot) string {
+	wrong := func(l *engine.Lane) string { return look.Percent(l.Curve.Last().TestError) }
+	level := []engine.Lane{s.Lanes[0], s.Lanes[3], s.Lanes[4]}
+	return fmt.Sprintf("500 stochastic steps look hopeless: %s errors, beside %s for full and %s for 50 mini-batch epochs. "+
+		"With equal epochs, lanes 1, 4 and 5 get %s, but take %s. Press x twice for that clock.",
+		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), list(level, wrong),
+		list(level, func(l *engine.Lane) string { return look.Seconds(l.Now.Seconds) }))
+}

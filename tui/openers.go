@@ -1,0 +1,72 @@
+package tui
+
+import (
+	"context"
+	"os"
+
+	"descent/engine"
+	"descent/engine/dataset"
+	"descent/engine/store"
+	"descent/tui/lesson"
+)
+
+// Fresh opens the race that a spec describes.
+func Fresh(spec engine.Spec) Opener {
+	return func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
+		p, err := engine.Load(ctx, spec, os.Stdin, progress)
+		if err != nil {
+			return nil, engine.Snapshot{}, err
+		}
+		lineup, err := p.Lineup()
+		return p, lineup, err
+	}
+}
+
+// Lesson runs the lesson of that name, or with none lists them.
+func (s Session) Lesson(ctx context.Context, name string) error {
+	if name == "" {
+		var entries [][2]string
+		for _, l := range lesson.All() {
+			entries = append(entries, [2]string{l.Name, l.About})
+		}
+		return s.Page().Print(s.Page().Glossary("descent lesson NAME", entries))
+	}
+	l, err := lesson.Named(name)
+	if err != nil {
+		return err
+	}
+	l.Spec.Seed = engine.DefaultSeed
+	s.Open, s.Caption, s.Paused = Fresh(l.Spec), l.Caption, s.Paused || l.Paused
+	return s.Run(ctx)
+}
+
+// Resume goes on with the race saved at path, or with none the latest, to a
+// larger budget if one is given. A file that the user named is kept up to date.
+func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) (err error) {
+	if path == "" {
+		if path, err = store.Latest(); err != nil {
+			return err
+		}
+	}
+	saved, err := store.Read(path)
+	if err == nil && budget.Clock != "" {
+		saved, err = saved.Extended(budget)
+	}
+	if err != nil {
+		return err
+	}
+	if s.SavePath == "" {
+		s.AutoSave = true
+		if _, unwritable := store.NewSaver(path); unwritable == nil && !store.InFolder(path) {
+			s.SavePath = path
+		}
+	}
+	s.Open = func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
+		stdin := os.Stdin
+		if isTerminal(stdin) {
+			stdin = nil // keys are no data, and reading a nil file fails
+		}
+		return engine.Reload(ctx, saved, stdin, progress)
+	}
+	return s.Run(ctx)
+}

@@ -1,0 +1,194 @@
+package plot
+
+import (
+	"math"
+	"strings"
+
+	"github.com/guptarohit/asciigraph"
+
+	"descent/tui/look"
+)
+
+// A Curve is points in the order of x.
+type Curve struct {
+	Ink      look.Ink
+	Mark     rune
+	Len      int
+	At       func(i int) (x, y float64)
+	Diverged bool
+	Events   []Event
+}
+
+// An Event is a sign on a curve.
+type Event struct {
+	X    float64
+	Sign rune
+}
+
+// A Chart draws curves, later ones on top.
+type Chart struct {
+	Curves           []Curve
+	X, Y             Axis
+	XFormat, YFormat Format
+	Level            float64 // of a dotted line; none if 0
+}
+
+// Covering returns a y axis for the curves. One that explodes is let off the
+// top, where it can't flatten the rest.
+func Covering(curves []Curve, log bool) Axis {
+	const headroom, deepest = 4, 1e-12
+	low, high, start := math.Inf(1), 0.0, 0.0
+	for _, c := range curves {
+		for i := range c.Len {
+			if _, y := c.At(i); y >= 0 && !math.IsInf(y, 0) {
+				if i == 0 {
+					start = max(start, y)
+				}
+				if y > 0 || !log {
+					low = min(low, y)
+				}
+				if !c.Diverged {
+					high = max(high, y)
+				}
+			}
+		}
+	}
+	if start > 0 {
+		high = min(max(high, start), headroom*start)
+	}
+	switch {
+	case !(high > 1e-290):
+		return Axis{High: 1}
+	case !log:
+		axis := Around(min(low, high), high)
+		axis.Low = max(0, axis.Low)
+		return axis
+	case low > high/2:
+		axis := Around(min(low, high*(1-1e-6)), high)
+		axis.Log = true
+		return axis
+	}
+	return Axis{Low: roundDown(max(low, high*deepest)), High: roundUpTo(high, 1, 1.5, 2, 3, 5, 7), Log: true}
+}
+
+// Draw returns the chart's lines.
+func (c Chart) Draw(theme look.Theme, width, height int) []string {
+	const gutter = 5 // so that the curves rarely shift when the labels change
+	rowOf := func(share float64, rows int) int { return rows - 1 - int(math.Round(share*float64(rows-1))) }
+	a := newArea(theme, width, height, gutter, c.Y, c.YFormat, rowOf)
+	if a.rows == 0 {
+		return a.Lines()
+	}
+	columns := a.columns - 1 // the last is for the marks of curves that are finished
+	a.labelX(c.X, c.XFormat, columns+1, 0)
+	if share := c.Y.share(c.Level); c.Level > 0 && share >= 0 && share <= 1 {
+		a.text(a.left, rowOf(share, a.rows), strings.Repeat("┄", a.columns), look.Faint)
+	}
+	all := make([][]float64, len(c.Curves))
+	for i, curve := range c.Curves {
+		all[i] = c.thin(curve, columns)
+		a.trace(all[i], curve.Ink)
+	}
+	for i := len(c.Curves) - 1; i >= 0; i-- {
+		c.annotate(a, c.Curves[i], i, all[i], func(share float64) int { return rowOf(max(0, min(1, share)), a.rows) })
+	}
+	return a.Lines()
+}
+
+func (c Chart) column(x float64, columns int) int {
+	return max(0, min(columns, int(math.Ceil(c.X.share(x)*float64(columns)-1e-9))))
+}
+
+// thin returns a curve's height, as a share of the axis, at each column's edge.
+// Of a column's points it keeps the extreme that is further from the column
+// before, so spikes survive and noise shows as a zigzag of its true size.
+func (c Chart) thin(curve Curve, columns int) []float64 {
+	var heights []float64
+	height := func(y float64) float64 { return max(-1, min(2, c.Y.share(y))) }
+	var lastX, lastY float64
+	for i := 0; i < curve.Len; {
+		x, y := curve.At(i)
+		if math.IsNaN(y) {
+			break
+		}
+		column := c.column(x, columns)
+		for edge := len(heights); edge < column; edge++ { // join points that are columns apart
+			along := (c.X.value(float64(edge)/float64(columns)) - lastX) / (x - lastX)
+			if i == 0 {
+				along, lastY = 0, y
+			}
+			heights = append(heights, height(lastY)+along*(height(y)-height(lastY)))
+		}
+		low, high := y, y
+		for ; i < curve.Len; i++ {
+			if x, y = curve.At(i); math.IsNaN(y) || c.column(x, columns) != column {
+				break
+			}
+			low, high, lastX, lastY = min(low, y), max(high, y), x, y
+		}
+		kept := height(high)
+		if before := len(heights) - 1; before >= 0 && kept <= heights[before]+spikeShare && kept-heights[before] < heights[before]-height(low) {
+			kept = height(low)
+		}
+		heights = append(heights, kept)
+	}
+	return heights
+}
+
+// spikeShare is the rise, as a share of the axis, that is kept even if the same
+// column falls further.
+const spikeShare = 0.1
+
+// trace draws heights with asciigraph. Given whole rows in a fixed range, it
+// neither rescales nor resamples them.
+func (a area) trace(heights []float64, ink look.Ink) {
+	if len(heights) < 2 {
+		return
+	}
+	top := float64(a.rows - 1)
+	rows := make([]float64, len(heights))
+	for i, height := range heights {
+		rows[i] = math.Round(max(0, min(1, height)) * top)
+	}
+	graph := asciigraph.Plot(rows, asciigraph.Height(a.rows-1), asciigraph.LowerBound(0), asciigraph.UpperBound(top),
+		asciigraph.YAxisValueFormatter(func(float64) string { return "" }))
+	const margin = 3 // its own axis
+	for row, line := range strings.Split(graph, "\n") {
+		for column, glyph := range []rune(line)[margin:] {
+			if glyph != ' ' {
+				a.put(a.left+column, row, glyph, ink)
+			}
+		}
+	}
+}
+
+// annotate marks a curve's end, its events and where it leaves the chart.
+func (c Chart) annotate(a area, curve Curve, index int, heights []float64, rowOf func(float64) int) {
+	end := len(heights) - 1
+	if end < 0 {
+		return
+	}
+	sign := func(column int, glyph rune) {
+		if x, y := a.left+column, rowOf(heights[column]); !a.at(x, y).label {
+			a.put(x, y, glyph, curve.Ink)
+		}
+	}
+	for column := 1; column <= end; column++ {
+		switch {
+		case heights[column] > 1.001 && heights[column-1] <= 1.001:
+			sign(column, '↑')
+		case heights[column] < -0.001 && heights[column-1] >= -0.001:
+			sign(column, '↓')
+		case !a.theme.Coloured() && (column+4*index)%12 == 6 && a.at(a.left+column, rowOf(heights[column])).ink == curve.Ink:
+			sign(column, curve.Mark)
+		}
+	}
+	for _, event := range curve.Events {
+		column := min(end, c.column(event.X, a.columns-1))
+		a.label(a.left+column, rowOf(heights[column]), a.left, event.Sign, curve.Ink)
+	}
+	a.label(a.left+end, rowOf(heights[end]), a.left, curve.Mark, curve.Ink)
+	if curve.Diverged {
+		a.label(a.left+min(end+1, a.columns-1), rowOf(heights[end]), a.left, '×', look.Alert)
+	}
+}

@@ -1,0 +1,88 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"descent/engine"
+	"descent/engine/history"
+	"descent/tui/look"
+)
+
+// A Page is output for people, of a given width.
+type Page struct {
+	Out   io.Writer
+	Theme look.Theme
+	Width int
+}
+
+// Print writes blocks of lines with an empty line between them.
+func (p Page) Print(blocks ...[]string) error {
+	var texts []string
+	for _, block := range blocks {
+		for i, line := range block {
+			block[i] = strings.TrimRight(line, " ")
+		}
+		if len(block) > 0 {
+			texts = append(texts, strings.Join(block, "\n")+"\n")
+		}
+	}
+	_, err := io.WriteString(p.Out, p.Theme.Spell(strings.Join(texts, "\n")))
+	return err
+}
+
+func (p Page) tables(s engine.Snapshot) Tables {
+	return Tables{Snapshot: s, Theme: p.Theme, Shown: s.Racing(), Selected: -1, NameWidth: p.Width / 3}
+}
+
+// Summary is the title and the final table, with a word on lanes that didn't finish.
+func (p Page) Summary(s engine.Snapshot) []string {
+	lines := append([]string{p.Theme.Paint(look.Strong, Title(s.Setup))}, p.tables(s).LaneTable().Lines(p.Theme, p.Width)...)
+	for _, i := range s.Racing() {
+		if l := &s.Lanes[i]; l.Diverged {
+			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s diverged at step %s", l.Spec.Name, look.Count(l.Now.Step))))
+		}
+	}
+	if !s.Over() {
+		lines = append(lines, fmt.Sprintf("interrupted at %.0f%% of the budget", 100*s.Progress()))
+	}
+	return lines
+}
+
+// Race writes all that `run` shows.
+func (p Page) Race(s engine.Snapshot) error {
+	const chartHeight = 14
+	t := p.tables(s)
+	chart := Chart(s, t.Shown, TrainLoss, true)
+	picture := slices.Concat(
+		[]string{p.Theme.Paint(look.Strong, ChartTitle(TrainLoss, s.Clock, chart.Y)) + "   " + p.Theme.Paint(look.Dim, Guessing(s.Setup))},
+		chart.Draw(p.Theme, p.Width, chartHeight))
+
+	var standings []string
+	if title, table := t.StandingsTable(); table != nil {
+		standings = append([]string{p.Theme.Paint(look.Strong, "standings: "+title) + "   " + p.Theme.Paint(look.Dim, "* best on that clock")}, table.Lines(p.Theme, p.Width)...)
+	}
+	return p.Print(picture, p.epochs(t), p.Summary(s), standings)
+}
+
+// epochs is the loss per epoch, in as many tables as the width needs.
+func (p Page) epochs(t Tables) []string {
+	lines, ends := []string{p.Theme.Paint(look.Strong, "train loss per epoch")}, milestones(t.EpochEnds())
+	for lanes := range slices.Chunk(t.Shown, max(1, (p.Width-8)/14)) {
+		t.Shown, t.NameWidth = lanes, (p.Width-8)/len(lanes)-3
+		lines = append(lines, t.EpochTable(ends, TrainLoss, "epoch").Lines(p.Theme, p.Width)...)
+	}
+	return lines
+}
+
+// milestones keeps all of a few epochs; of many, 0, 1, 2, 5, 10… and the last.
+func milestones(ends history.Series) history.Series {
+	if len(ends) <= 21 {
+		return ends
+	}
+	return slices.DeleteFunc(slices.Clone(ends), func(p history.Point) bool {
+		return p.Epoch > 0 && p.Epoch != ends.Last().Epoch && p.Epoch != engine.Rung(engine.RungOf(p.Epoch))
+	})
+}

@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"gonum.org/v1/gonum/floats"
+
+	"descent/engine"
+	"descent/tui/look"
+)
+
+// vector writes out two values, and gives the norm of more.
+func vector(v []float64) string {
+	if len(v) == 2 {
+		return "(" + look.Short(v[0], 3) + ", " + look.Short(v[1], 3) + ")"
+	}
+	return "‖" + look.Short(floats.Norm(v, 2), 4) + "‖"
+}
+
+var greek = map[string]string{"gamma": "γ", "rho": "ρ", "beta1": "β₁", "beta2": "β₂", "eps": "ε", "decay": "λ"}
+
+func constants(in *engine.Inspection) string {
+	parts := []string{"η = " + look.Short(in.Spec.Rate, 4)}
+	for _, key := range in.Spec.Optimizer.Keys {
+		parts = append(parts, greek[key]+" = "+look.Short(*in.Spec.Field(key), 4))
+	}
+	if in.Spec.L2 > 0 {
+		parts = append(parts, "g includes "+look.Short(in.Spec.L2, 4)+" θ")
+	}
+	if len(in.Gradient) > 2 {
+		parts = append(parts, "‖ ‖ is a norm")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// ruleLines is the rule's equations, each beside the same with the step's
+// numbers in it; or, where that won't fit, beside its value before and after.
+func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []string) {
+	o := in.Spec.Optimizer
+	values, after := map[string]string{"g": vector(in.Gradient), "η": look.Short(in.Spec.Rate, 3) + " ×"}, map[string]string{}
+	for _, key := range o.Keys {
+		values[greek[key]] = look.Short(*in.Spec.Field(key), 4) + " ×"
+	}
+	for i, name := range append([]string{"θ"}, o.Slots...) {
+		values[name], after[name] = vector(in.Before[i]), vector(in.After[i])
+	}
+	before, column := maps.Clone(values), 0
+	for _, equation := range o.Equation {
+		column = max(column, ansi.StringWidth(theme.Spell(equation))+2)
+	}
+	for _, equation := range o.Equation {
+		name, right, assigns := strings.Cut(equation, " ← ")
+		numbers := ""
+		switch terms := strings.Fields(right); {
+		case assigns:
+			known := !slices.ContainsFunc(terms, func(term string) bool { return values[term] == "" && term != "+" && term != "−" })
+			for i, term := range terms {
+				if value, ok := values[term]; ok {
+					terms[i] = value
+				}
+			}
+			numbers = strings.Join(terms, " ") + " → " + after[name]
+			if values[name] = after[name]; !known || column+ansi.StringWidth(theme.Spell(numbers)) > width {
+				numbers = before[name] + " → " + after[name]
+			}
+		case in.LookAhead != nil:
+			numbers = vector(in.LookAhead)
+		}
+		lines = append(lines, theme.Paint(look.Strong, look.Fit(theme.Spell(equation), column))+numbers)
+	}
+	return lines
+}

@@ -1,0 +1,203 @@
+// Package tui is descent's face: the dashboard and the search's screen on a
+// terminal, and the same work without one.
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync/atomic"
+
+	"al.essio.dev/pkg/shellescape"
+	"golang.org/x/term"
+
+	"descent/engine"
+	"descent/engine/dataset"
+	"descent/engine/store"
+	"descent/tui/look"
+	"descent/tui/report"
+)
+
+// Output says how results are written.
+type Output struct {
+	JSON, CSV, Params, ASCII bool
+}
+
+// ForMachines reports whether the output is JSON or CSV.
+func (o Output) ForMachines() bool { return o.JSON || o.CSV }
+
+// Page is standard output, for people.
+func (o Output) Page() report.Page { return o.page(os.Stdout) }
+
+func (o Output) page(to *os.File) report.Page {
+	return report.Page{Out: to, Theme: look.ThemeFor(to, o.ASCII).Basic(), Width: min(120, widthOf(to))}
+}
+
+func widthOf(f *os.File) int {
+	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 100
+}
+
+// note tells the user something that is not a result.
+func (o Output) note(lines ...string) {
+	_ = o.page(os.Stderr).Print(lines) // there is nowhere left to report a failure
+}
+
+// An Opener prepares a race.
+type Opener func(context.Context, dataset.Progress) (*engine.Problem, engine.Snapshot, error)
+
+// A Caption says what to watch in a race.
+type Caption func(*engine.Problem, engine.Snapshot) string
+
+// A Session is one race, from its data to its results.
+type Session struct {
+	Output
+	Open     Opener
+	Caption  Caption // or nil
+	Headless bool    // even on a terminal
+	Paused   bool
+	SavePath string
+	AutoSave bool // also without a screen or a path
+}
+
+// Run shows the dashboard if there is a terminal for it, and else only the results.
+func (s Session) Run(ctx context.Context) error {
+	saver, err := store.NewSaver(s.SavePath)
+	if err != nil {
+		return err
+	}
+	if !s.Headless && !s.ForMachines() {
+		if keys := keyboard(); keys != nil {
+			return s.watch(ctx, keys, saver)
+		}
+	}
+	if s.SavePath == "" && !s.AutoSave {
+		saver = nil
+	}
+	return s.runHeadless(ctx, saver)
+}
+
+// prepared runs work, but doesn't wait for it past ctx: a read can't be interrupted.
+func prepared[V any](ctx context.Context, work func() V) (value V, err error) {
+	done := make(chan V, 1)
+	go func() { done <- work() }()
+	select {
+	case value = <-done:
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		return value, ErrInterrupted
+	}
+	return value, nil
+}
+
+type opened struct {
+	problem *engine.Problem
+	race    engine.Snapshot
+	err     error
+}
+
+// open prepares a race with no screen, and passes on the notes about its data.
+func (o Output) open(ctx context.Context, open Opener) opened {
+	bar := newProgress()
+	stop := bar.onStderr(o.ASCII)
+	result, err := prepared(ctx, func() (r opened) {
+		r.problem, r.race, r.err = open(ctx, bar.set)
+		return r
+	})
+	if stop(); err != nil {
+		return opened{err: err}
+	}
+	if result.err == nil {
+		o.note(append([]string{}, result.problem.Notes...)...)
+	}
+	return result
+}
+
+func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
+	o := s.open(ctx, s.Open)
+	if errors.Is(o.err, engine.ErrDataLost) {
+		return s.showSaved(o)
+	} else if o.err != nil {
+		return o.err
+	}
+	detail, bar := engine.PerEpoch, newProgress()
+	if s.Caption != nil || !s.ForMachines() && o.race.Clock == engine.Steps {
+		detail = engine.PerStep
+	}
+	var latest atomic.Pointer[engine.Snapshot]
+	latest.Store(&o.race)
+	running, stopSaving := context.WithCancel(ctx)
+	defer stopSaving()
+	if saver != nil {
+		go saver.Watch(running, func() engine.Snapshot { return *latest.Load() }, func(err error) { s.note(err.Error()) })
+	}
+	stopBar := bar.onStderr(s.ASCII)
+	end := o.problem.Run(ctx, o.race, detail, func(now engine.Snapshot) {
+		latest.Store(&now)
+		bar.set("racing", now.Progress())
+	})
+	var path string
+	var err error
+	if stopSaving(); saver != nil && (!o.race.Over() || s.SavePath != "" && !s.AutoSave) {
+		path, err = saver.Save(end)
+	}
+	stopBar()
+
+	return errors.Join(err, patiently(ctx, func() error {
+		err := s.results(end)
+		if s.Caption != nil && !s.ForMachines() && err == nil {
+			page := s.Page()
+			err = page.Print(append([]string{""}, look.Wrap(s.Caption(o.problem, end), page.Width)...))
+		}
+		if path != "" {
+			s.note(savedLine(path))
+		}
+		if err == nil && !end.Over() {
+			return ErrInterrupted
+		}
+		return err
+	}))
+}
+
+// patiently waits for output as long as it takes, unless a signal has asked to
+// stop and the output goes to a terminal, which may have stalled.
+func patiently(ctx context.Context, write func() error) error {
+	if !isTerminal(os.Stdout) {
+		return write()
+	}
+	done := make(chan error, 1)
+	go func() { done <- write() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		briefly(func() { <-done })
+		return ErrInterrupted
+	}
+}
+
+func (s Session) results(race engine.Snapshot) error {
+	switch {
+	case s.JSON:
+		return report.JSON(os.Stdout, race, s.Params)
+	case s.CSV:
+		return report.CSV(os.Stdout, race)
+	}
+	return s.Page().Race(race)
+}
+
+// showSaved writes the results of a race that can't be raced on.
+func (s Session) showSaved(o opened) error {
+	if err := s.results(o.race); err != nil || !o.race.Over() {
+		return errors.Join(err, o.err)
+	}
+	s.note(o.err.Error())
+	return nil
+}
+
+func savedLine(path string) string {
+	return "saved; go on with: descent resume " + dataset.Printable(shellescape.Quote(path))
+}
