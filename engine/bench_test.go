@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -110,7 +111,6 @@ func BenchmarkRules(b *testing.B) {
 	}
 }
 
-// BenchmarkCores is for -cpu 1,2. The problem is loaded anew to see that number.
 func BenchmarkCores(b *testing.B) {
 	for _, c := range []struct {
 		name   string
@@ -121,7 +121,12 @@ func BenchmarkCores(b *testing.B) {
 		{"full-evaluated", engine.PerEpoch, []string{"gd"}},
 		{"two-lanes", engine.PerEpoch, []string{"gd,batch=32", "momentum,batch=32"}},
 	} {
-		b.Run(c.name, func(b *testing.B) { epochTime(b, load(b, engine.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...) })
+		for _, cores := range []int{1, 2} {
+			b.Run(fmt.Sprint(c.name, "/cores=", cores), func(b *testing.B) {
+				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+				epochTime(b, load(b, engine.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...)
+			})
+		}
 	}
 }
 

@@ -20,10 +20,11 @@ type objective[T kernel.Float] struct {
 	workers []model.Worker[T]
 	block   int
 
-	stop  halt
-	batch model.Batch[T]
+	stop          halt
+	batch, scored model.Batch[T]
 
 	g       []T
+	target  kernel.Target[T]
 	parts   [][]T
 	scores  []model.Score
 	loss    float64 // of the batch, roughly
@@ -64,13 +65,19 @@ func (o *objective[T]) Descend(theta []T, eta float64) {
 		kernel.Mix(theta, 1, theta, -eta, o.At(theta))
 		return
 	}
-	o.loss = o.workers[0].Gradient(theta, kernel.Write{Keep: true, Growth: -eta * o.l2}, -eta*o.scale(), theta, o.batch)
+	o.write(theta, kernel.Write{Keep: true, Growth: -eta * o.l2}, -eta, theta)
+}
+
+// write sends factor times the batch's gradient at a point to dst.
+func (o *objective[T]) write(dst []T, how kernel.Write, factor float64, point []T) {
+	o.target.Data, o.target.Write, o.target.Scale = dst, how, factor*o.scale()
+	o.loss = o.workers[0].Gradient(&o.target, point, &o.batch)
 }
 
 func (o *objective[T]) At(point []T) []T {
 	o.takenAt = point
 	if o.batch.N <= o.chunk {
-		o.loss = o.workers[0].Gradient(o.g, kernel.Write{}, o.scale(), point, o.batch)
+		o.write(o.g, kernel.Write{}, 1, point)
 	} else {
 		o.addChunks(point)
 	}
@@ -93,7 +100,7 @@ func (o *objective[T]) addChunks(point []T) {
 		n := min(wave, chunks-first)
 		o.help += o.cores.share(n, func(worker, i int) {
 			if part := o.batch.Part((first+i)*o.chunk, o.chunk); !o.stop.closed() {
-				o.scores[i].Loss = o.worker(worker).Gradient(o.parts[i], kernel.Write{}, o.scale(), point, part)
+				o.scores[i].Loss = o.worker(worker).Gradient(&kernel.Target[T]{Data: o.parts[i], Scale: o.scale()}, point, part)
 			}
 		})
 		for i, part := range o.parts[:n] {
@@ -118,7 +125,8 @@ func (o *objective[T]) helped() (help time.Duration) {
 }
 
 func (o *objective[T]) meanScore(theta []T, on subset) (total model.Score) {
-	all := model.All(&o.data.Train, on.rows)
+	all := &o.scored
+	all.Set, all.Rows, all.N = &o.data.Train, on.rows, len(on.rows)
 	if on.heldOut {
 		all.Set = &o.data.Test
 	}
@@ -130,7 +138,7 @@ func (o *objective[T]) meanScore(theta []T, on subset) (total model.Score) {
 	return model.Score{Loss: total.Loss / float64(all.N), Error: total.Error / float64(all.N)}
 }
 
-func (o *objective[T]) scoreChunks(theta []T, all model.Batch[T]) (total model.Score) {
+func (o *objective[T]) scoreChunks(theta []T, all *model.Batch[T]) (total model.Score) {
 	chunks := o.chunks(all.N)
 	o.cores.share(chunks, func(worker, i int) {
 		if !o.stop.closed() {

@@ -160,7 +160,6 @@ func TestDigestFollowsEveryFile(t *testing.T) {
 	}
 }
 
-
 func TestReadStopsOnASilentPipe(t *testing.T) {
 	r, w := io.Pipe()
 	defer w.Close()

@@ -15,6 +15,20 @@ type Write struct {
 	Growth float64
 }
 
+func (w Write) keep() int {
+	if w.Keep {
+		return 1
+	}
+	return 0
+}
+
+// A Target is where a gradient goes, times Scale.
+type Target[T Float] struct {
+	Data []T
+	Write
+	Scale float64
+}
+
 // Prepare leaves in dst what a result should be added to.
 func Prepare[T Float](dst []T, write Write) {
 	if !write.Keep {
@@ -31,12 +45,9 @@ func Combine[T Float](c *Matrix[T], write Write, a *Weights[T], b *Matrix[T], ro
 		plainCombine(c, write, a, b, rows, width)
 		return
 	}
-	size, keep := Size[T](), 0
-	if write.Keep {
-		keep = 1
-	}
+	size := Size[T]()
 	combine(variant[T](), first(c.Data), first(a.Data), first(b.Data), first(rows),
-		c.Stride*size, a.Stride*size, a.Step*size, b.Stride*size, width*size, c.Rows, len(rows), keep, write.Growth)
+		c.Stride*size, a.Stride*size, a.Step*size, b.Stride*size, width*size, c.Rows, len(rows), write.keep(), write.Growth)
 }
 
 // plainCombine works in tiles of 2 × 4, so that a load serves several products.

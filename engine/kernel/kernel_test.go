@@ -63,6 +63,13 @@ func products[T Float]() map[string]call[T] {
 			Scatter(c, randomRows(rng, n, m), random[T](rng, n), random[T](rng, width))
 			return c.Data
 		},
+		"RowSoftmax": func(rng *rand.Rand, m, n, width int) []T {
+			m += n / 2 * 7
+			c := &Target[T]{random[T](rng, (m+1)*width), Write{Keep: n%2 == 0, Growth: -0.25}, 0.5}
+			x := random[T](rng, width)
+			gap := NewRowSoftmax[T](m).Gradient(c, random[T](rng, m*width), x, x, rng.IntN(max(2, m)))
+			return append(c.Data, T(gap))
+		},
 		"Softmax": func(rng *rand.Rand, m, n, width int) []T {
 			n = min(n*n, width)
 			p, z, top, sum := NewMatrix[T](m, width), randomMatrix[T](rng, m, width), Alloc[T](width), Alloc[T](width)

@@ -17,6 +17,12 @@ func scatter(variant int, c *byte, a *byte, x *byte, rows *byte, cStride int, wi
 func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
 
 //go:noescape
+func softmaxRow(variant int, c *byte, w *byte, x *byte, ahead *byte, z *byte, p *byte, top *byte, live *byte, spare *byte, oneHot *byte, stride int, m int, classBytes int, keep int, growth float64, scale float64)
+
+//go:noescape
+func prefetch(variant int, x *byte, width int)
+
+//go:noescape
 func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
 
 //go:noescape

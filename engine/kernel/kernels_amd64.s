@@ -12,18 +12,996 @@ TEXT ·dots(SB), NOSPLIT, $256-104
 	JNE  variant1
 	XORL AX, AX
 
-while2:
+group2:
 	CMPQ m+80(FP), $+5
-	JL   done3
+	JGE  size4
+	CMPQ m+80(FP), $+4
+	JGE  size5
+	CMPQ m+80(FP), $+3
+	JGE  size6
+	CMPQ m+80(FP), $+2
+	JGE  size7
+	CMPQ m+80(FP), $+1
+	JGE  size8
+
+size8:
 	MOVQ $+0, (SP)
 	MOVQ n+88(FP), CX
 	MOVQ CX, 8(SP)
 
-while4:
-	CMPQ    8(SP), $+4
-	JL      done5
+group9:
+	CMPQ 8(SP), $+4
+	JGE  size11
+	CMPQ 8(SP), $+1
+	JGE  size12
+
+size12:
 	MOVQ    rows+32(FP), CX
 	MOVQ    (SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	MOVQ    a+16(FP), BX
+	XORL    SI, SI
+
+loop13:
+	VMOVUPS       (BX), Z1
+	VMOVUPS       (CX)(SI*1), Z2
+	PREFETCHT0    (DX)(SI*1)
+	VFMADD231PS   Z2, Z1, Z0
+	ADDQ          $+64, BX
+	ADDQ          $+64, SI
+	CMPQ          SI, width+72(FP)
+	JL            loop13
+	MOVQ          out+8(FP), CX
+	MOVQ          (SP), DX
+	LEAQ          (CX)(DX*4), CX
+	VUNPCKHPS     Z0, Z0, Z2
+	VUNPCKLPS     Z0, Z0, Z0
+	VADDPS        Z2, Z0, Z0
+	VUNPCKHPD     Z0, Z0, Z2
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPS        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPS        Y2, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X2
+	VADDPS        X2, X0, X0
+	VMOVSS        X0, (CX)
+	ADDQ          $+1, (SP)
+	SUBQ          $+1, 8(SP)
+	JG            group9
+	JMP           done10
+
+size11:
+	MOVQ    rows+32(FP), CX
+	MOVQ    (SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	MOVQ    a+16(FP), R11
+	XORL    R12, R12
+
+loop14:
+	VMOVUPS       (R11), Z4
+	VMOVUPS       (BX)(R12*1), Z5
+	PREFETCHT0    (R8)(R12*1)
+	VFMADD231PS   Z5, Z4, Z0
+	VMOVUPS       (SI)(R12*1), Z5
+	PREFETCHT0    (R9)(R12*1)
+	VFMADD231PS   Z5, Z4, Z1
+	VMOVUPS       (DI)(R12*1), Z5
+	PREFETCHT0    (R10)(R12*1)
+	VFMADD231PS   Z5, Z4, Z2
+	VMOVUPS       (CX)(R12*1), Z5
+	PREFETCHT0    (DX)(R12*1)
+	VFMADD231PS   Z5, Z4, Z3
+	ADDQ          $+64, R11
+	ADDQ          $+64, R12
+	CMPQ          R12, width+72(FP)
+	JL            loop14
+	MOVQ          out+8(FP), CX
+	MOVQ          (SP), DX
+	LEAQ          (CX)(DX*4), CX
+	VUNPCKHPS     Z1, Z0, Z5
+	VUNPCKLPS     Z1, Z0, Z0
+	VADDPS        Z5, Z0, Z0
+	VUNPCKHPS     Z3, Z2, Z5
+	VUNPCKLPS     Z3, Z2, Z2
+	VADDPS        Z5, Z2, Z2
+	VUNPCKHPD     Z2, Z0, Z5
+	VUNPCKLPD     Z2, Z0, Z0
+	VADDPS        Z5, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPS        Y5, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X5
+	VADDPS        X5, X0, X0
+	VMOVUPS       X0, (CX)
+	ADDQ          $+4, (SP)
+	SUBQ          $+4, 8(SP)
+	JG            group9
+
+done10:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group2
+	JMP    done3
+
+size7:
+	MOVQ $+0, 16(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 24(SP)
+
+group15:
+	CMPQ 24(SP), $+4
+	JGE  size17
+	CMPQ 24(SP), $+1
+	JGE  size18
+
+size18:
+	MOVQ    rows+32(FP), CX
+	MOVQ    16(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
+
+loop19:
+	VMOVUPS       (BX), Z2
+	VMOVUPS       (BX)(SI*1), Z3
+	VMOVUPS       (CX)(DI*1), Z4
+	PREFETCHT0    (DX)(DI*1)
+	VFMADD231PS   Z4, Z2, Z0
+	VFMADD231PS   Z4, Z3, Z1
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	CMPQ          DI, width+72(FP)
+	JL            loop19
+	MOVQ          out+8(FP), CX
+	MOVQ          16(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPS     Z0, Z0, Z4
+	VUNPCKLPS     Z0, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VUNPCKHPD     Z0, Z0, Z4
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPS        Z4, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPS        Y4, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X4
+	VADDPS        X4, X0, X0
+	VMOVSS        X0, (CX)
+	VUNPCKHPS     Z1, Z1, Z4
+	VUNPCKLPS     Z1, Z1, Z1
+	VADDPS        Z4, Z1, Z1
+	VUNPCKHPD     Z1, Z1, Z4
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPS        Z4, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPS        Y4, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X4
+	VADDPS        X4, X1, X1
+	VMOVSS        X1, (CX)(DX*1)
+	ADDQ          $+1, 16(SP)
+	SUBQ          $+1, 24(SP)
+	JG            group15
+	JMP           done16
+
+size17:
+	MOVQ    rows+32(FP), CX
+	MOVQ    16(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	XORL    R13, R13
+
+loop20:
+	VMOVUPS       (R11), Z8
+	VMOVUPS       (R11)(R12*1), Z9
+	VMOVUPS       (BX)(R13*1), Z10
+	PREFETCHT0    (R8)(R13*1)
+	VFMADD231PS   Z10, Z8, Z0
+	VFMADD231PS   Z10, Z9, Z4
+	VMOVUPS       (SI)(R13*1), Z10
+	PREFETCHT0    (R9)(R13*1)
+	VFMADD231PS   Z10, Z8, Z1
+	VFMADD231PS   Z10, Z9, Z5
+	VMOVUPS       (DI)(R13*1), Z10
+	PREFETCHT0    (R10)(R13*1)
+	VFMADD231PS   Z10, Z8, Z2
+	VFMADD231PS   Z10, Z9, Z6
+	VMOVUPS       (CX)(R13*1), Z10
+	PREFETCHT0    (DX)(R13*1)
+	VFMADD231PS   Z10, Z8, Z3
+	VFMADD231PS   Z10, Z9, Z7
+	ADDQ          $+64, R11
+	ADDQ          $+64, R13
+	CMPQ          R13, width+72(FP)
+	JL            loop20
+	MOVQ          out+8(FP), CX
+	MOVQ          16(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPS     Z1, Z0, Z10
+	VUNPCKLPS     Z1, Z0, Z0
+	VADDPS        Z10, Z0, Z0
+	VUNPCKHPS     Z3, Z2, Z10
+	VUNPCKLPS     Z3, Z2, Z2
+	VADDPS        Z10, Z2, Z2
+	VUNPCKHPD     Z2, Z0, Z10
+	VUNPCKLPD     Z2, Z0, Z0
+	VADDPS        Z10, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y10
+	VADDPS        Y10, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X10
+	VADDPS        X10, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPS     Z5, Z4, Z10
+	VUNPCKLPS     Z5, Z4, Z4
+	VADDPS        Z10, Z4, Z4
+	VUNPCKHPS     Z7, Z6, Z10
+	VUNPCKLPS     Z7, Z6, Z6
+	VADDPS        Z10, Z6, Z6
+	VUNPCKHPD     Z6, Z4, Z10
+	VUNPCKLPD     Z6, Z4, Z4
+	VADDPS        Z10, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y10
+	VADDPS        Y10, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X10
+	VADDPS        X10, X4, X4
+	VMOVUPS       X4, (CX)(DX*1)
+	ADDQ          $+4, 16(SP)
+	SUBQ          $+4, 24(SP)
+	JG            group15
+
+done16:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+2, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+2, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+2, m+80(FP)
+	JG     group2
+	JMP    done3
+
+size6:
+	MOVQ $+0, 32(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 40(SP)
+
+group21:
+	CMPQ 40(SP), $+4
+	JGE  size23
+	CMPQ 40(SP), $+1
+	JGE  size24
+
+size24:
+	MOVQ    rows+32(FP), CX
+	MOVQ    32(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
+
+loop25:
+	VMOVUPS       (BX), Z3
+	VMOVUPS       (BX)(SI*1), Z4
+	VMOVUPS       (BX)(SI*2), Z5
+	VMOVUPS       (CX)(DI*1), Z6
+	PREFETCHT0    (DX)(DI*1)
+	VFMADD231PS   Z6, Z3, Z0
+	VFMADD231PS   Z6, Z4, Z1
+	VFMADD231PS   Z6, Z5, Z2
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	CMPQ          DI, width+72(FP)
+	JL            loop25
+	MOVQ          out+8(FP), CX
+	MOVQ          32(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPS     Z0, Z0, Z6
+	VUNPCKLPS     Z0, Z0, Z0
+	VADDPS        Z6, Z0, Z0
+	VUNPCKHPD     Z0, Z0, Z6
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPS        Z6, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y6
+	VADDPS        Y6, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X6
+	VADDPS        X6, X0, X0
+	VMOVSS        X0, (CX)
+	VUNPCKHPS     Z1, Z1, Z6
+	VUNPCKLPS     Z1, Z1, Z1
+	VADDPS        Z6, Z1, Z1
+	VUNPCKHPD     Z1, Z1, Z6
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPS        Z6, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y6
+	VADDPS        Y6, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X6
+	VADDPS        X6, X1, X1
+	VMOVSS        X1, (CX)(DX*1)
+	VUNPCKHPS     Z2, Z2, Z6
+	VUNPCKLPS     Z2, Z2, Z2
+	VADDPS        Z6, Z2, Z2
+	VUNPCKHPD     Z2, Z2, Z6
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPS        Z6, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPS        Y6, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X6
+	VADDPS        X6, X2, X2
+	VMOVSS        X2, (CX)(DX*2)
+	ADDQ          $+1, 32(SP)
+	SUBQ          $+1, 40(SP)
+	JG            group21
+	JMP           done22
+
+size23:
+	MOVQ    rows+32(FP), CX
+	MOVQ    32(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	VXORPS  X8, X8, X8
+	VXORPS  X9, X9, X9
+	VXORPS  X10, X10, X10
+	VXORPS  X11, X11, X11
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	XORL    R13, R13
+
+loop26:
+	VMOVUPS       (R11), Z12
+	VMOVUPS       (R11)(R12*1), Z13
+	VMOVUPS       (R11)(R12*2), Z14
+	VMOVUPS       (BX)(R13*1), Z15
+	PREFETCHT0    (R8)(R13*1)
+	VFMADD231PS   Z15, Z12, Z0
+	VFMADD231PS   Z15, Z13, Z4
+	VFMADD231PS   Z15, Z14, Z8
+	VMOVUPS       (SI)(R13*1), Z15
+	PREFETCHT0    (R9)(R13*1)
+	VFMADD231PS   Z15, Z12, Z1
+	VFMADD231PS   Z15, Z13, Z5
+	VFMADD231PS   Z15, Z14, Z9
+	VMOVUPS       (DI)(R13*1), Z15
+	PREFETCHT0    (R10)(R13*1)
+	VFMADD231PS   Z15, Z12, Z2
+	VFMADD231PS   Z15, Z13, Z6
+	VFMADD231PS   Z15, Z14, Z10
+	VMOVUPS       (CX)(R13*1), Z15
+	PREFETCHT0    (DX)(R13*1)
+	VFMADD231PS   Z15, Z12, Z3
+	VFMADD231PS   Z15, Z13, Z7
+	VFMADD231PS   Z15, Z14, Z11
+	ADDQ          $+64, R11
+	ADDQ          $+64, R13
+	CMPQ          R13, width+72(FP)
+	JL            loop26
+	MOVQ          out+8(FP), CX
+	MOVQ          32(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPS     Z1, Z0, Z15
+	VUNPCKLPS     Z1, Z0, Z0
+	VADDPS        Z15, Z0, Z0
+	VUNPCKHPS     Z3, Z2, Z15
+	VUNPCKLPS     Z3, Z2, Z2
+	VADDPS        Z15, Z2, Z2
+	VUNPCKHPD     Z2, Z0, Z15
+	VUNPCKLPD     Z2, Z0, Z0
+	VADDPS        Z15, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VADDPS        Y15, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X15
+	VADDPS        X15, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPS     Z5, Z4, Z15
+	VUNPCKLPS     Z5, Z4, Z4
+	VADDPS        Z15, Z4, Z4
+	VUNPCKHPS     Z7, Z6, Z15
+	VUNPCKLPS     Z7, Z6, Z6
+	VADDPS        Z15, Z6, Z6
+	VUNPCKHPD     Z6, Z4, Z15
+	VUNPCKLPD     Z6, Z4, Z4
+	VADDPS        Z15, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y15
+	VADDPS        Y15, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X15
+	VADDPS        X15, X4, X4
+	VMOVUPS       X4, (CX)(DX*1)
+	VUNPCKHPS     Z9, Z8, Z15
+	VUNPCKLPS     Z9, Z8, Z8
+	VADDPS        Z15, Z8, Z8
+	VUNPCKHPS     Z11, Z10, Z15
+	VUNPCKLPS     Z11, Z10, Z10
+	VADDPS        Z15, Z10, Z10
+	VUNPCKHPD     Z10, Z8, Z15
+	VUNPCKLPD     Z10, Z8, Z8
+	VADDPS        Z15, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y15
+	VADDPS        Y15, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X15
+	VADDPS        X15, X8, X8
+	VMOVUPS       X8, (CX)(DX*2)
+	ADDQ          $+4, 32(SP)
+	SUBQ          $+4, 40(SP)
+	JG            group21
+
+done22:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+3, m+80(FP)
+	JG     group2
+	JMP    done3
+
+size5:
+	MOVQ $+0, 48(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 56(SP)
+
+group27:
+	CMPQ 56(SP), $+4
+	JGE  size29
+	CMPQ 56(SP), $+1
+	JGE  size30
+
+size30:
+	MOVQ    rows+32(FP), CX
+	MOVQ    48(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	LEAQ    (BX)(SI*2), DI
+	ADDQ    SI, DI
+	XORL    R8, R8
+
+loop31:
+	VMOVUPS       (BX), Z4
+	VMOVUPS       (BX)(SI*1), Z5
+	VMOVUPS       (BX)(SI*2), Z6
+	VMOVUPS       (DI), Z7
+	VMOVUPS       (CX)(R8*1), Z8
+	PREFETCHT0    (DX)(R8*1)
+	VFMADD231PS   Z8, Z4, Z0
+	VFMADD231PS   Z8, Z5, Z1
+	VFMADD231PS   Z8, Z6, Z2
+	VFMADD231PS   Z8, Z7, Z3
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	ADDQ          $+64, R8
+	CMPQ          R8, width+72(FP)
+	JL            loop31
+	MOVQ          out+8(FP), CX
+	MOVQ          48(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPS     Z0, Z0, Z8
+	VUNPCKLPS     Z0, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VUNPCKHPD     Z0, Z0, Z8
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPS        Z8, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPS        Y8, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X8
+	VADDPS        X8, X0, X0
+	VMOVSS        X0, (CX)
+	VUNPCKHPS     Z1, Z1, Z8
+	VUNPCKLPS     Z1, Z1, Z1
+	VADDPS        Z8, Z1, Z1
+	VUNPCKHPD     Z1, Z1, Z8
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPS        Z8, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPS        Y8, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X8
+	VADDPS        X8, X1, X1
+	VMOVSS        X1, (CX)(DX*1)
+	VUNPCKHPS     Z2, Z2, Z8
+	VUNPCKLPS     Z2, Z2, Z2
+	VADDPS        Z8, Z2, Z2
+	VUNPCKHPD     Z2, Z2, Z8
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPS        Z8, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPS        Y8, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X8
+	VADDPS        X8, X2, X2
+	VMOVSS        X2, (CX)(DX*2)
+	VUNPCKHPS     Z3, Z3, Z8
+	VUNPCKLPS     Z3, Z3, Z3
+	VADDPS        Z8, Z3, Z3
+	VUNPCKHPD     Z3, Z3, Z8
+	VUNPCKLPD     Z3, Z3, Z3
+	VADDPS        Z8, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPS        Y8, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X8
+	VADDPS        X8, X3, X3
+	VMOVSS        X3, (BX)
+	ADDQ          $+1, 48(SP)
+	SUBQ          $+1, 56(SP)
+	JG            group27
+	JMP           done28
+
+size29:
+	MOVQ    rows+32(FP), CX
+	MOVQ    48(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	VXORPS  X8, X8, X8
+	VXORPS  X9, X9, X9
+	VXORPS  X10, X10, X10
+	VXORPS  X11, X11, X11
+	VXORPS  X12, X12, X12
+	VXORPS  X13, X13, X13
+	VXORPS  X14, X14, X14
+	VXORPS  X15, X15, X15
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	LEAQ    (R11)(R12*2), R13
+	ADDQ    R12, R13
+	XORL    R14, R14
+
+loop32:
+	VMOVUPS       (R11), Z16
+	VMOVUPS       (R11)(R12*1), Z17
+	VMOVUPS       (R11)(R12*2), Z18
+	VMOVUPS       (R13), Z19
+	VMOVUPS       (BX)(R14*1), Z20
+	PREFETCHT0    (R8)(R14*1)
+	VFMADD231PS   Z20, Z16, Z0
+	VFMADD231PS   Z20, Z17, Z4
+	VFMADD231PS   Z20, Z18, Z8
+	VFMADD231PS   Z20, Z19, Z12
+	VMOVUPS       (SI)(R14*1), Z20
+	PREFETCHT0    (R9)(R14*1)
+	VFMADD231PS   Z20, Z16, Z1
+	VFMADD231PS   Z20, Z17, Z5
+	VFMADD231PS   Z20, Z18, Z9
+	VFMADD231PS   Z20, Z19, Z13
+	VMOVUPS       (DI)(R14*1), Z20
+	PREFETCHT0    (R10)(R14*1)
+	VFMADD231PS   Z20, Z16, Z2
+	VFMADD231PS   Z20, Z17, Z6
+	VFMADD231PS   Z20, Z18, Z10
+	VFMADD231PS   Z20, Z19, Z14
+	VMOVUPS       (CX)(R14*1), Z20
+	PREFETCHT0    (DX)(R14*1)
+	VFMADD231PS   Z20, Z16, Z3
+	VFMADD231PS   Z20, Z17, Z7
+	VFMADD231PS   Z20, Z18, Z11
+	VFMADD231PS   Z20, Z19, Z15
+	ADDQ          $+64, R11
+	ADDQ          $+64, R13
+	ADDQ          $+64, R14
+	CMPQ          R14, width+72(FP)
+	JL            loop32
+	MOVQ          out+8(FP), CX
+	MOVQ          48(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPS     Z1, Z0, Z20
+	VUNPCKLPS     Z1, Z0, Z0
+	VADDPS        Z20, Z0, Z0
+	VUNPCKHPS     Z3, Z2, Z20
+	VUNPCKLPS     Z3, Z2, Z2
+	VADDPS        Z20, Z2, Z2
+	VUNPCKHPD     Z2, Z0, Z20
+	VUNPCKLPD     Z2, Z0, Z0
+	VADDPS        Z20, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y20
+	VADDPS        Y20, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X20
+	VADDPS        X20, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPS     Z5, Z4, Z20
+	VUNPCKLPS     Z5, Z4, Z4
+	VADDPS        Z20, Z4, Z4
+	VUNPCKHPS     Z7, Z6, Z20
+	VUNPCKLPS     Z7, Z6, Z6
+	VADDPS        Z20, Z6, Z6
+	VUNPCKHPD     Z6, Z4, Z20
+	VUNPCKLPD     Z6, Z4, Z4
+	VADDPS        Z20, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y20
+	VADDPS        Y20, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X20
+	VADDPS        X20, X4, X4
+	VMOVUPS       X4, (CX)(DX*1)
+	VUNPCKHPS     Z9, Z8, Z20
+	VUNPCKLPS     Z9, Z8, Z8
+	VADDPS        Z20, Z8, Z8
+	VUNPCKHPS     Z11, Z10, Z20
+	VUNPCKLPS     Z11, Z10, Z10
+	VADDPS        Z20, Z10, Z10
+	VUNPCKHPD     Z10, Z8, Z20
+	VUNPCKLPD     Z10, Z8, Z8
+	VADDPS        Z20, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y20
+	VADDPS        Y20, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X20
+	VADDPS        X20, X8, X8
+	VMOVUPS       X8, (CX)(DX*2)
+	VUNPCKHPS     Z13, Z12, Z20
+	VUNPCKLPS     Z13, Z12, Z12
+	VADDPS        Z20, Z12, Z12
+	VUNPCKHPS     Z15, Z14, Z20
+	VUNPCKLPS     Z15, Z14, Z14
+	VADDPS        Z20, Z14, Z14
+	VUNPCKHPD     Z14, Z12, Z20
+	VUNPCKLPD     Z14, Z12, Z12
+	VADDPS        Z20, Z12, Z12
+	VEXTRACTF64X4 $0x01, Z12, Y20
+	VADDPS        Y20, Y12, Y12
+	VEXTRACTF32X4 $0x01, Y12, X20
+	VADDPS        X20, X12, X12
+	VMOVUPS       X12, (BX)
+	ADDQ          $+4, 48(SP)
+	SUBQ          $+4, 56(SP)
+	JG            group27
+
+done28:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+4, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+4, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+4, m+80(FP)
+	JG     group2
+	JMP    done3
+
+size4:
+	MOVQ $+0, 64(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 72(SP)
+
+group33:
+	CMPQ 72(SP), $+4
+	JGE  size35
+	CMPQ 72(SP), $+1
+	JGE  size36
+
+size36:
+	MOVQ    rows+32(FP), CX
+	MOVQ    64(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	LEAQ    (BX)(SI*2), DI
+	ADDQ    SI, DI
+	XORL    R8, R8
+
+loop37:
+	VMOVUPS       (BX), Z5
+	VMOVUPS       (BX)(SI*1), Z6
+	VMOVUPS       (BX)(SI*2), Z7
+	VMOVUPS       (DI), Z8
+	VMOVUPS       (DI)(SI*1), Z9
+	VMOVUPS       (CX)(R8*1), Z10
+	PREFETCHT0    (DX)(R8*1)
+	VFMADD231PS   Z10, Z5, Z0
+	VFMADD231PS   Z10, Z6, Z1
+	VFMADD231PS   Z10, Z7, Z2
+	VFMADD231PS   Z10, Z8, Z3
+	VFMADD231PS   Z10, Z9, Z4
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	ADDQ          $+64, R8
+	CMPQ          R8, width+72(FP)
+	JL            loop37
+	MOVQ          out+8(FP), CX
+	MOVQ          64(SP), DX
+	LEAQ          (CX)(DX*4), CX
+	MOVQ          outStride+48(FP), DX
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPS     Z0, Z0, Z10
+	VUNPCKLPS     Z0, Z0, Z0
+	VADDPS        Z10, Z0, Z0
+	VUNPCKHPD     Z0, Z0, Z10
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPS        Z10, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y10
+	VADDPS        Y10, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X10
+	VADDPS        X10, X0, X0
+	VMOVSS        X0, (CX)
+	VUNPCKHPS     Z1, Z1, Z10
+	VUNPCKLPS     Z1, Z1, Z1
+	VADDPS        Z10, Z1, Z1
+	VUNPCKHPD     Z1, Z1, Z10
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPS        Z10, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y10
+	VADDPS        Y10, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X10
+	VADDPS        X10, X1, X1
+	VMOVSS        X1, (CX)(DX*1)
+	VUNPCKHPS     Z2, Z2, Z10
+	VUNPCKLPS     Z2, Z2, Z2
+	VADDPS        Z10, Z2, Z2
+	VUNPCKHPD     Z2, Z2, Z10
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPS        Z10, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y10
+	VADDPS        Y10, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X10
+	VADDPS        X10, X2, X2
+	VMOVSS        X2, (CX)(DX*2)
+	VUNPCKHPS     Z3, Z3, Z10
+	VUNPCKLPS     Z3, Z3, Z3
+	VADDPS        Z10, Z3, Z3
+	VUNPCKHPD     Z3, Z3, Z10
+	VUNPCKLPD     Z3, Z3, Z3
+	VADDPS        Z10, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y10
+	VADDPS        Y10, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X10
+	VADDPS        X10, X3, X3
+	VMOVSS        X3, (BX)
+	VUNPCKHPS     Z4, Z4, Z10
+	VUNPCKLPS     Z4, Z4, Z4
+	VADDPS        Z10, Z4, Z4
+	VUNPCKHPD     Z4, Z4, Z10
+	VUNPCKLPD     Z4, Z4, Z4
+	VADDPS        Z10, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y10
+	VADDPS        Y10, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X10
+	VADDPS        X10, X4, X4
+	VMOVSS        X4, (BX)(DX*1)
+	ADDQ          $+1, 64(SP)
+	SUBQ          $+1, 72(SP)
+	JG            group33
+	JMP           done34
+
+size35:
+	MOVQ    rows+32(FP), CX
+	MOVQ    64(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -83,13 +1061,11 @@ while4:
 	VXORPS  X19, X19, X19
 	MOVQ    a+16(FP), R11
 	MOVQ    aStride+56(FP), R12
-	MOVQ    R11, R13
-	MOVQ    R12, R14
-	IMUL3Q  $+3, R14, R14
-	ADDQ    R14, R13
+	LEAQ    (R11)(R12*2), R13
+	ADDQ    R12, R13
 	XORL    R14, R14
 
-loop6:
+loop38:
 	VMOVUPS       (R11), Z20
 	VMOVUPS       (R11)(R12*1), Z21
 	VMOVUPS       (R11)(R12*2), Z22
@@ -127,15 +1103,13 @@ loop6:
 	ADDQ          $+64, R13
 	ADDQ          $+64, R14
 	CMPQ          R14, width+72(FP)
-	JL            loop6
+	JL            loop38
 	MOVQ          out+8(FP), CX
-	MOVQ          (SP), DX
+	MOVQ          64(SP), DX
 	LEAQ          (CX)(DX*4), CX
 	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
 	VUNPCKHPS     Z1, Z0, Z25
 	VUNPCKLPS     Z1, Z0, Z0
 	VADDPS        Z25, Z0, Z0
@@ -206,16 +1180,627 @@ loop6:
 	VEXTRACTF32X4 $0x01, Y16, X25
 	VADDPS        X25, X16, X16
 	VMOVUPS       X16, (BX)(DX*1)
-	ADDQ          $+4, (SP)
-	SUBQ          $+4, 8(SP)
-	JMP           while4
+	ADDQ          $+4, 64(SP)
+	SUBQ          $+4, 72(SP)
+	JG            group33
 
-done5:
-while7:
-	CMPQ    8(SP), $+1
-	JL      done8
+done34:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+5, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+5, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+5, m+80(FP)
+	JG     group2
+
+done3:
+	VZEROUPPER
+	RET
+
+variant1:
+	CMPQ AX, $0x48
+	JNE  variant39
+	XORL AX, AX
+
+group40:
+	CMPQ m+80(FP), $+5
+	JGE  size42
+	CMPQ m+80(FP), $+4
+	JGE  size43
+	CMPQ m+80(FP), $+3
+	JGE  size44
+	CMPQ m+80(FP), $+2
+	JGE  size45
+	CMPQ m+80(FP), $+1
+	JGE  size46
+
+size46:
+	MOVQ $+0, 80(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 88(SP)
+
+group47:
+	CMPQ 88(SP), $+4
+	JGE  size49
+	CMPQ 88(SP), $+1
+	JGE  size50
+
+size50:
 	MOVQ    rows+32(FP), CX
-	MOVQ    (SP), DX
+	MOVQ    80(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	MOVQ    a+16(FP), BX
+	XORL    SI, SI
+
+loop51:
+	VMOVUPS       (BX), Z1
+	VMOVUPS       (CX)(SI*1), Z2
+	PREFETCHT0    (DX)(SI*1)
+	VFMADD231PD   Z2, Z1, Z0
+	ADDQ          $+64, BX
+	ADDQ          $+64, SI
+	CMPQ          SI, width+72(FP)
+	JL            loop51
+	MOVQ          out+8(FP), CX
+	MOVQ          80(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	VUNPCKHPD     Z0, Z0, Z2
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPD        Z2, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y2
+	VADDPD        Y2, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X2
+	VADDPD        X2, X0, X0
+	VMOVSD        X0, (CX)
+	ADDQ          $+1, 80(SP)
+	SUBQ          $+1, 88(SP)
+	JG            group47
+	JMP           done48
+
+size49:
+	MOVQ    rows+32(FP), CX
+	MOVQ    80(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	MOVQ    a+16(FP), R11
+	XORL    R12, R12
+
+loop52:
+	VMOVUPS       (R11), Z4
+	VMOVUPS       (BX)(R12*1), Z5
+	PREFETCHT0    (R8)(R12*1)
+	VFMADD231PD   Z5, Z4, Z0
+	VMOVUPS       (SI)(R12*1), Z5
+	PREFETCHT0    (R9)(R12*1)
+	VFMADD231PD   Z5, Z4, Z1
+	VMOVUPS       (DI)(R12*1), Z5
+	PREFETCHT0    (R10)(R12*1)
+	VFMADD231PD   Z5, Z4, Z2
+	VMOVUPS       (CX)(R12*1), Z5
+	PREFETCHT0    (DX)(R12*1)
+	VFMADD231PD   Z5, Z4, Z3
+	ADDQ          $+64, R11
+	ADDQ          $+64, R12
+	CMPQ          R12, width+72(FP)
+	JL            loop52
+	MOVQ          out+8(FP), CX
+	MOVQ          80(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	VUNPCKHPD     Z1, Z0, Z5
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z5, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y5
+	VADDPD        Y5, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X5
+	VADDPD        X5, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPD     Z3, Z2, Z5
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z5, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y5
+	VADDPD        Y5, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X5
+	VADDPD        X5, X2, X2
+	VMOVUPS       X2, 16(CX)
+	ADDQ          $+4, 80(SP)
+	SUBQ          $+4, 88(SP)
+	JG            group47
+
+done48:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group40
+	JMP    done41
+
+size45:
+	MOVQ $+0, 96(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 104(SP)
+
+group53:
+	CMPQ 104(SP), $+4
+	JGE  size55
+	CMPQ 104(SP), $+1
+	JGE  size56
+
+size56:
+	MOVQ    rows+32(FP), CX
+	MOVQ    96(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
+
+loop57:
+	VMOVUPS       (BX), Z2
+	VMOVUPS       (BX)(SI*1), Z3
+	VMOVUPS       (CX)(DI*1), Z4
+	PREFETCHT0    (DX)(DI*1)
+	VFMADD231PD   Z4, Z2, Z0
+	VFMADD231PD   Z4, Z3, Z1
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	CMPQ          DI, width+72(FP)
+	JL            loop57
+	MOVQ          out+8(FP), CX
+	MOVQ          96(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPD     Z0, Z0, Z4
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPD        Z4, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X4
+	VADDPD        X4, X0, X0
+	VMOVSD        X0, (CX)
+	VUNPCKHPD     Z1, Z1, Z4
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPD        Z4, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPD        Y4, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X4
+	VADDPD        X4, X1, X1
+	VMOVSD        X1, (CX)(DX*1)
+	ADDQ          $+1, 96(SP)
+	SUBQ          $+1, 104(SP)
+	JG            group53
+	JMP           done54
+
+size55:
+	MOVQ    rows+32(FP), CX
+	MOVQ    96(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	XORL    R13, R13
+
+loop58:
+	VMOVUPS       (R11), Z8
+	VMOVUPS       (R11)(R12*1), Z9
+	VMOVUPS       (BX)(R13*1), Z10
+	PREFETCHT0    (R8)(R13*1)
+	VFMADD231PD   Z10, Z8, Z0
+	VFMADD231PD   Z10, Z9, Z4
+	VMOVUPS       (SI)(R13*1), Z10
+	PREFETCHT0    (R9)(R13*1)
+	VFMADD231PD   Z10, Z8, Z1
+	VFMADD231PD   Z10, Z9, Z5
+	VMOVUPS       (DI)(R13*1), Z10
+	PREFETCHT0    (R10)(R13*1)
+	VFMADD231PD   Z10, Z8, Z2
+	VFMADD231PD   Z10, Z9, Z6
+	VMOVUPS       (CX)(R13*1), Z10
+	PREFETCHT0    (DX)(R13*1)
+	VFMADD231PD   Z10, Z8, Z3
+	VFMADD231PD   Z10, Z9, Z7
+	ADDQ          $+64, R11
+	ADDQ          $+64, R13
+	CMPQ          R13, width+72(FP)
+	JL            loop58
+	MOVQ          out+8(FP), CX
+	MOVQ          96(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPD     Z1, Z0, Z10
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z10, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y10
+	VADDPD        Y10, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X10
+	VADDPD        X10, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPD     Z3, Z2, Z10
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z10, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y10
+	VADDPD        Y10, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X10
+	VADDPD        X10, X2, X2
+	VMOVUPS       X2, 16(CX)
+	VUNPCKHPD     Z5, Z4, Z10
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z10, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y10
+	VADDPD        Y10, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X10
+	VADDPD        X10, X4, X4
+	VMOVUPS       X4, (CX)(DX*1)
+	VUNPCKHPD     Z7, Z6, Z10
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z10, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y10
+	VADDPD        Y10, Y6, Y6
+	VEXTRACTF32X4 $0x01, Y6, X10
+	VADDPD        X10, X6, X6
+	VMOVUPS       X6, 16(CX)(DX*1)
+	ADDQ          $+4, 96(SP)
+	SUBQ          $+4, 104(SP)
+	JG            group53
+
+done54:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+2, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+2, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+2, m+80(FP)
+	JG     group40
+	JMP    done41
+
+size44:
+	MOVQ $+0, 112(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 120(SP)
+
+group59:
+	CMPQ 120(SP), $+4
+	JGE  size61
+	CMPQ 120(SP), $+1
+	JGE  size62
+
+size62:
+	MOVQ    rows+32(FP), CX
+	MOVQ    112(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
+
+loop63:
+	VMOVUPS       (BX), Z3
+	VMOVUPS       (BX)(SI*1), Z4
+	VMOVUPS       (BX)(SI*2), Z5
+	VMOVUPS       (CX)(DI*1), Z6
+	PREFETCHT0    (DX)(DI*1)
+	VFMADD231PD   Z6, Z3, Z0
+	VFMADD231PD   Z6, Z4, Z1
+	VFMADD231PD   Z6, Z5, Z2
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	CMPQ          DI, width+72(FP)
+	JL            loop63
+	MOVQ          out+8(FP), CX
+	MOVQ          112(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPD     Z0, Z0, Z6
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPD        Z6, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y6
+	VADDPD        Y6, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X6
+	VADDPD        X6, X0, X0
+	VMOVSD        X0, (CX)
+	VUNPCKHPD     Z1, Z1, Z6
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPD        Z6, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y6
+	VADDPD        Y6, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X6
+	VADDPD        X6, X1, X1
+	VMOVSD        X1, (CX)(DX*1)
+	VUNPCKHPD     Z2, Z2, Z6
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPD        Z6, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y6
+	VADDPD        Y6, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X6
+	VADDPD        X6, X2, X2
+	VMOVSD        X2, (CX)(DX*2)
+	ADDQ          $+1, 112(SP)
+	SUBQ          $+1, 120(SP)
+	JG            group59
+	JMP           done60
+
+size61:
+	MOVQ    rows+32(FP), CX
+	MOVQ    112(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	VXORPS  X8, X8, X8
+	VXORPS  X9, X9, X9
+	VXORPS  X10, X10, X10
+	VXORPS  X11, X11, X11
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	XORL    R13, R13
+
+loop64:
+	VMOVUPS       (R11), Z12
+	VMOVUPS       (R11)(R12*1), Z13
+	VMOVUPS       (R11)(R12*2), Z14
+	VMOVUPS       (BX)(R13*1), Z15
+	PREFETCHT0    (R8)(R13*1)
+	VFMADD231PD   Z15, Z12, Z0
+	VFMADD231PD   Z15, Z13, Z4
+	VFMADD231PD   Z15, Z14, Z8
+	VMOVUPS       (SI)(R13*1), Z15
+	PREFETCHT0    (R9)(R13*1)
+	VFMADD231PD   Z15, Z12, Z1
+	VFMADD231PD   Z15, Z13, Z5
+	VFMADD231PD   Z15, Z14, Z9
+	VMOVUPS       (DI)(R13*1), Z15
+	PREFETCHT0    (R10)(R13*1)
+	VFMADD231PD   Z15, Z12, Z2
+	VFMADD231PD   Z15, Z13, Z6
+	VFMADD231PD   Z15, Z14, Z10
+	VMOVUPS       (CX)(R13*1), Z15
+	PREFETCHT0    (DX)(R13*1)
+	VFMADD231PD   Z15, Z12, Z3
+	VFMADD231PD   Z15, Z13, Z7
+	VFMADD231PD   Z15, Z14, Z11
+	ADDQ          $+64, R11
+	ADDQ          $+64, R13
+	CMPQ          R13, width+72(FP)
+	JL            loop64
+	MOVQ          out+8(FP), CX
+	MOVQ          112(SP), DX
+	LEAQ          (CX)(DX*8), CX
+	MOVQ          outStride+48(FP), DX
+	VUNPCKHPD     Z1, Z0, Z15
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z15, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y15
+	VADDPD        Y15, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X15
+	VADDPD        X15, X0, X0
+	VMOVUPS       X0, (CX)
+	VUNPCKHPD     Z3, Z2, Z15
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z15, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y15
+	VADDPD        Y15, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X15
+	VADDPD        X15, X2, X2
+	VMOVUPS       X2, 16(CX)
+	VUNPCKHPD     Z5, Z4, Z15
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z15, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y15
+	VADDPD        Y15, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X15
+	VADDPD        X15, X4, X4
+	VMOVUPS       X4, (CX)(DX*1)
+	VUNPCKHPD     Z7, Z6, Z15
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z15, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y15
+	VADDPD        Y15, Y6, Y6
+	VEXTRACTF32X4 $0x01, Y6, X15
+	VADDPD        X15, X6, X6
+	VMOVUPS       X6, 16(CX)(DX*1)
+	VUNPCKHPD     Z9, Z8, Z15
+	VUNPCKLPD     Z9, Z8, Z8
+	VADDPD        Z15, Z8, Z8
+	VEXTRACTF64X4 $0x01, Z8, Y15
+	VADDPD        Y15, Y8, Y8
+	VEXTRACTF32X4 $0x01, Y8, X15
+	VADDPD        X15, X8, X8
+	VMOVUPS       X8, (CX)(DX*2)
+	VUNPCKHPD     Z11, Z10, Z15
+	VUNPCKLPD     Z11, Z10, Z10
+	VADDPD        Z15, Z10, Z10
+	VEXTRACTF64X4 $0x01, Z10, Y15
+	VADDPD        Y15, Y10, Y10
+	VEXTRACTF32X4 $0x01, Y10, X15
+	VADDPD        X15, X10, X10
+	VMOVUPS       X10, 16(CX)(DX*2)
+	ADDQ          $+4, 112(SP)
+	SUBQ          $+4, 120(SP)
+	JG            group59
+
+done60:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+3, m+80(FP)
+	JG     group40
+	JMP    done41
+
+size43:
+	MOVQ $+0, 128(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 136(SP)
+
+group65:
+	CMPQ 136(SP), $+4
+	JGE  size67
+	CMPQ 136(SP), $+1
+	JGE  size68
+
+size68:
+	MOVQ    rows+32(FP), CX
+	MOVQ    128(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -230,113 +1815,74 @@ while7:
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
 	MOVQ    a+16(FP), BX
 	MOVQ    aStride+56(FP), SI
-	MOVQ    BX, DI
-	MOVQ    SI, R8
-	IMUL3Q  $+3, R8, R8
-	ADDQ    R8, DI
+	LEAQ    (BX)(SI*2), DI
+	ADDQ    SI, DI
 	XORL    R8, R8
 
-loop9:
-	VMOVUPS       (BX), Z5
-	VMOVUPS       (BX)(SI*1), Z6
-	VMOVUPS       (BX)(SI*2), Z7
-	VMOVUPS       (DI), Z8
-	VMOVUPS       (DI)(SI*1), Z9
-	VMOVUPS       (CX)(R8*1), Z10
+loop69:
+	VMOVUPS       (BX), Z4
+	VMOVUPS       (BX)(SI*1), Z5
+	VMOVUPS       (BX)(SI*2), Z6
+	VMOVUPS       (DI), Z7
+	VMOVUPS       (CX)(R8*1), Z8
 	PREFETCHT0    (DX)(R8*1)
-	VFMADD231PS   Z10, Z5, Z0
-	VFMADD231PS   Z10, Z6, Z1
-	VFMADD231PS   Z10, Z7, Z2
-	VFMADD231PS   Z10, Z8, Z3
-	VFMADD231PS   Z10, Z9, Z4
+	VFMADD231PD   Z8, Z4, Z0
+	VFMADD231PD   Z8, Z5, Z1
+	VFMADD231PD   Z8, Z6, Z2
+	VFMADD231PD   Z8, Z7, Z3
 	ADDQ          $+64, BX
 	ADDQ          $+64, DI
 	ADDQ          $+64, R8
 	CMPQ          R8, width+72(FP)
-	JL            loop9
+	JL            loop69
 	MOVQ          out+8(FP), CX
-	MOVQ          (SP), DX
-	LEAQ          (CX)(DX*4), CX
+	MOVQ          128(SP), DX
+	LEAQ          (CX)(DX*8), CX
 	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VEXTRACTF64X4 $0x01, Z0, Y10
-	VADDPS        Y10, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X10
-	VADDPS        X10, X0, X0
-	VUNPCKHPD     X0, X0, X10
-	VADDPS        X10, X0, X0
-	VMOVSHDUP     X0, X10
-	VADDPS        X10, X0, X0
-	VMOVSS        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y10
-	VADDPS        Y10, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X10
-	VADDPS        X10, X1, X1
-	VUNPCKHPD     X1, X1, X10
-	VADDPS        X10, X1, X1
-	VMOVSHDUP     X1, X10
-	VADDPS        X10, X1, X1
-	VMOVSS        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y10
-	VADDPS        Y10, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X10
-	VADDPS        X10, X2, X2
-	VUNPCKHPD     X2, X2, X10
-	VADDPS        X10, X2, X2
-	VMOVSHDUP     X2, X10
-	VADDPS        X10, X2, X2
-	VMOVSS        X2, (CX)(DX*2)
-	VEXTRACTF64X4 $0x01, Z3, Y10
-	VADDPS        Y10, Y3, Y3
-	VEXTRACTF32X4 $0x01, Y3, X10
-	VADDPS        X10, X3, X3
-	VUNPCKHPD     X3, X3, X10
-	VADDPS        X10, X3, X3
-	VMOVSHDUP     X3, X10
-	VADDPS        X10, X3, X3
-	VMOVSS        X3, (BX)
-	VEXTRACTF64X4 $0x01, Z4, Y10
-	VADDPS        Y10, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X10
-	VADDPS        X10, X4, X4
-	VUNPCKHPD     X4, X4, X10
-	VADDPS        X10, X4, X4
-	VMOVSHDUP     X4, X10
-	VADDPS        X10, X4, X4
-	VMOVSS        X4, (BX)(DX*1)
-	ADDQ          $+1, (SP)
-	SUBQ          $+1, 8(SP)
-	JMP           while7
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPD     Z0, Z0, Z8
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPD        Z8, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y8
+	VADDPD        Y8, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X8
+	VADDPD        X8, X0, X0
+	VMOVSD        X0, (CX)
+	VUNPCKHPD     Z1, Z1, Z8
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPD        Z8, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y8
+	VADDPD        Y8, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X8
+	VADDPD        X8, X1, X1
+	VMOVSD        X1, (CX)(DX*1)
+	VUNPCKHPD     Z2, Z2, Z8
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPD        Z8, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y8
+	VADDPD        Y8, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X8
+	VADDPD        X8, X2, X2
+	VMOVSD        X2, (CX)(DX*2)
+	VUNPCKHPD     Z3, Z3, Z8
+	VUNPCKLPD     Z3, Z3, Z3
+	VADDPD        Z8, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y8
+	VADDPD        Y8, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X8
+	VADDPD        X8, X3, X3
+	VMOVSD        X3, (BX)
+	ADDQ          $+1, 128(SP)
+	SUBQ          $+1, 136(SP)
+	JG            group65
+	JMP           done66
 
-done8:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+5, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+5, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+5, m+80(FP)
-	JMP    while2
-
-done3:
-while10:
-	CMPQ m+80(FP), $+4
-	JL   done11
-	MOVQ $+0, 16(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 24(SP)
-
-while12:
-	CMPQ    24(SP), $+4
-	JL      done13
+size67:
 	MOVQ    rows+32(FP), CX
-	MOVQ    16(SP), DX
+	MOVQ    128(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -392,207 +1938,119 @@ while12:
 	VXORPS  X15, X15, X15
 	MOVQ    a+16(FP), R11
 	MOVQ    aStride+56(FP), R12
-	MOVQ    R11, R13
-	MOVQ    R12, R14
-	IMUL3Q  $+3, R14, R14
-	ADDQ    R14, R13
+	LEAQ    (R11)(R12*2), R13
+	ADDQ    R12, R13
 	XORL    R14, R14
 
-loop14:
+loop70:
 	VMOVUPS       (R11), Z16
 	VMOVUPS       (R11)(R12*1), Z17
 	VMOVUPS       (R11)(R12*2), Z18
 	VMOVUPS       (R13), Z19
 	VMOVUPS       (BX)(R14*1), Z20
 	PREFETCHT0    (R8)(R14*1)
-	VFMADD231PS   Z20, Z16, Z0
-	VFMADD231PS   Z20, Z17, Z4
-	VFMADD231PS   Z20, Z18, Z8
-	VFMADD231PS   Z20, Z19, Z12
+	VFMADD231PD   Z20, Z16, Z0
+	VFMADD231PD   Z20, Z17, Z4
+	VFMADD231PD   Z20, Z18, Z8
+	VFMADD231PD   Z20, Z19, Z12
 	VMOVUPS       (SI)(R14*1), Z20
 	PREFETCHT0    (R9)(R14*1)
-	VFMADD231PS   Z20, Z16, Z1
-	VFMADD231PS   Z20, Z17, Z5
-	VFMADD231PS   Z20, Z18, Z9
-	VFMADD231PS   Z20, Z19, Z13
+	VFMADD231PD   Z20, Z16, Z1
+	VFMADD231PD   Z20, Z17, Z5
+	VFMADD231PD   Z20, Z18, Z9
+	VFMADD231PD   Z20, Z19, Z13
 	VMOVUPS       (DI)(R14*1), Z20
 	PREFETCHT0    (R10)(R14*1)
-	VFMADD231PS   Z20, Z16, Z2
-	VFMADD231PS   Z20, Z17, Z6
-	VFMADD231PS   Z20, Z18, Z10
-	VFMADD231PS   Z20, Z19, Z14
+	VFMADD231PD   Z20, Z16, Z2
+	VFMADD231PD   Z20, Z17, Z6
+	VFMADD231PD   Z20, Z18, Z10
+	VFMADD231PD   Z20, Z19, Z14
 	VMOVUPS       (CX)(R14*1), Z20
 	PREFETCHT0    (DX)(R14*1)
-	VFMADD231PS   Z20, Z16, Z3
-	VFMADD231PS   Z20, Z17, Z7
-	VFMADD231PS   Z20, Z18, Z11
-	VFMADD231PS   Z20, Z19, Z15
+	VFMADD231PD   Z20, Z16, Z3
+	VFMADD231PD   Z20, Z17, Z7
+	VFMADD231PD   Z20, Z18, Z11
+	VFMADD231PD   Z20, Z19, Z15
 	ADDQ          $+64, R11
 	ADDQ          $+64, R13
 	ADDQ          $+64, R14
 	CMPQ          R14, width+72(FP)
-	JL            loop14
+	JL            loop70
 	MOVQ          out+8(FP), CX
-	MOVQ          16(SP), DX
-	LEAQ          (CX)(DX*4), CX
+	MOVQ          128(SP), DX
+	LEAQ          (CX)(DX*8), CX
 	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VUNPCKHPS     Z1, Z0, Z20
-	VUNPCKLPS     Z1, Z0, Z0
-	VADDPS        Z20, Z0, Z0
-	VUNPCKHPS     Z3, Z2, Z20
-	VUNPCKLPS     Z3, Z2, Z2
-	VADDPS        Z20, Z2, Z2
-	VUNPCKHPD     Z2, Z0, Z20
-	VUNPCKLPD     Z2, Z0, Z0
-	VADDPS        Z20, Z0, Z0
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPD     Z1, Z0, Z20
+	VUNPCKLPD     Z1, Z0, Z0
+	VADDPD        Z20, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y20
-	VADDPS        Y20, Y0, Y0
+	VADDPD        Y20, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X20
-	VADDPS        X20, X0, X0
+	VADDPD        X20, X0, X0
 	VMOVUPS       X0, (CX)
-	VUNPCKHPS     Z5, Z4, Z20
-	VUNPCKLPS     Z5, Z4, Z4
-	VADDPS        Z20, Z4, Z4
-	VUNPCKHPS     Z7, Z6, Z20
-	VUNPCKLPS     Z7, Z6, Z6
-	VADDPS        Z20, Z6, Z6
-	VUNPCKHPD     Z6, Z4, Z20
-	VUNPCKLPD     Z6, Z4, Z4
-	VADDPS        Z20, Z4, Z4
+	VUNPCKHPD     Z3, Z2, Z20
+	VUNPCKLPD     Z3, Z2, Z2
+	VADDPD        Z20, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y20
+	VADDPD        Y20, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X20
+	VADDPD        X20, X2, X2
+	VMOVUPS       X2, 16(CX)
+	VUNPCKHPD     Z5, Z4, Z20
+	VUNPCKLPD     Z5, Z4, Z4
+	VADDPD        Z20, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y20
-	VADDPS        Y20, Y4, Y4
+	VADDPD        Y20, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X20
-	VADDPS        X20, X4, X4
+	VADDPD        X20, X4, X4
 	VMOVUPS       X4, (CX)(DX*1)
-	VUNPCKHPS     Z9, Z8, Z20
-	VUNPCKLPS     Z9, Z8, Z8
-	VADDPS        Z20, Z8, Z8
-	VUNPCKHPS     Z11, Z10, Z20
-	VUNPCKLPS     Z11, Z10, Z10
-	VADDPS        Z20, Z10, Z10
-	VUNPCKHPD     Z10, Z8, Z20
-	VUNPCKLPD     Z10, Z8, Z8
-	VADDPS        Z20, Z8, Z8
+	VUNPCKHPD     Z7, Z6, Z20
+	VUNPCKLPD     Z7, Z6, Z6
+	VADDPD        Z20, Z6, Z6
+	VEXTRACTF64X4 $0x01, Z6, Y20
+	VADDPD        Y20, Y6, Y6
+	VEXTRACTF32X4 $0x01, Y6, X20
+	VADDPD        X20, X6, X6
+	VMOVUPS       X6, 16(CX)(DX*1)
+	VUNPCKHPD     Z9, Z8, Z20
+	VUNPCKLPD     Z9, Z8, Z8
+	VADDPD        Z20, Z8, Z8
 	VEXTRACTF64X4 $0x01, Z8, Y20
-	VADDPS        Y20, Y8, Y8
+	VADDPD        Y20, Y8, Y8
 	VEXTRACTF32X4 $0x01, Y8, X20
-	VADDPS        X20, X8, X8
+	VADDPD        X20, X8, X8
 	VMOVUPS       X8, (CX)(DX*2)
-	VUNPCKHPS     Z13, Z12, Z20
-	VUNPCKLPS     Z13, Z12, Z12
-	VADDPS        Z20, Z12, Z12
-	VUNPCKHPS     Z15, Z14, Z20
-	VUNPCKLPS     Z15, Z14, Z14
-	VADDPS        Z20, Z14, Z14
-	VUNPCKHPD     Z14, Z12, Z20
-	VUNPCKLPD     Z14, Z12, Z12
-	VADDPS        Z20, Z12, Z12
+	VUNPCKHPD     Z11, Z10, Z20
+	VUNPCKLPD     Z11, Z10, Z10
+	VADDPD        Z20, Z10, Z10
+	VEXTRACTF64X4 $0x01, Z10, Y20
+	VADDPD        Y20, Y10, Y10
+	VEXTRACTF32X4 $0x01, Y10, X20
+	VADDPD        X20, X10, X10
+	VMOVUPS       X10, 16(CX)(DX*2)
+	VUNPCKHPD     Z13, Z12, Z20
+	VUNPCKLPD     Z13, Z12, Z12
+	VADDPD        Z20, Z12, Z12
 	VEXTRACTF64X4 $0x01, Z12, Y20
-	VADDPS        Y20, Y12, Y12
+	VADDPD        Y20, Y12, Y12
 	VEXTRACTF32X4 $0x01, Y12, X20
-	VADDPS        X20, X12, X12
+	VADDPD        X20, X12, X12
 	VMOVUPS       X12, (BX)
-	ADDQ          $+4, 16(SP)
-	SUBQ          $+4, 24(SP)
-	JMP           while12
+	VUNPCKHPD     Z15, Z14, Z20
+	VUNPCKLPD     Z15, Z14, Z14
+	VADDPD        Z20, Z14, Z14
+	VEXTRACTF64X4 $0x01, Z14, Y20
+	VADDPD        Y20, Y14, Y14
+	VEXTRACTF32X4 $0x01, Y14, X20
+	VADDPD        X20, X14, X14
+	VMOVUPS       X14, 16(BX)
+	ADDQ          $+4, 128(SP)
+	SUBQ          $+4, 136(SP)
+	JG            group65
 
-done13:
-while15:
-	CMPQ    24(SP), $+1
-	JL      done16
-	MOVQ    rows+32(FP), CX
-	MOVQ    16(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	MOVQ    BX, DI
-	MOVQ    SI, R8
-	IMUL3Q  $+3, R8, R8
-	ADDQ    R8, DI
-	XORL    R8, R8
-
-loop17:
-	VMOVUPS       (BX), Z4
-	VMOVUPS       (BX)(SI*1), Z5
-	VMOVUPS       (BX)(SI*2), Z6
-	VMOVUPS       (DI), Z7
-	VMOVUPS       (CX)(R8*1), Z8
-	PREFETCHT0    (DX)(R8*1)
-	VFMADD231PS   Z8, Z4, Z0
-	VFMADD231PS   Z8, Z5, Z1
-	VFMADD231PS   Z8, Z6, Z2
-	VFMADD231PS   Z8, Z7, Z3
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	ADDQ          $+64, R8
-	CMPQ          R8, width+72(FP)
-	JL            loop17
-	MOVQ          out+8(FP), CX
-	MOVQ          16(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPS        Y8, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X8
-	VADDPS        X8, X0, X0
-	VUNPCKHPD     X0, X0, X8
-	VADDPS        X8, X0, X0
-	VMOVSHDUP     X0, X8
-	VADDPS        X8, X0, X0
-	VMOVSS        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y8
-	VADDPS        Y8, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X8
-	VADDPS        X8, X1, X1
-	VUNPCKHPD     X1, X1, X8
-	VADDPS        X8, X1, X1
-	VMOVSHDUP     X1, X8
-	VADDPS        X8, X1, X1
-	VMOVSS        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y8
-	VADDPS        Y8, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X8
-	VADDPS        X8, X2, X2
-	VUNPCKHPD     X2, X2, X8
-	VADDPS        X8, X2, X2
-	VMOVSHDUP     X2, X8
-	VADDPS        X8, X2, X2
-	VMOVSS        X2, (CX)(DX*2)
-	VEXTRACTF64X4 $0x01, Z3, Y8
-	VADDPS        Y8, Y3, Y3
-	VEXTRACTF32X4 $0x01, Y3, X8
-	VADDPS        X8, X3, X3
-	VUNPCKHPD     X3, X3, X8
-	VADDPS        X8, X3, X3
-	VMOVSHDUP     X3, X8
-	VADDPS        X8, X3, X3
-	VMOVSS        X3, (BX)
-	ADDQ          $+1, 16(SP)
-	SUBQ          $+1, 24(SP)
-	JMP           while15
-
-done16:
+done66:
 	MOVQ   aStride+56(FP), CX
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, a+16(FP)
@@ -600,158 +2058,23 @@ done16:
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, out+8(FP)
 	SUBQ   $+4, m+80(FP)
-	JMP    while10
+	JG     group40
+	JMP    done41
 
-done11:
-while18:
-	CMPQ m+80(FP), $+3
-	JL   done19
-	MOVQ $+0, 32(SP)
+size42:
+	MOVQ $+0, 144(SP)
 	MOVQ n+88(FP), CX
-	MOVQ CX, 40(SP)
+	MOVQ CX, 152(SP)
 
-while20:
-	CMPQ    40(SP), $+4
-	JL      done21
+group71:
+	CMPQ 152(SP), $+4
+	JGE  size73
+	CMPQ 152(SP), $+1
+	JGE  size74
+
+size74:
 	MOVQ    rows+32(FP), CX
-	MOVQ    32(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	VXORPS  X8, X8, X8
-	VXORPS  X9, X9, X9
-	VXORPS  X10, X10, X10
-	VXORPS  X11, X11, X11
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	XORL    R13, R13
-
-loop22:
-	VMOVUPS       (R11), Z12
-	VMOVUPS       (R11)(R12*1), Z13
-	VMOVUPS       (R11)(R12*2), Z14
-	VMOVUPS       (BX)(R13*1), Z15
-	PREFETCHT0    (R8)(R13*1)
-	VFMADD231PS   Z15, Z12, Z0
-	VFMADD231PS   Z15, Z13, Z4
-	VFMADD231PS   Z15, Z14, Z8
-	VMOVUPS       (SI)(R13*1), Z15
-	PREFETCHT0    (R9)(R13*1)
-	VFMADD231PS   Z15, Z12, Z1
-	VFMADD231PS   Z15, Z13, Z5
-	VFMADD231PS   Z15, Z14, Z9
-	VMOVUPS       (DI)(R13*1), Z15
-	PREFETCHT0    (R10)(R13*1)
-	VFMADD231PS   Z15, Z12, Z2
-	VFMADD231PS   Z15, Z13, Z6
-	VFMADD231PS   Z15, Z14, Z10
-	VMOVUPS       (CX)(R13*1), Z15
-	PREFETCHT0    (DX)(R13*1)
-	VFMADD231PS   Z15, Z12, Z3
-	VFMADD231PS   Z15, Z13, Z7
-	VFMADD231PS   Z15, Z14, Z11
-	ADDQ          $+64, R11
-	ADDQ          $+64, R13
-	CMPQ          R13, width+72(FP)
-	JL            loop22
-	MOVQ          out+8(FP), CX
-	MOVQ          32(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	MOVQ          outStride+48(FP), DX
-	VUNPCKHPS     Z1, Z0, Z15
-	VUNPCKLPS     Z1, Z0, Z0
-	VADDPS        Z15, Z0, Z0
-	VUNPCKHPS     Z3, Z2, Z15
-	VUNPCKLPS     Z3, Z2, Z2
-	VADDPS        Z15, Z2, Z2
-	VUNPCKHPD     Z2, Z0, Z15
-	VUNPCKLPD     Z2, Z0, Z0
-	VADDPS        Z15, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y15
-	VADDPS        Y15, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X15
-	VADDPS        X15, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPS     Z5, Z4, Z15
-	VUNPCKLPS     Z5, Z4, Z4
-	VADDPS        Z15, Z4, Z4
-	VUNPCKHPS     Z7, Z6, Z15
-	VUNPCKLPS     Z7, Z6, Z6
-	VADDPS        Z15, Z6, Z6
-	VUNPCKHPD     Z6, Z4, Z15
-	VUNPCKLPD     Z6, Z4, Z4
-	VADDPS        Z15, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y15
-	VADDPS        Y15, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X15
-	VADDPS        X15, X4, X4
-	VMOVUPS       X4, (CX)(DX*1)
-	VUNPCKHPS     Z9, Z8, Z15
-	VUNPCKLPS     Z9, Z8, Z8
-	VADDPS        Z15, Z8, Z8
-	VUNPCKHPS     Z11, Z10, Z15
-	VUNPCKLPS     Z11, Z10, Z10
-	VADDPS        Z15, Z10, Z10
-	VUNPCKHPD     Z10, Z8, Z15
-	VUNPCKLPD     Z10, Z8, Z8
-	VADDPS        Z15, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y15
-	VADDPS        Y15, Y8, Y8
-	VEXTRACTF32X4 $0x01, Y8, X15
-	VADDPS        X15, X8, X8
-	VMOVUPS       X8, (CX)(DX*2)
-	ADDQ          $+4, 32(SP)
-	SUBQ          $+4, 40(SP)
-	JMP           while20
-
-done21:
-while23:
-	CMPQ    40(SP), $+1
-	JL      done24
-	MOVQ    rows+32(FP), CX
-	MOVQ    32(SP), DX
+	MOVQ    144(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -765,430 +2088,86 @@ while23:
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
 	VXORPS  X2, X2, X2
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop25:
-	VMOVUPS       (BX), Z3
-	VMOVUPS       (BX)(SI*1), Z4
-	VMOVUPS       (BX)(SI*2), Z5
-	VMOVUPS       (CX)(DI*1), Z6
-	PREFETCHT0    (DX)(DI*1)
-	VFMADD231PS   Z6, Z3, Z0
-	VFMADD231PS   Z6, Z4, Z1
-	VFMADD231PS   Z6, Z5, Z2
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	CMPQ          DI, width+72(FP)
-	JL            loop25
-	MOVQ          out+8(FP), CX
-	MOVQ          32(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	MOVQ          outStride+48(FP), DX
-	VEXTRACTF64X4 $0x01, Z0, Y6
-	VADDPS        Y6, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X6
-	VADDPS        X6, X0, X0
-	VUNPCKHPD     X0, X0, X6
-	VADDPS        X6, X0, X0
-	VMOVSHDUP     X0, X6
-	VADDPS        X6, X0, X0
-	VMOVSS        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y6
-	VADDPS        Y6, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X6
-	VADDPS        X6, X1, X1
-	VUNPCKHPD     X1, X1, X6
-	VADDPS        X6, X1, X1
-	VMOVSHDUP     X1, X6
-	VADDPS        X6, X1, X1
-	VMOVSS        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y6
-	VADDPS        Y6, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X6
-	VADDPS        X6, X2, X2
-	VUNPCKHPD     X2, X2, X6
-	VADDPS        X6, X2, X2
-	VMOVSHDUP     X2, X6
-	VADDPS        X6, X2, X2
-	VMOVSS        X2, (CX)(DX*2)
-	ADDQ          $+1, 32(SP)
-	SUBQ          $+1, 40(SP)
-	JMP           while23
-
-done24:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while18
-
-done19:
-while26:
-	CMPQ m+80(FP), $+2
-	JL   done27
-	MOVQ $+0, 48(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 56(SP)
-
-while28:
-	CMPQ    56(SP), $+4
-	JL      done29
-	MOVQ    rows+32(FP), CX
-	MOVQ    48(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
 	VXORPS  X3, X3, X3
 	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	XORL    R13, R13
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	LEAQ    (BX)(SI*2), DI
+	ADDQ    SI, DI
+	XORL    R8, R8
 
-loop30:
-	VMOVUPS       (R11), Z8
-	VMOVUPS       (R11)(R12*1), Z9
-	VMOVUPS       (BX)(R13*1), Z10
-	PREFETCHT0    (R8)(R13*1)
-	VFMADD231PS   Z10, Z8, Z0
-	VFMADD231PS   Z10, Z9, Z4
-	VMOVUPS       (SI)(R13*1), Z10
-	PREFETCHT0    (R9)(R13*1)
-	VFMADD231PS   Z10, Z8, Z1
-	VFMADD231PS   Z10, Z9, Z5
-	VMOVUPS       (DI)(R13*1), Z10
-	PREFETCHT0    (R10)(R13*1)
-	VFMADD231PS   Z10, Z8, Z2
-	VFMADD231PS   Z10, Z9, Z6
-	VMOVUPS       (CX)(R13*1), Z10
-	PREFETCHT0    (DX)(R13*1)
-	VFMADD231PS   Z10, Z8, Z3
-	VFMADD231PS   Z10, Z9, Z7
-	ADDQ          $+64, R11
-	ADDQ          $+64, R13
-	CMPQ          R13, width+72(FP)
-	JL            loop30
+loop75:
+	VMOVUPS       (BX), Z5
+	VMOVUPS       (BX)(SI*1), Z6
+	VMOVUPS       (BX)(SI*2), Z7
+	VMOVUPS       (DI), Z8
+	VMOVUPS       (DI)(SI*1), Z9
+	VMOVUPS       (CX)(R8*1), Z10
+	PREFETCHT0    (DX)(R8*1)
+	VFMADD231PD   Z10, Z5, Z0
+	VFMADD231PD   Z10, Z6, Z1
+	VFMADD231PD   Z10, Z7, Z2
+	VFMADD231PD   Z10, Z8, Z3
+	VFMADD231PD   Z10, Z9, Z4
+	ADDQ          $+64, BX
+	ADDQ          $+64, DI
+	ADDQ          $+64, R8
+	CMPQ          R8, width+72(FP)
+	JL            loop75
 	MOVQ          out+8(FP), CX
-	MOVQ          48(SP), DX
-	LEAQ          (CX)(DX*4), CX
+	MOVQ          144(SP), DX
+	LEAQ          (CX)(DX*8), CX
 	MOVQ          outStride+48(FP), DX
-	VUNPCKHPS     Z1, Z0, Z10
-	VUNPCKLPS     Z1, Z0, Z0
-	VADDPS        Z10, Z0, Z0
-	VUNPCKHPS     Z3, Z2, Z10
-	VUNPCKLPS     Z3, Z2, Z2
-	VADDPS        Z10, Z2, Z2
-	VUNPCKHPD     Z2, Z0, Z10
-	VUNPCKLPD     Z2, Z0, Z0
-	VADDPS        Z10, Z0, Z0
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
+	VUNPCKHPD     Z0, Z0, Z10
+	VUNPCKLPD     Z0, Z0, Z0
+	VADDPD        Z10, Z0, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y10
-	VADDPS        Y10, Y0, Y0
+	VADDPD        Y10, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X10
-	VADDPS        X10, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPS     Z5, Z4, Z10
-	VUNPCKLPS     Z5, Z4, Z4
-	VADDPS        Z10, Z4, Z4
-	VUNPCKHPS     Z7, Z6, Z10
-	VUNPCKLPS     Z7, Z6, Z6
-	VADDPS        Z10, Z6, Z6
-	VUNPCKHPD     Z6, Z4, Z10
-	VUNPCKLPD     Z6, Z4, Z4
-	VADDPS        Z10, Z4, Z4
+	VADDPD        X10, X0, X0
+	VMOVSD        X0, (CX)
+	VUNPCKHPD     Z1, Z1, Z10
+	VUNPCKLPD     Z1, Z1, Z1
+	VADDPD        Z10, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z1, Y10
+	VADDPD        Y10, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X10
+	VADDPD        X10, X1, X1
+	VMOVSD        X1, (CX)(DX*1)
+	VUNPCKHPD     Z2, Z2, Z10
+	VUNPCKLPD     Z2, Z2, Z2
+	VADDPD        Z10, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z2, Y10
+	VADDPD        Y10, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X10
+	VADDPD        X10, X2, X2
+	VMOVSD        X2, (CX)(DX*2)
+	VUNPCKHPD     Z3, Z3, Z10
+	VUNPCKLPD     Z3, Z3, Z3
+	VADDPD        Z10, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z3, Y10
+	VADDPD        Y10, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X10
+	VADDPD        X10, X3, X3
+	VMOVSD        X3, (BX)
+	VUNPCKHPD     Z4, Z4, Z10
+	VUNPCKLPD     Z4, Z4, Z4
+	VADDPD        Z10, Z4, Z4
 	VEXTRACTF64X4 $0x01, Z4, Y10
-	VADDPS        Y10, Y4, Y4
+	VADDPD        Y10, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X10
-	VADDPS        X10, X4, X4
-	VMOVUPS       X4, (CX)(DX*1)
-	ADDQ          $+4, 48(SP)
-	SUBQ          $+4, 56(SP)
-	JMP           while28
+	VADDPD        X10, X4, X4
+	VMOVSD        X4, (BX)(DX*1)
+	ADDQ          $+1, 144(SP)
+	SUBQ          $+1, 152(SP)
+	JG            group71
+	JMP           done72
 
-done29:
-while31:
-	CMPQ    56(SP), $+1
-	JL      done32
+size73:
 	MOVQ    rows+32(FP), CX
-	MOVQ    48(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop33:
-	VMOVUPS       (BX), Z2
-	VMOVUPS       (BX)(SI*1), Z3
-	VMOVUPS       (CX)(DI*1), Z4
-	PREFETCHT0    (DX)(DI*1)
-	VFMADD231PS   Z4, Z2, Z0
-	VFMADD231PS   Z4, Z3, Z1
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	CMPQ          DI, width+72(FP)
-	JL            loop33
-	MOVQ          out+8(FP), CX
-	MOVQ          48(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	MOVQ          outStride+48(FP), DX
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPS        Y4, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X4
-	VADDPS        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDPS        X4, X0, X0
-	VMOVSHDUP     X0, X4
-	VADDPS        X4, X0, X0
-	VMOVSS        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y4
-	VADDPS        Y4, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X4
-	VADDPS        X4, X1, X1
-	VUNPCKHPD     X1, X1, X4
-	VADDPS        X4, X1, X1
-	VMOVSHDUP     X1, X4
-	VADDPS        X4, X1, X1
-	VMOVSS        X1, (CX)(DX*1)
-	ADDQ          $+1, 48(SP)
-	SUBQ          $+1, 56(SP)
-	JMP           while31
-
-done32:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while26
-
-done27:
-while34:
-	CMPQ m+80(FP), $+1
-	JL   done35
-	MOVQ $+0, 64(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 72(SP)
-
-while36:
-	CMPQ    72(SP), $+4
-	JL      done37
-	MOVQ    rows+32(FP), CX
-	MOVQ    64(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	MOVQ    a+16(FP), R11
-	XORL    R12, R12
-
-loop38:
-	VMOVUPS       (R11), Z4
-	VMOVUPS       (BX)(R12*1), Z5
-	PREFETCHT0    (R8)(R12*1)
-	VFMADD231PS   Z5, Z4, Z0
-	VMOVUPS       (SI)(R12*1), Z5
-	PREFETCHT0    (R9)(R12*1)
-	VFMADD231PS   Z5, Z4, Z1
-	VMOVUPS       (DI)(R12*1), Z5
-	PREFETCHT0    (R10)(R12*1)
-	VFMADD231PS   Z5, Z4, Z2
-	VMOVUPS       (CX)(R12*1), Z5
-	PREFETCHT0    (DX)(R12*1)
-	VFMADD231PS   Z5, Z4, Z3
-	ADDQ          $+64, R11
-	ADDQ          $+64, R12
-	CMPQ          R12, width+72(FP)
-	JL            loop38
-	MOVQ          out+8(FP), CX
-	MOVQ          64(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	VUNPCKHPS     Z1, Z0, Z5
-	VUNPCKLPS     Z1, Z0, Z0
-	VADDPS        Z5, Z0, Z0
-	VUNPCKHPS     Z3, Z2, Z5
-	VUNPCKLPS     Z3, Z2, Z2
-	VADDPS        Z5, Z2, Z2
-	VUNPCKHPD     Z2, Z0, Z5
-	VUNPCKLPD     Z2, Z0, Z0
-	VADDPS        Z5, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y5
-	VADDPS        Y5, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X5
-	VADDPS        X5, X0, X0
-	VMOVUPS       X0, (CX)
-	ADDQ          $+4, 64(SP)
-	SUBQ          $+4, 72(SP)
-	JMP           while36
-
-done37:
-while39:
-	CMPQ    72(SP), $+1
-	JL      done40
-	MOVQ    rows+32(FP), CX
-	MOVQ    64(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	MOVQ    a+16(FP), BX
-	XORL    SI, SI
-
-loop41:
-	VMOVUPS       (BX), Z1
-	VMOVUPS       (CX)(SI*1), Z2
-	PREFETCHT0    (DX)(SI*1)
-	VFMADD231PS   Z2, Z1, Z0
-	ADDQ          $+64, BX
-	ADDQ          $+64, SI
-	CMPQ          SI, width+72(FP)
-	JL            loop41
-	MOVQ          out+8(FP), CX
-	MOVQ          64(SP), DX
-	LEAQ          (CX)(DX*4), CX
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPS        Y2, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X2
-	VADDPS        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDPS        X2, X0, X0
-	VMOVSHDUP     X0, X2
-	VADDPS        X2, X0, X0
-	VMOVSS        X0, (CX)
-	ADDQ          $+1, 64(SP)
-	SUBQ          $+1, 72(SP)
-	JMP           while39
-
-done40:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while34
-
-done35:
-	VZEROUPPER
-	RET
-
-variant1:
-	CMPQ AX, $0x48
-	JNE  variant42
-	XORL AX, AX
-
-while43:
-	CMPQ m+80(FP), $+5
-	JL   done44
-	MOVQ $+0, 80(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 88(SP)
-
-while45:
-	CMPQ    88(SP), $+4
-	JL      done46
-	MOVQ    rows+32(FP), CX
-	MOVQ    80(SP), DX
+	MOVQ    144(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -1248,13 +2227,11 @@ while45:
 	VXORPS  X19, X19, X19
 	MOVQ    a+16(FP), R11
 	MOVQ    aStride+56(FP), R12
-	MOVQ    R11, R13
-	MOVQ    R12, R14
-	IMUL3Q  $+3, R14, R14
-	ADDQ    R14, R13
+	LEAQ    (R11)(R12*2), R13
+	ADDQ    R12, R13
 	XORL    R14, R14
 
-loop47:
+loop76:
 	VMOVUPS       (R11), Z20
 	VMOVUPS       (R11)(R12*1), Z21
 	VMOVUPS       (R11)(R12*2), Z22
@@ -1292,15 +2269,13 @@ loop47:
 	ADDQ          $+64, R13
 	ADDQ          $+64, R14
 	CMPQ          R14, width+72(FP)
-	JL            loop47
+	JL            loop76
 	MOVQ          out+8(FP), CX
-	MOVQ          80(SP), DX
+	MOVQ          144(SP), DX
 	LEAQ          (CX)(DX*8), CX
 	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
+	LEAQ          (CX)(DX*2), BX
+	ADDQ          DX, BX
 	VUNPCKHPD     Z1, Z0, Z25
 	VUNPCKLPD     Z1, Z0, Z0
 	VADDPD        Z25, Z0, Z0
@@ -1381,105 +2356,11 @@ loop47:
 	VEXTRACTF32X4 $0x01, Y18, X25
 	VADDPD        X25, X18, X18
 	VMOVUPS       X18, 16(BX)(DX*1)
-	ADDQ          $+4, 80(SP)
-	SUBQ          $+4, 88(SP)
-	JMP           while45
+	ADDQ          $+4, 144(SP)
+	SUBQ          $+4, 152(SP)
+	JG            group71
 
-done46:
-while48:
-	CMPQ    88(SP), $+1
-	JL      done49
-	MOVQ    rows+32(FP), CX
-	MOVQ    80(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	MOVQ    BX, DI
-	MOVQ    SI, R8
-	IMUL3Q  $+3, R8, R8
-	ADDQ    R8, DI
-	XORL    R8, R8
-
-loop50:
-	VMOVUPS       (BX), Z5
-	VMOVUPS       (BX)(SI*1), Z6
-	VMOVUPS       (BX)(SI*2), Z7
-	VMOVUPS       (DI), Z8
-	VMOVUPS       (DI)(SI*1), Z9
-	VMOVUPS       (CX)(R8*1), Z10
-	PREFETCHT0    (DX)(R8*1)
-	VFMADD231PD   Z10, Z5, Z0
-	VFMADD231PD   Z10, Z6, Z1
-	VFMADD231PD   Z10, Z7, Z2
-	VFMADD231PD   Z10, Z8, Z3
-	VFMADD231PD   Z10, Z9, Z4
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	ADDQ          $+64, R8
-	CMPQ          R8, width+72(FP)
-	JL            loop50
-	MOVQ          out+8(FP), CX
-	MOVQ          80(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VEXTRACTF64X4 $0x01, Z0, Y10
-	VADDPD        Y10, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X10
-	VADDPD        X10, X0, X0
-	VUNPCKHPD     X0, X0, X10
-	VADDPD        X10, X0, X0
-	VMOVSD        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y10
-	VADDPD        Y10, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X10
-	VADDPD        X10, X1, X1
-	VUNPCKHPD     X1, X1, X10
-	VADDPD        X10, X1, X1
-	VMOVSD        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y10
-	VADDPD        Y10, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X10
-	VADDPD        X10, X2, X2
-	VUNPCKHPD     X2, X2, X10
-	VADDPD        X10, X2, X2
-	VMOVSD        X2, (CX)(DX*2)
-	VEXTRACTF64X4 $0x01, Z3, Y10
-	VADDPD        Y10, Y3, Y3
-	VEXTRACTF32X4 $0x01, Y3, X10
-	VADDPD        X10, X3, X3
-	VUNPCKHPD     X3, X3, X10
-	VADDPD        X10, X3, X3
-	VMOVSD        X3, (BX)
-	VEXTRACTF64X4 $0x01, Z4, Y10
-	VADDPD        Y10, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X10
-	VADDPD        X10, X4, X4
-	VUNPCKHPD     X4, X4, X10
-	VADDPD        X10, X4, X4
-	VMOVSD        X4, (BX)(DX*1)
-	ADDQ          $+1, 80(SP)
-	SUBQ          $+1, 88(SP)
-	JMP           while48
-
-done49:
+done72:
 	MOVQ   aStride+56(FP), CX
 	IMUL3Q $+5, CX, CX
 	ADDQ   CX, a+16(FP)
@@ -1487,642 +2368,39 @@ done49:
 	IMUL3Q $+5, CX, CX
 	ADDQ   CX, out+8(FP)
 	SUBQ   $+5, m+80(FP)
-	JMP    while43
+	JG     group40
 
-done44:
-while51:
-	CMPQ m+80(FP), $+4
-	JL   done52
-	MOVQ $+0, 96(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 104(SP)
+done41:
+	VZEROUPPER
+	RET
 
-while53:
-	CMPQ    104(SP), $+4
-	JL      done54
-	MOVQ    rows+32(FP), CX
-	MOVQ    96(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	VXORPS  X8, X8, X8
-	VXORPS  X9, X9, X9
-	VXORPS  X10, X10, X10
-	VXORPS  X11, X11, X11
-	VXORPS  X12, X12, X12
-	VXORPS  X13, X13, X13
-	VXORPS  X14, X14, X14
-	VXORPS  X15, X15, X15
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	MOVQ    R11, R13
-	MOVQ    R12, R14
-	IMUL3Q  $+3, R14, R14
-	ADDQ    R14, R13
-	XORL    R14, R14
+variant39:
+	CMPQ AX, $0x24
+	JNE  variant77
+	XORL AX, AX
 
-loop55:
-	VMOVUPS       (R11), Z16
-	VMOVUPS       (R11)(R12*1), Z17
-	VMOVUPS       (R11)(R12*2), Z18
-	VMOVUPS       (R13), Z19
-	VMOVUPS       (BX)(R14*1), Z20
-	PREFETCHT0    (R8)(R14*1)
-	VFMADD231PD   Z20, Z16, Z0
-	VFMADD231PD   Z20, Z17, Z4
-	VFMADD231PD   Z20, Z18, Z8
-	VFMADD231PD   Z20, Z19, Z12
-	VMOVUPS       (SI)(R14*1), Z20
-	PREFETCHT0    (R9)(R14*1)
-	VFMADD231PD   Z20, Z16, Z1
-	VFMADD231PD   Z20, Z17, Z5
-	VFMADD231PD   Z20, Z18, Z9
-	VFMADD231PD   Z20, Z19, Z13
-	VMOVUPS       (DI)(R14*1), Z20
-	PREFETCHT0    (R10)(R14*1)
-	VFMADD231PD   Z20, Z16, Z2
-	VFMADD231PD   Z20, Z17, Z6
-	VFMADD231PD   Z20, Z18, Z10
-	VFMADD231PD   Z20, Z19, Z14
-	VMOVUPS       (CX)(R14*1), Z20
-	PREFETCHT0    (DX)(R14*1)
-	VFMADD231PD   Z20, Z16, Z3
-	VFMADD231PD   Z20, Z17, Z7
-	VFMADD231PD   Z20, Z18, Z11
-	VFMADD231PD   Z20, Z19, Z15
-	ADDQ          $+64, R11
-	ADDQ          $+64, R13
-	ADDQ          $+64, R14
-	CMPQ          R14, width+72(FP)
-	JL            loop55
-	MOVQ          out+8(FP), CX
-	MOVQ          96(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VUNPCKHPD     Z1, Z0, Z20
-	VUNPCKLPD     Z1, Z0, Z0
-	VADDPD        Z20, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y20
-	VADDPD        Y20, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X20
-	VADDPD        X20, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPD     Z3, Z2, Z20
-	VUNPCKLPD     Z3, Z2, Z2
-	VADDPD        Z20, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y20
-	VADDPD        Y20, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X20
-	VADDPD        X20, X2, X2
-	VMOVUPS       X2, 16(CX)
-	VUNPCKHPD     Z5, Z4, Z20
-	VUNPCKLPD     Z5, Z4, Z4
-	VADDPD        Z20, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y20
-	VADDPD        Y20, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X20
-	VADDPD        X20, X4, X4
-	VMOVUPS       X4, (CX)(DX*1)
-	VUNPCKHPD     Z7, Z6, Z20
-	VUNPCKLPD     Z7, Z6, Z6
-	VADDPD        Z20, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y20
-	VADDPD        Y20, Y6, Y6
-	VEXTRACTF32X4 $0x01, Y6, X20
-	VADDPD        X20, X6, X6
-	VMOVUPS       X6, 16(CX)(DX*1)
-	VUNPCKHPD     Z9, Z8, Z20
-	VUNPCKLPD     Z9, Z8, Z8
-	VADDPD        Z20, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y20
-	VADDPD        Y20, Y8, Y8
-	VEXTRACTF32X4 $0x01, Y8, X20
-	VADDPD        X20, X8, X8
-	VMOVUPS       X8, (CX)(DX*2)
-	VUNPCKHPD     Z11, Z10, Z20
-	VUNPCKLPD     Z11, Z10, Z10
-	VADDPD        Z20, Z10, Z10
-	VEXTRACTF64X4 $0x01, Z10, Y20
-	VADDPD        Y20, Y10, Y10
-	VEXTRACTF32X4 $0x01, Y10, X20
-	VADDPD        X20, X10, X10
-	VMOVUPS       X10, 16(CX)(DX*2)
-	VUNPCKHPD     Z13, Z12, Z20
-	VUNPCKLPD     Z13, Z12, Z12
-	VADDPD        Z20, Z12, Z12
-	VEXTRACTF64X4 $0x01, Z12, Y20
-	VADDPD        Y20, Y12, Y12
-	VEXTRACTF32X4 $0x01, Y12, X20
-	VADDPD        X20, X12, X12
-	VMOVUPS       X12, (BX)
-	VUNPCKHPD     Z15, Z14, Z20
-	VUNPCKLPD     Z15, Z14, Z14
-	VADDPD        Z20, Z14, Z14
-	VEXTRACTF64X4 $0x01, Z14, Y20
-	VADDPD        Y20, Y14, Y14
-	VEXTRACTF32X4 $0x01, Y14, X20
-	VADDPD        X20, X14, X14
-	VMOVUPS       X14, 16(BX)
-	ADDQ          $+4, 96(SP)
-	SUBQ          $+4, 104(SP)
-	JMP           while53
-
-done54:
-while56:
-	CMPQ    104(SP), $+1
-	JL      done57
-	MOVQ    rows+32(FP), CX
-	MOVQ    96(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	MOVQ    BX, DI
-	MOVQ    SI, R8
-	IMUL3Q  $+3, R8, R8
-	ADDQ    R8, DI
-	XORL    R8, R8
-
-loop58:
-	VMOVUPS       (BX), Z4
-	VMOVUPS       (BX)(SI*1), Z5
-	VMOVUPS       (BX)(SI*2), Z6
-	VMOVUPS       (DI), Z7
-	VMOVUPS       (CX)(R8*1), Z8
-	PREFETCHT0    (DX)(R8*1)
-	VFMADD231PD   Z8, Z4, Z0
-	VFMADD231PD   Z8, Z5, Z1
-	VFMADD231PD   Z8, Z6, Z2
-	VFMADD231PD   Z8, Z7, Z3
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	ADDQ          $+64, R8
-	CMPQ          R8, width+72(FP)
-	JL            loop58
-	MOVQ          out+8(FP), CX
-	MOVQ          96(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	MOVQ          CX, BX
-	MOVQ          DX, SI
-	IMUL3Q        $+3, SI, SI
-	ADDQ          SI, BX
-	VEXTRACTF64X4 $0x01, Z0, Y8
-	VADDPD        Y8, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X8
-	VADDPD        X8, X0, X0
-	VUNPCKHPD     X0, X0, X8
-	VADDPD        X8, X0, X0
-	VMOVSD        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y8
-	VADDPD        Y8, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X8
-	VADDPD        X8, X1, X1
-	VUNPCKHPD     X1, X1, X8
-	VADDPD        X8, X1, X1
-	VMOVSD        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y8
-	VADDPD        Y8, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X8
-	VADDPD        X8, X2, X2
-	VUNPCKHPD     X2, X2, X8
-	VADDPD        X8, X2, X2
-	VMOVSD        X2, (CX)(DX*2)
-	VEXTRACTF64X4 $0x01, Z3, Y8
-	VADDPD        Y8, Y3, Y3
-	VEXTRACTF32X4 $0x01, Y3, X8
-	VADDPD        X8, X3, X3
-	VUNPCKHPD     X3, X3, X8
-	VADDPD        X8, X3, X3
-	VMOVSD        X3, (BX)
-	ADDQ          $+1, 96(SP)
-	SUBQ          $+1, 104(SP)
-	JMP           while56
-
-done57:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+4, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+4, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+4, m+80(FP)
-	JMP    while51
-
-done52:
-while59:
+group78:
 	CMPQ m+80(FP), $+3
-	JL   done60
-	MOVQ $+0, 112(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 120(SP)
-
-while61:
-	CMPQ    120(SP), $+4
-	JL      done62
-	MOVQ    rows+32(FP), CX
-	MOVQ    112(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	VXORPS  X8, X8, X8
-	VXORPS  X9, X9, X9
-	VXORPS  X10, X10, X10
-	VXORPS  X11, X11, X11
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	XORL    R13, R13
-
-loop63:
-	VMOVUPS       (R11), Z12
-	VMOVUPS       (R11)(R12*1), Z13
-	VMOVUPS       (R11)(R12*2), Z14
-	VMOVUPS       (BX)(R13*1), Z15
-	PREFETCHT0    (R8)(R13*1)
-	VFMADD231PD   Z15, Z12, Z0
-	VFMADD231PD   Z15, Z13, Z4
-	VFMADD231PD   Z15, Z14, Z8
-	VMOVUPS       (SI)(R13*1), Z15
-	PREFETCHT0    (R9)(R13*1)
-	VFMADD231PD   Z15, Z12, Z1
-	VFMADD231PD   Z15, Z13, Z5
-	VFMADD231PD   Z15, Z14, Z9
-	VMOVUPS       (DI)(R13*1), Z15
-	PREFETCHT0    (R10)(R13*1)
-	VFMADD231PD   Z15, Z12, Z2
-	VFMADD231PD   Z15, Z13, Z6
-	VFMADD231PD   Z15, Z14, Z10
-	VMOVUPS       (CX)(R13*1), Z15
-	PREFETCHT0    (DX)(R13*1)
-	VFMADD231PD   Z15, Z12, Z3
-	VFMADD231PD   Z15, Z13, Z7
-	VFMADD231PD   Z15, Z14, Z11
-	ADDQ          $+64, R11
-	ADDQ          $+64, R13
-	CMPQ          R13, width+72(FP)
-	JL            loop63
-	MOVQ          out+8(FP), CX
-	MOVQ          112(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	VUNPCKHPD     Z1, Z0, Z15
-	VUNPCKLPD     Z1, Z0, Z0
-	VADDPD        Z15, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y15
-	VADDPD        Y15, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X15
-	VADDPD        X15, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPD     Z3, Z2, Z15
-	VUNPCKLPD     Z3, Z2, Z2
-	VADDPD        Z15, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y15
-	VADDPD        Y15, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X15
-	VADDPD        X15, X2, X2
-	VMOVUPS       X2, 16(CX)
-	VUNPCKHPD     Z5, Z4, Z15
-	VUNPCKLPD     Z5, Z4, Z4
-	VADDPD        Z15, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y15
-	VADDPD        Y15, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X15
-	VADDPD        X15, X4, X4
-	VMOVUPS       X4, (CX)(DX*1)
-	VUNPCKHPD     Z7, Z6, Z15
-	VUNPCKLPD     Z7, Z6, Z6
-	VADDPD        Z15, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y15
-	VADDPD        Y15, Y6, Y6
-	VEXTRACTF32X4 $0x01, Y6, X15
-	VADDPD        X15, X6, X6
-	VMOVUPS       X6, 16(CX)(DX*1)
-	VUNPCKHPD     Z9, Z8, Z15
-	VUNPCKLPD     Z9, Z8, Z8
-	VADDPD        Z15, Z8, Z8
-	VEXTRACTF64X4 $0x01, Z8, Y15
-	VADDPD        Y15, Y8, Y8
-	VEXTRACTF32X4 $0x01, Y8, X15
-	VADDPD        X15, X8, X8
-	VMOVUPS       X8, (CX)(DX*2)
-	VUNPCKHPD     Z11, Z10, Z15
-	VUNPCKLPD     Z11, Z10, Z10
-	VADDPD        Z15, Z10, Z10
-	VEXTRACTF64X4 $0x01, Z10, Y15
-	VADDPD        Y15, Y10, Y10
-	VEXTRACTF32X4 $0x01, Y10, X15
-	VADDPD        X15, X10, X10
-	VMOVUPS       X10, 16(CX)(DX*2)
-	ADDQ          $+4, 112(SP)
-	SUBQ          $+4, 120(SP)
-	JMP           while61
-
-done62:
-while64:
-	CMPQ    120(SP), $+1
-	JL      done65
-	MOVQ    rows+32(FP), CX
-	MOVQ    112(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop66:
-	VMOVUPS       (BX), Z3
-	VMOVUPS       (BX)(SI*1), Z4
-	VMOVUPS       (BX)(SI*2), Z5
-	VMOVUPS       (CX)(DI*1), Z6
-	PREFETCHT0    (DX)(DI*1)
-	VFMADD231PD   Z6, Z3, Z0
-	VFMADD231PD   Z6, Z4, Z1
-	VFMADD231PD   Z6, Z5, Z2
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	CMPQ          DI, width+72(FP)
-	JL            loop66
-	MOVQ          out+8(FP), CX
-	MOVQ          112(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	VEXTRACTF64X4 $0x01, Z0, Y6
-	VADDPD        Y6, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X6
-	VADDPD        X6, X0, X0
-	VUNPCKHPD     X0, X0, X6
-	VADDPD        X6, X0, X0
-	VMOVSD        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y6
-	VADDPD        Y6, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X6
-	VADDPD        X6, X1, X1
-	VUNPCKHPD     X1, X1, X6
-	VADDPD        X6, X1, X1
-	VMOVSD        X1, (CX)(DX*1)
-	VEXTRACTF64X4 $0x01, Z2, Y6
-	VADDPD        Y6, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X6
-	VADDPD        X6, X2, X2
-	VUNPCKHPD     X2, X2, X6
-	VADDPD        X6, X2, X2
-	VMOVSD        X2, (CX)(DX*2)
-	ADDQ          $+1, 112(SP)
-	SUBQ          $+1, 120(SP)
-	JMP           while64
-
-done65:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while59
-
-done60:
-while67:
+	JGE  size80
 	CMPQ m+80(FP), $+2
-	JL   done68
-	MOVQ $+0, 128(SP)
+	JGE  size81
+	CMPQ m+80(FP), $+1
+	JGE  size82
+
+size82:
+	MOVQ $+0, 160(SP)
 	MOVQ n+88(FP), CX
-	MOVQ CX, 136(SP)
+	MOVQ CX, 168(SP)
 
-while69:
-	CMPQ    136(SP), $+4
-	JL      done70
+group83:
+	CMPQ 168(SP), $+4
+	JGE  size85
+	CMPQ 168(SP), $+1
+	JGE  size86
+
+size86:
 	MOVQ    rows+32(FP), CX
-	MOVQ    128(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	XORL    R13, R13
-
-loop71:
-	VMOVUPS       (R11), Z8
-	VMOVUPS       (R11)(R12*1), Z9
-	VMOVUPS       (BX)(R13*1), Z10
-	PREFETCHT0    (R8)(R13*1)
-	VFMADD231PD   Z10, Z8, Z0
-	VFMADD231PD   Z10, Z9, Z4
-	VMOVUPS       (SI)(R13*1), Z10
-	PREFETCHT0    (R9)(R13*1)
-	VFMADD231PD   Z10, Z8, Z1
-	VFMADD231PD   Z10, Z9, Z5
-	VMOVUPS       (DI)(R13*1), Z10
-	PREFETCHT0    (R10)(R13*1)
-	VFMADD231PD   Z10, Z8, Z2
-	VFMADD231PD   Z10, Z9, Z6
-	VMOVUPS       (CX)(R13*1), Z10
-	PREFETCHT0    (DX)(R13*1)
-	VFMADD231PD   Z10, Z8, Z3
-	VFMADD231PD   Z10, Z9, Z7
-	ADDQ          $+64, R11
-	ADDQ          $+64, R13
-	CMPQ          R13, width+72(FP)
-	JL            loop71
-	MOVQ          out+8(FP), CX
-	MOVQ          128(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	VUNPCKHPD     Z1, Z0, Z10
-	VUNPCKLPD     Z1, Z0, Z0
-	VADDPD        Z10, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y10
-	VADDPD        Y10, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X10
-	VADDPD        X10, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPD     Z3, Z2, Z10
-	VUNPCKLPD     Z3, Z2, Z2
-	VADDPD        Z10, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y10
-	VADDPD        Y10, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X10
-	VADDPD        X10, X2, X2
-	VMOVUPS       X2, 16(CX)
-	VUNPCKHPD     Z5, Z4, Z10
-	VUNPCKLPD     Z5, Z4, Z4
-	VADDPD        Z10, Z4, Z4
-	VEXTRACTF64X4 $0x01, Z4, Y10
-	VADDPD        Y10, Y4, Y4
-	VEXTRACTF32X4 $0x01, Y4, X10
-	VADDPD        X10, X4, X4
-	VMOVUPS       X4, (CX)(DX*1)
-	VUNPCKHPD     Z7, Z6, Z10
-	VUNPCKLPD     Z7, Z6, Z6
-	VADDPD        Z10, Z6, Z6
-	VEXTRACTF64X4 $0x01, Z6, Y10
-	VADDPD        Y10, Y6, Y6
-	VEXTRACTF32X4 $0x01, Y6, X10
-	VADDPD        X10, X6, X6
-	VMOVUPS       X6, 16(CX)(DX*1)
-	ADDQ          $+4, 128(SP)
-	SUBQ          $+4, 136(SP)
-	JMP           while69
-
-done70:
-while72:
-	CMPQ    136(SP), $+1
-	JL      done73
-	MOVQ    rows+32(FP), CX
-	MOVQ    128(SP), DX
+	MOVQ    160(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -2134,67 +2412,41 @@ while72:
 	ADDQ    b+24(FP), DX
 	ADDQ    aheadStep+96(FP), AX
 	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
 	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
+	XORL    SI, SI
 
-loop74:
-	VMOVUPS       (BX), Z2
-	VMOVUPS       (BX)(SI*1), Z3
-	VMOVUPS       (CX)(DI*1), Z4
-	PREFETCHT0    (DX)(DI*1)
-	VFMADD231PD   Z4, Z2, Z0
-	VFMADD231PD   Z4, Z3, Z1
-	ADDQ          $+64, BX
-	ADDQ          $+64, DI
-	CMPQ          DI, width+72(FP)
-	JL            loop74
-	MOVQ          out+8(FP), CX
-	MOVQ          128(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	MOVQ          outStride+48(FP), DX
-	VEXTRACTF64X4 $0x01, Z0, Y4
-	VADDPD        Y4, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X4
-	VADDPD        X4, X0, X0
-	VUNPCKHPD     X0, X0, X4
-	VADDPD        X4, X0, X0
-	VMOVSD        X0, (CX)
-	VEXTRACTF64X4 $0x01, Z1, Y4
-	VADDPD        Y4, Y1, Y1
-	VEXTRACTF32X4 $0x01, Y1, X4
-	VADDPD        X4, X1, X1
-	VUNPCKHPD     X1, X1, X4
-	VADDPD        X4, X1, X1
-	VMOVSD        X1, (CX)(DX*1)
-	ADDQ          $+1, 128(SP)
-	SUBQ          $+1, 136(SP)
-	JMP           while72
+loop87:
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (CX)(SI*1), Y2
+	PREFETCHT0   (DX)(SI*1)
+	VFMADD231PS  Y2, Y1, Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      32(CX)(SI*1), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, width+72(FP)
+	JL           loop87
+	MOVQ         out+8(FP), CX
+	MOVQ         160(SP), DX
+	LEAQ         (CX)(DX*4), CX
+	VUNPCKHPS    Y0, Y0, Y2
+	VUNPCKLPS    Y0, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VUNPCKHPD    Y0, Y0, Y2
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPS       X2, X0, X0
+	VMOVSS       X0, (CX)
+	ADDQ         $+1, 160(SP)
+	SUBQ         $+1, 168(SP)
+	JG           group83
+	JMP          done84
 
-done73:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while67
-
-done68:
-while75:
-	CMPQ m+80(FP), $+1
-	JL   done76
-	MOVQ $+0, 144(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 152(SP)
-
-while77:
-	CMPQ    152(SP), $+4
-	JL      done78
+size85:
 	MOVQ    rows+32(FP), CX
-	MOVQ    144(SP), DX
+	MOVQ    160(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -2239,53 +2491,77 @@ while77:
 	MOVQ    a+16(FP), R11
 	XORL    R12, R12
 
-loop79:
-	VMOVUPS       (R11), Z4
-	VMOVUPS       (BX)(R12*1), Z5
-	PREFETCHT0    (R8)(R12*1)
-	VFMADD231PD   Z5, Z4, Z0
-	VMOVUPS       (SI)(R12*1), Z5
-	PREFETCHT0    (R9)(R12*1)
-	VFMADD231PD   Z5, Z4, Z1
-	VMOVUPS       (DI)(R12*1), Z5
-	PREFETCHT0    (R10)(R12*1)
-	VFMADD231PD   Z5, Z4, Z2
-	VMOVUPS       (CX)(R12*1), Z5
-	PREFETCHT0    (DX)(R12*1)
-	VFMADD231PD   Z5, Z4, Z3
-	ADDQ          $+64, R11
-	ADDQ          $+64, R12
-	CMPQ          R12, width+72(FP)
-	JL            loop79
-	MOVQ          out+8(FP), CX
-	MOVQ          144(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	VUNPCKHPD     Z1, Z0, Z5
-	VUNPCKLPD     Z1, Z0, Z0
-	VADDPD        Z5, Z0, Z0
-	VEXTRACTF64X4 $0x01, Z0, Y5
-	VADDPD        Y5, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X5
-	VADDPD        X5, X0, X0
-	VMOVUPS       X0, (CX)
-	VUNPCKHPD     Z3, Z2, Z5
-	VUNPCKLPD     Z3, Z2, Z2
-	VADDPD        Z5, Z2, Z2
-	VEXTRACTF64X4 $0x01, Z2, Y5
-	VADDPD        Y5, Y2, Y2
-	VEXTRACTF32X4 $0x01, Y2, X5
-	VADDPD        X5, X2, X2
-	VMOVUPS       X2, 16(CX)
-	ADDQ          $+4, 144(SP)
-	SUBQ          $+4, 152(SP)
-	JMP           while77
+loop88:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      (BX)(R12*1), Y5
+	PREFETCHT0   (R8)(R12*1)
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPS      (SI)(R12*1), Y5
+	PREFETCHT0   (R9)(R12*1)
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      (DI)(R12*1), Y5
+	PREFETCHT0   (R10)(R12*1)
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      (CX)(R12*1), Y5
+	PREFETCHT0   (DX)(R12*1)
+	VFMADD231PS  Y5, Y4, Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      32(BX)(R12*1), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPS      32(SI)(R12*1), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      32(DI)(R12*1), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      32(CX)(R12*1), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	ADDQ         $+64, R11
+	ADDQ         $+64, R12
+	CMPQ         R12, width+72(FP)
+	JL           loop88
+	MOVQ         out+8(FP), CX
+	MOVQ         160(SP), DX
+	LEAQ         (CX)(DX*4), CX
+	VUNPCKHPS    Y1, Y0, Y5
+	VUNPCKLPS    Y1, Y0, Y0
+	VADDPS       Y5, Y0, Y0
+	VUNPCKHPS    Y3, Y2, Y5
+	VUNPCKLPS    Y3, Y2, Y2
+	VADDPS       Y5, Y2, Y2
+	VUNPCKHPD    Y2, Y0, Y5
+	VUNPCKLPD    Y2, Y0, Y0
+	VADDPS       Y5, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPS       X5, X0, X0
+	VMOVUPS      X0, (CX)
+	ADDQ         $+4, 160(SP)
+	SUBQ         $+4, 168(SP)
+	JG           group83
 
-done78:
-while80:
-	CMPQ    152(SP), $+1
-	JL      done81
+done84:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group78
+	JMP    done79
+
+size81:
+	MOVQ $+0, 176(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 184(SP)
+
+group89:
+	CMPQ 184(SP), $+4
+	JGE  size91
+	CMPQ 184(SP), $+1
+	JGE  size92
+
+size92:
 	MOVQ    rows+32(FP), CX
-	MOVQ    144(SP), DX
+	MOVQ    176(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -2297,63 +2573,276 @@ while80:
 	ADDQ    b+24(FP), DX
 	ADDQ    aheadStep+96(FP), AX
 	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
 	MOVQ    a+16(FP), BX
-	XORL    SI, SI
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
 
-loop82:
-	VMOVUPS       (BX), Z1
-	VMOVUPS       (CX)(SI*1), Z2
-	PREFETCHT0    (DX)(SI*1)
-	VFMADD231PD   Z2, Z1, Z0
-	ADDQ          $+64, BX
-	ADDQ          $+64, SI
-	CMPQ          SI, width+72(FP)
-	JL            loop82
-	MOVQ          out+8(FP), CX
-	MOVQ          144(SP), DX
-	LEAQ          (CX)(DX*8), CX
-	VEXTRACTF64X4 $0x01, Z0, Y2
-	VADDPD        Y2, Y0, Y0
-	VEXTRACTF32X4 $0x01, Y0, X2
-	VADDPD        X2, X0, X0
-	VUNPCKHPD     X0, X0, X2
-	VADDPD        X2, X0, X0
-	VMOVSD        X0, (CX)
-	ADDQ          $+1, 144(SP)
-	SUBQ          $+1, 152(SP)
-	JMP           while80
+loop93:
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (BX)(SI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
+	PREFETCHT0   (DX)(DI*1)
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      32(BX)(SI*1), Y3
+	VMOVUPS      32(CX)(DI*1), Y4
+	VFMADD231PS  Y4, Y2, Y0
+	VFMADD231PS  Y4, Y3, Y1
+	ADDQ         $+64, BX
+	ADDQ         $+64, DI
+	CMPQ         DI, width+72(FP)
+	JL           loop93
+	MOVQ         out+8(FP), CX
+	MOVQ         176(SP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         outStride+48(FP), DX
+	VUNPCKHPS    Y0, Y0, Y4
+	VUNPCKLPS    Y0, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VUNPCKHPD    Y0, Y0, Y4
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPS       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPS       X4, X0, X0
+	VMOVSS       X0, (CX)
+	VUNPCKHPS    Y1, Y1, Y4
+	VUNPCKLPS    Y1, Y1, Y1
+	VADDPS       Y4, Y1, Y1
+	VUNPCKHPD    Y1, Y1, Y4
+	VUNPCKLPD    Y1, Y1, Y1
+	VADDPS       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPS       X4, X1, X1
+	VMOVSS       X1, (CX)(DX*1)
+	ADDQ         $+1, 176(SP)
+	SUBQ         $+1, 184(SP)
+	JG           group89
+	JMP          done90
 
-done81:
+size91:
+	MOVQ    rows+32(FP), CX
+	MOVQ    176(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	VXORPS  X5, X5, X5
+	VXORPS  X6, X6, X6
+	VXORPS  X7, X7, X7
+	MOVQ    a+16(FP), R11
+	MOVQ    aStride+56(FP), R12
+	XORL    R13, R13
+
+loop94:
+	VMOVUPS      (R11), Y8
+	VMOVUPS      (R11)(R12*1), Y9
+	VMOVUPS      (BX)(R13*1), Y10
+	PREFETCHT0   (R8)(R13*1)
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      (SI)(R13*1), Y10
+	PREFETCHT0   (R9)(R13*1)
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      (DI)(R13*1), Y10
+	PREFETCHT0   (R10)(R13*1)
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      (CX)(R13*1), Y10
+	PREFETCHT0   (DX)(R13*1)
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	VMOVUPS      32(R11), Y8
+	VMOVUPS      32(R11)(R12*1), Y9
+	VMOVUPS      32(BX)(R13*1), Y10
+	VFMADD231PS  Y10, Y8, Y0
+	VFMADD231PS  Y10, Y9, Y4
+	VMOVUPS      32(SI)(R13*1), Y10
+	VFMADD231PS  Y10, Y8, Y1
+	VFMADD231PS  Y10, Y9, Y5
+	VMOVUPS      32(DI)(R13*1), Y10
+	VFMADD231PS  Y10, Y8, Y2
+	VFMADD231PS  Y10, Y9, Y6
+	VMOVUPS      32(CX)(R13*1), Y10
+	VFMADD231PS  Y10, Y8, Y3
+	VFMADD231PS  Y10, Y9, Y7
+	ADDQ         $+64, R11
+	ADDQ         $+64, R13
+	CMPQ         R13, width+72(FP)
+	JL           loop94
+	MOVQ         out+8(FP), CX
+	MOVQ         176(SP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         outStride+48(FP), DX
+	VUNPCKHPS    Y1, Y0, Y10
+	VUNPCKLPS    Y1, Y0, Y0
+	VADDPS       Y10, Y0, Y0
+	VUNPCKHPS    Y3, Y2, Y10
+	VUNPCKLPS    Y3, Y2, Y2
+	VADDPS       Y10, Y2, Y2
+	VUNPCKHPD    Y2, Y0, Y10
+	VUNPCKLPD    Y2, Y0, Y0
+	VADDPS       Y10, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X10
+	VADDPS       X10, X0, X0
+	VMOVUPS      X0, (CX)
+	VUNPCKHPS    Y5, Y4, Y10
+	VUNPCKLPS    Y5, Y4, Y4
+	VADDPS       Y10, Y4, Y4
+	VUNPCKHPS    Y7, Y6, Y10
+	VUNPCKLPS    Y7, Y6, Y6
+	VADDPS       Y10, Y6, Y6
+	VUNPCKHPD    Y6, Y4, Y10
+	VUNPCKLPD    Y6, Y4, Y4
+	VADDPS       Y10, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X10
+	VADDPS       X10, X4, X4
+	VMOVUPS      X4, (CX)(DX*1)
+	ADDQ         $+4, 176(SP)
+	SUBQ         $+4, 184(SP)
+	JG           group89
+
+done90:
 	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+1, CX, CX
+	IMUL3Q $+2, CX, CX
 	ADDQ   CX, a+16(FP)
 	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+1, CX, CX
+	IMUL3Q $+2, CX, CX
 	ADDQ   CX, out+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while75
+	SUBQ   $+2, m+80(FP)
+	JG     group78
+	JMP    done79
 
-done76:
-	VZEROUPPER
-	RET
-
-variant42:
-	CMPQ AX, $0x24
-	JNE  variant83
-	XORL AX, AX
-
-while84:
-	CMPQ m+80(FP), $+3
-	JL   done85
-	MOVQ $+0, 160(SP)
+size80:
+	MOVQ $+0, 192(SP)
 	MOVQ n+88(FP), CX
-	MOVQ CX, 168(SP)
+	MOVQ CX, 200(SP)
 
-while86:
-	CMPQ    168(SP), $+4
-	JL      done87
+group95:
+	CMPQ 200(SP), $+4
+	JGE  size97
+	CMPQ 200(SP), $+1
+	JGE  size98
+
+size98:
 	MOVQ    rows+32(FP), CX
-	MOVQ    160(SP), DX
+	MOVQ    192(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	MOVQ    a+16(FP), BX
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
+
+loop99:
+	VMOVUPS      (BX), Y3
+	VMOVUPS      (BX)(SI*1), Y4
+	VMOVUPS      (BX)(SI*2), Y5
+	VMOVUPS      (CX)(DI*1), Y6
+	PREFETCHT0   (DX)(DI*1)
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	VMOVUPS      32(BX), Y3
+	VMOVUPS      32(BX)(SI*1), Y4
+	VMOVUPS      32(BX)(SI*2), Y5
+	VMOVUPS      32(CX)(DI*1), Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VFMADD231PS  Y6, Y4, Y1
+	VFMADD231PS  Y6, Y5, Y2
+	ADDQ         $+64, BX
+	ADDQ         $+64, DI
+	CMPQ         DI, width+72(FP)
+	JL           loop99
+	MOVQ         out+8(FP), CX
+	MOVQ         192(SP), DX
+	LEAQ         (CX)(DX*4), CX
+	MOVQ         outStride+48(FP), DX
+	VUNPCKHPS    Y0, Y0, Y6
+	VUNPCKLPS    Y0, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VUNPCKHPD    Y0, Y0, Y6
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPS       Y6, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X6
+	VADDPS       X6, X0, X0
+	VMOVSS       X0, (CX)
+	VUNPCKHPS    Y1, Y1, Y6
+	VUNPCKLPS    Y1, Y1, Y1
+	VADDPS       Y6, Y1, Y1
+	VUNPCKHPD    Y1, Y1, Y6
+	VUNPCKLPD    Y1, Y1, Y1
+	VADDPS       Y6, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X6
+	VADDPS       X6, X1, X1
+	VMOVSS       X1, (CX)(DX*1)
+	VUNPCKHPS    Y2, Y2, Y6
+	VUNPCKLPS    Y2, Y2, Y2
+	VADDPS       Y6, Y2, Y2
+	VUNPCKHPD    Y2, Y2, Y6
+	VUNPCKLPD    Y2, Y2, Y2
+	VADDPS       Y6, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPS       X6, X2, X2
+	VMOVSS       X2, (CX)(DX*2)
+	ADDQ         $+1, 192(SP)
+	SUBQ         $+1, 200(SP)
+	JG           group95
+	JMP          done96
+
+size97:
+	MOVQ    rows+32(FP), CX
+	MOVQ    192(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -2407,7 +2896,7 @@ while86:
 	MOVQ    aStride+56(FP), R12
 	XORL    R13, R13
 
-loop88:
+loop100:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      (R11)(R12*1), Y13
 	VMOVUPS      (R11)(R12*2), Y14
@@ -2453,9 +2942,9 @@ loop88:
 	ADDQ         $+64, R11
 	ADDQ         $+64, R13
 	CMPQ         R13, width+72(FP)
-	JL           loop88
+	JL           loop100
 	MOVQ         out+8(FP), CX
-	MOVQ         160(SP), DX
+	MOVQ         192(SP), DX
 	LEAQ         (CX)(DX*4), CX
 	MOVQ         outStride+48(FP), DX
 	VUNPCKHPS    Y1, Y0, Y15
@@ -2494,16 +2983,209 @@ loop88:
 	VEXTRACTF128 $0x01, Y8, X15
 	VADDPS       X15, X8, X8
 	VMOVUPS      X8, (CX)(DX*2)
-	ADDQ         $+4, 160(SP)
-	SUBQ         $+4, 168(SP)
-	JMP          while86
+	ADDQ         $+4, 192(SP)
+	SUBQ         $+4, 200(SP)
+	JG           group95
 
-done87:
-while89:
-	CMPQ    168(SP), $+1
-	JL      done90
+done96:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+3, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+3, m+80(FP)
+	JG     group78
+
+done79:
+	VZEROUPPER
+	RET
+
+variant77:
+	CMPQ AX, $0x28
+	JNE  variant101
+	XORL AX, AX
+
+group102:
+	CMPQ m+80(FP), $+3
+	JGE  size104
+	CMPQ m+80(FP), $+2
+	JGE  size105
+	CMPQ m+80(FP), $+1
+	JGE  size106
+
+size106:
+	MOVQ $+0, 208(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 216(SP)
+
+group107:
+	CMPQ 216(SP), $+4
+	JGE  size109
+	CMPQ 216(SP), $+1
+	JGE  size110
+
+size110:
 	MOVQ    rows+32(FP), CX
-	MOVQ    160(SP), DX
+	MOVQ    208(SP), DX
+	MOVLQSX (CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, BX
+	SHRQ    $0x10, BX
+	MOVLQSX (DX)(BX*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	MOVQ    a+16(FP), BX
+	XORL    SI, SI
+
+loop111:
+	VMOVUPS      (BX), Y1
+	VMOVUPS      (CX)(SI*1), Y2
+	PREFETCHT0   (DX)(SI*1)
+	VFMADD231PD  Y2, Y1, Y0
+	VMOVUPS      32(BX), Y1
+	VMOVUPS      32(CX)(SI*1), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	ADDQ         $+64, BX
+	ADDQ         $+64, SI
+	CMPQ         SI, width+72(FP)
+	JL           loop111
+	MOVQ         out+8(FP), CX
+	MOVQ         208(SP), DX
+	LEAQ         (CX)(DX*8), CX
+	VUNPCKHPD    Y0, Y0, Y2
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPD       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X2
+	VADDPD       X2, X0, X0
+	VMOVSD       X0, (CX)
+	ADDQ         $+1, 208(SP)
+	SUBQ         $+1, 216(SP)
+	JG           group107
+	JMP          done108
+
+size109:
+	MOVQ    rows+32(FP), CX
+	MOVQ    208(SP), DX
+	MOVLQSX (CX)(DX*4), BX
+	IMULQ   bStride+64(FP), BX
+	ADDQ    b+24(FP), BX
+	MOVLQSX 4(CX)(DX*4), SI
+	IMULQ   bStride+64(FP), SI
+	ADDQ    b+24(FP), SI
+	MOVLQSX 8(CX)(DX*4), DI
+	IMULQ   bStride+64(FP), DI
+	ADDQ    b+24(FP), DI
+	MOVLQSX 12(CX)(DX*4), CX
+	IMULQ   bStride+64(FP), CX
+	ADDQ    b+24(FP), CX
+	MOVQ    ahead+40(FP), DX
+	MOVQ    AX, R8
+	SHRQ    $0x10, R8
+	MOVLQSX (DX)(R8*4), R8
+	IMULQ   bStride+64(FP), R8
+	ADDQ    b+24(FP), R8
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R9
+	SHRQ    $0x10, R9
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   bStride+64(FP), R9
+	ADDQ    b+24(FP), R9
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R10
+	SHRQ    $0x10, R10
+	MOVLQSX (DX)(R10*4), R10
+	IMULQ   bStride+64(FP), R10
+	ADDQ    b+24(FP), R10
+	ADDQ    aheadStep+96(FP), AX
+	MOVQ    AX, R11
+	SHRQ    $0x10, R11
+	MOVLQSX (DX)(R11*4), DX
+	IMULQ   bStride+64(FP), DX
+	ADDQ    b+24(FP), DX
+	ADDQ    aheadStep+96(FP), AX
+	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	MOVQ    a+16(FP), R11
+	XORL    R12, R12
+
+loop112:
+	VMOVUPS      (R11), Y4
+	VMOVUPS      (BX)(R12*1), Y5
+	PREFETCHT0   (R8)(R12*1)
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPS      (SI)(R12*1), Y5
+	PREFETCHT0   (R9)(R12*1)
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPS      (DI)(R12*1), Y5
+	PREFETCHT0   (R10)(R12*1)
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPS      (CX)(R12*1), Y5
+	PREFETCHT0   (DX)(R12*1)
+	VFMADD231PD  Y5, Y4, Y3
+	VMOVUPS      32(R11), Y4
+	VMOVUPS      32(BX)(R12*1), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPS      32(SI)(R12*1), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPS      32(DI)(R12*1), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPS      32(CX)(R12*1), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	ADDQ         $+64, R11
+	ADDQ         $+64, R12
+	CMPQ         R12, width+72(FP)
+	JL           loop112
+	MOVQ         out+8(FP), CX
+	MOVQ         208(SP), DX
+	LEAQ         (CX)(DX*8), CX
+	VUNPCKHPD    Y1, Y0, Y5
+	VUNPCKLPD    Y1, Y0, Y0
+	VADDPD       Y5, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X5
+	VADDPD       X5, X0, X0
+	VMOVUPS      X0, (CX)
+	VUNPCKHPD    Y3, Y2, Y5
+	VUNPCKLPD    Y3, Y2, Y2
+	VADDPD       Y5, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X5
+	VADDPD       X5, X2, X2
+	VMOVUPS      X2, 16(CX)
+	ADDQ         $+4, 208(SP)
+	SUBQ         $+4, 216(SP)
+	JG           group107
+
+done108:
+	MOVQ   aStride+56(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, a+16(FP)
+	MOVQ   outStride+48(FP), CX
+	IMUL3Q $+1, CX, CX
+	ADDQ   CX, out+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group102
+	JMP    done103
+
+size105:
+	MOVQ $+0, 224(SP)
+	MOVQ n+88(FP), CX
+	MOVQ CX, 232(SP)
+
+group113:
+	CMPQ 232(SP), $+4
+	JGE  size115
+	CMPQ 232(SP), $+1
+	JGE  size116
+
+size116:
+	MOVQ    rows+32(FP), CX
+	MOVQ    224(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -2516,83 +3198,50 @@ while89:
 	ADDQ    aheadStep+96(FP), AX
 	VXORPS  X0, X0, X0
 	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
 	MOVQ    a+16(FP), BX
 	MOVQ    aStride+56(FP), SI
 	XORL    DI, DI
 
-loop91:
-	VMOVUPS      (BX), Y3
-	VMOVUPS      (BX)(SI*1), Y4
-	VMOVUPS      (BX)(SI*2), Y5
-	VMOVUPS      (CX)(DI*1), Y6
+loop117:
+	VMOVUPS      (BX), Y2
+	VMOVUPS      (BX)(SI*1), Y3
+	VMOVUPS      (CX)(DI*1), Y4
 	PREFETCHT0   (DX)(DI*1)
-	VFMADD231PS  Y6, Y3, Y0
-	VFMADD231PS  Y6, Y4, Y1
-	VFMADD231PS  Y6, Y5, Y2
-	VMOVUPS      32(BX), Y3
-	VMOVUPS      32(BX)(SI*1), Y4
-	VMOVUPS      32(BX)(SI*2), Y5
-	VMOVUPS      32(CX)(DI*1), Y6
-	VFMADD231PS  Y6, Y3, Y0
-	VFMADD231PS  Y6, Y4, Y1
-	VFMADD231PS  Y6, Y5, Y2
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	VMOVUPS      32(BX), Y2
+	VMOVUPS      32(BX)(SI*1), Y3
+	VMOVUPS      32(CX)(DI*1), Y4
+	VFMADD231PD  Y4, Y2, Y0
+	VFMADD231PD  Y4, Y3, Y1
 	ADDQ         $+64, BX
 	ADDQ         $+64, DI
 	CMPQ         DI, width+72(FP)
-	JL           loop91
+	JL           loop117
 	MOVQ         out+8(FP), CX
-	MOVQ         160(SP), DX
-	LEAQ         (CX)(DX*4), CX
+	MOVQ         224(SP), DX
+	LEAQ         (CX)(DX*8), CX
 	MOVQ         outStride+48(FP), DX
-	VEXTRACTF128 $0x01, Y0, X6
-	VADDPS       X6, X0, X0
-	VUNPCKHPD    X0, X0, X6
-	VADDPS       X6, X0, X0
-	VMOVSHDUP    X0, X6
-	VADDPS       X6, X0, X0
-	VMOVSS       X0, (CX)
-	VEXTRACTF128 $0x01, Y1, X6
-	VADDPS       X6, X1, X1
-	VUNPCKHPD    X1, X1, X6
-	VADDPS       X6, X1, X1
-	VMOVSHDUP    X1, X6
-	VADDPS       X6, X1, X1
-	VMOVSS       X1, (CX)(DX*1)
-	VEXTRACTF128 $0x01, Y2, X6
-	VADDPS       X6, X2, X2
-	VUNPCKHPD    X2, X2, X6
-	VADDPS       X6, X2, X2
-	VMOVSHDUP    X2, X6
-	VADDPS       X6, X2, X2
-	VMOVSS       X2, (CX)(DX*2)
-	ADDQ         $+1, 160(SP)
-	SUBQ         $+1, 168(SP)
-	JMP          while89
+	VUNPCKHPD    Y0, Y0, Y4
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPD       Y4, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X4
+	VADDPD       X4, X0, X0
+	VMOVSD       X0, (CX)
+	VUNPCKHPD    Y1, Y1, Y4
+	VUNPCKLPD    Y1, Y1, Y1
+	VADDPD       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X4
+	VADDPD       X4, X1, X1
+	VMOVSD       X1, (CX)(DX*1)
+	ADDQ         $+1, 224(SP)
+	SUBQ         $+1, 232(SP)
+	JG           group113
+	JMP          done114
 
-done90:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+3, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while84
-
-done85:
-while92:
-	CMPQ m+80(FP), $+2
-	JL   done93
-	MOVQ $+0, 176(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 184(SP)
-
-while94:
-	CMPQ    184(SP), $+4
-	JL      done95
+size115:
 	MOVQ    rows+32(FP), CX
-	MOVQ    176(SP), DX
+	MOVQ    224(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -2642,136 +3291,76 @@ while94:
 	MOVQ    aStride+56(FP), R12
 	XORL    R13, R13
 
-loop96:
+loop118:
 	VMOVUPS      (R11), Y8
 	VMOVUPS      (R11)(R12*1), Y9
 	VMOVUPS      (BX)(R13*1), Y10
 	PREFETCHT0   (R8)(R13*1)
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y4
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
 	VMOVUPS      (SI)(R13*1), Y10
 	PREFETCHT0   (R9)(R13*1)
-	VFMADD231PS  Y10, Y8, Y1
-	VFMADD231PS  Y10, Y9, Y5
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
 	VMOVUPS      (DI)(R13*1), Y10
 	PREFETCHT0   (R10)(R13*1)
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y6
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
 	VMOVUPS      (CX)(R13*1), Y10
 	PREFETCHT0   (DX)(R13*1)
-	VFMADD231PS  Y10, Y8, Y3
-	VFMADD231PS  Y10, Y9, Y7
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
 	VMOVUPS      32(R11), Y8
 	VMOVUPS      32(R11)(R12*1), Y9
 	VMOVUPS      32(BX)(R13*1), Y10
-	VFMADD231PS  Y10, Y8, Y0
-	VFMADD231PS  Y10, Y9, Y4
+	VFMADD231PD  Y10, Y8, Y0
+	VFMADD231PD  Y10, Y9, Y4
 	VMOVUPS      32(SI)(R13*1), Y10
-	VFMADD231PS  Y10, Y8, Y1
-	VFMADD231PS  Y10, Y9, Y5
+	VFMADD231PD  Y10, Y8, Y1
+	VFMADD231PD  Y10, Y9, Y5
 	VMOVUPS      32(DI)(R13*1), Y10
-	VFMADD231PS  Y10, Y8, Y2
-	VFMADD231PS  Y10, Y9, Y6
+	VFMADD231PD  Y10, Y8, Y2
+	VFMADD231PD  Y10, Y9, Y6
 	VMOVUPS      32(CX)(R13*1), Y10
-	VFMADD231PS  Y10, Y8, Y3
-	VFMADD231PS  Y10, Y9, Y7
+	VFMADD231PD  Y10, Y8, Y3
+	VFMADD231PD  Y10, Y9, Y7
 	ADDQ         $+64, R11
 	ADDQ         $+64, R13
 	CMPQ         R13, width+72(FP)
-	JL           loop96
+	JL           loop118
 	MOVQ         out+8(FP), CX
-	MOVQ         176(SP), DX
-	LEAQ         (CX)(DX*4), CX
+	MOVQ         224(SP), DX
+	LEAQ         (CX)(DX*8), CX
 	MOVQ         outStride+48(FP), DX
-	VUNPCKHPS    Y1, Y0, Y10
-	VUNPCKLPS    Y1, Y0, Y0
-	VADDPS       Y10, Y0, Y0
-	VUNPCKHPS    Y3, Y2, Y10
-	VUNPCKLPS    Y3, Y2, Y2
-	VADDPS       Y10, Y2, Y2
-	VUNPCKHPD    Y2, Y0, Y10
-	VUNPCKLPD    Y2, Y0, Y0
-	VADDPS       Y10, Y0, Y0
+	VUNPCKHPD    Y1, Y0, Y10
+	VUNPCKLPD    Y1, Y0, Y0
+	VADDPD       Y10, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X10
-	VADDPS       X10, X0, X0
+	VADDPD       X10, X0, X0
 	VMOVUPS      X0, (CX)
-	VUNPCKHPS    Y5, Y4, Y10
-	VUNPCKLPS    Y5, Y4, Y4
-	VADDPS       Y10, Y4, Y4
-	VUNPCKHPS    Y7, Y6, Y10
-	VUNPCKLPS    Y7, Y6, Y6
-	VADDPS       Y10, Y6, Y6
-	VUNPCKHPD    Y6, Y4, Y10
-	VUNPCKLPD    Y6, Y4, Y4
-	VADDPS       Y10, Y4, Y4
+	VUNPCKHPD    Y3, Y2, Y10
+	VUNPCKLPD    Y3, Y2, Y2
+	VADDPD       Y10, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X10
+	VADDPD       X10, X2, X2
+	VMOVUPS      X2, 16(CX)
+	VUNPCKHPD    Y5, Y4, Y10
+	VUNPCKLPD    Y5, Y4, Y4
+	VADDPD       Y10, Y4, Y4
 	VEXTRACTF128 $0x01, Y4, X10
-	VADDPS       X10, X4, X4
+	VADDPD       X10, X4, X4
 	VMOVUPS      X4, (CX)(DX*1)
-	ADDQ         $+4, 176(SP)
-	SUBQ         $+4, 184(SP)
-	JMP          while94
+	VUNPCKHPD    Y7, Y6, Y10
+	VUNPCKLPD    Y7, Y6, Y6
+	VADDPD       Y10, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X10
+	VADDPD       X10, X6, X6
+	VMOVUPS      X6, 16(CX)(DX*1)
+	ADDQ         $+4, 224(SP)
+	SUBQ         $+4, 232(SP)
+	JG           group113
 
-done95:
-while97:
-	CMPQ    184(SP), $+1
-	JL      done98
-	MOVQ    rows+32(FP), CX
-	MOVQ    176(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop99:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (BX)(SI*1), Y3
-	VMOVUPS      (CX)(DI*1), Y4
-	PREFETCHT0   (DX)(DI*1)
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	VMOVUPS      32(BX), Y2
-	VMOVUPS      32(BX)(SI*1), Y3
-	VMOVUPS      32(CX)(DI*1), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VFMADD231PS  Y4, Y3, Y1
-	ADDQ         $+64, BX
-	ADDQ         $+64, DI
-	CMPQ         DI, width+72(FP)
-	JL           loop99
-	MOVQ         out+8(FP), CX
-	MOVQ         176(SP), DX
-	LEAQ         (CX)(DX*4), CX
-	MOVQ         outStride+48(FP), DX
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPS       X4, X0, X0
-	VUNPCKHPD    X0, X0, X4
-	VADDPS       X4, X0, X0
-	VMOVSHDUP    X0, X4
-	VADDPS       X4, X0, X0
-	VMOVSS       X0, (CX)
-	VEXTRACTF128 $0x01, Y1, X4
-	VADDPS       X4, X1, X1
-	VUNPCKHPD    X1, X1, X4
-	VADDPS       X4, X1, X1
-	VMOVSHDUP    X1, X4
-	VADDPS       X4, X1, X1
-	VMOVSS       X1, (CX)(DX*1)
-	ADDQ         $+1, 176(SP)
-	SUBQ         $+1, 184(SP)
-	JMP          while97
-
-done98:
+done114:
 	MOVQ   aStride+56(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, a+16(FP)
@@ -2779,117 +3368,23 @@ done98:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, out+8(FP)
 	SUBQ   $+2, m+80(FP)
-	JMP    while92
+	JG     group102
+	JMP    done103
 
-done93:
-while100:
-	CMPQ m+80(FP), $+1
-	JL   done101
-	MOVQ $+0, 192(SP)
+size104:
+	MOVQ $+0, 240(SP)
 	MOVQ n+88(FP), CX
-	MOVQ CX, 200(SP)
+	MOVQ CX, 248(SP)
 
-while102:
-	CMPQ    200(SP), $+4
-	JL      done103
+group119:
+	CMPQ 248(SP), $+4
+	JGE  size121
+	CMPQ 248(SP), $+1
+	JGE  size122
+
+size122:
 	MOVQ    rows+32(FP), CX
-	MOVQ    192(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	MOVQ    a+16(FP), R11
-	XORL    R12, R12
-
-loop104:
-	VMOVUPS      (R11), Y4
-	VMOVUPS      (BX)(R12*1), Y5
-	PREFETCHT0   (R8)(R12*1)
-	VFMADD231PS  Y5, Y4, Y0
-	VMOVUPS      (SI)(R12*1), Y5
-	PREFETCHT0   (R9)(R12*1)
-	VFMADD231PS  Y5, Y4, Y1
-	VMOVUPS      (DI)(R12*1), Y5
-	PREFETCHT0   (R10)(R12*1)
-	VFMADD231PS  Y5, Y4, Y2
-	VMOVUPS      (CX)(R12*1), Y5
-	PREFETCHT0   (DX)(R12*1)
-	VFMADD231PS  Y5, Y4, Y3
-	VMOVUPS      32(R11), Y4
-	VMOVUPS      32(BX)(R12*1), Y5
-	VFMADD231PS  Y5, Y4, Y0
-	VMOVUPS      32(SI)(R12*1), Y5
-	VFMADD231PS  Y5, Y4, Y1
-	VMOVUPS      32(DI)(R12*1), Y5
-	VFMADD231PS  Y5, Y4, Y2
-	VMOVUPS      32(CX)(R12*1), Y5
-	VFMADD231PS  Y5, Y4, Y3
-	ADDQ         $+64, R11
-	ADDQ         $+64, R12
-	CMPQ         R12, width+72(FP)
-	JL           loop104
-	MOVQ         out+8(FP), CX
-	MOVQ         192(SP), DX
-	LEAQ         (CX)(DX*4), CX
-	VUNPCKHPS    Y1, Y0, Y5
-	VUNPCKLPS    Y1, Y0, Y0
-	VADDPS       Y5, Y0, Y0
-	VUNPCKHPS    Y3, Y2, Y5
-	VUNPCKLPS    Y3, Y2, Y2
-	VADDPS       Y5, Y2, Y2
-	VUNPCKHPD    Y2, Y0, Y5
-	VUNPCKLPD    Y2, Y0, Y0
-	VADDPS       Y5, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X5
-	VADDPS       X5, X0, X0
-	VMOVUPS      X0, (CX)
-	ADDQ         $+4, 192(SP)
-	SUBQ         $+4, 200(SP)
-	JMP          while102
-
-done103:
-while105:
-	CMPQ    200(SP), $+1
-	JL      done106
-	MOVQ    rows+32(FP), CX
-	MOVQ    192(SP), DX
+	MOVQ    240(SP), DX
 	MOVLQSX (CX)(DX*4), CX
 	IMULQ   bStride+64(FP), CX
 	ADDQ    b+24(FP), CX
@@ -2901,66 +3396,62 @@ while105:
 	ADDQ    b+24(FP), DX
 	ADDQ    aheadStep+96(FP), AX
 	VXORPS  X0, X0, X0
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
 	MOVQ    a+16(FP), BX
-	XORL    SI, SI
+	MOVQ    aStride+56(FP), SI
+	XORL    DI, DI
 
-loop107:
-	VMOVUPS      (BX), Y1
-	VMOVUPS      (CX)(SI*1), Y2
-	PREFETCHT0   (DX)(SI*1)
-	VFMADD231PS  Y2, Y1, Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      32(CX)(SI*1), Y2
-	VFMADD231PS  Y2, Y1, Y0
+loop123:
+	VMOVUPS      (BX), Y3
+	VMOVUPS      (BX)(SI*1), Y4
+	VMOVUPS      (BX)(SI*2), Y5
+	VMOVUPS      (CX)(DI*1), Y6
+	PREFETCHT0   (DX)(DI*1)
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
+	VMOVUPS      32(BX), Y3
+	VMOVUPS      32(BX)(SI*1), Y4
+	VMOVUPS      32(BX)(SI*2), Y5
+	VMOVUPS      32(CX)(DI*1), Y6
+	VFMADD231PD  Y6, Y3, Y0
+	VFMADD231PD  Y6, Y4, Y1
+	VFMADD231PD  Y6, Y5, Y2
 	ADDQ         $+64, BX
-	ADDQ         $+64, SI
-	CMPQ         SI, width+72(FP)
-	JL           loop107
+	ADDQ         $+64, DI
+	CMPQ         DI, width+72(FP)
+	JL           loop123
 	MOVQ         out+8(FP), CX
-	MOVQ         192(SP), DX
-	LEAQ         (CX)(DX*4), CX
-	VEXTRACTF128 $0x01, Y0, X2
-	VADDPS       X2, X0, X0
-	VUNPCKHPD    X0, X0, X2
-	VADDPS       X2, X0, X0
-	VMOVSHDUP    X0, X2
-	VADDPS       X2, X0, X0
-	VMOVSS       X0, (CX)
-	ADDQ         $+1, 192(SP)
-	SUBQ         $+1, 200(SP)
-	JMP          while105
+	MOVQ         240(SP), DX
+	LEAQ         (CX)(DX*8), CX
+	MOVQ         outStride+48(FP), DX
+	VUNPCKHPD    Y0, Y0, Y6
+	VUNPCKLPD    Y0, Y0, Y0
+	VADDPD       Y6, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X6
+	VADDPD       X6, X0, X0
+	VMOVSD       X0, (CX)
+	VUNPCKHPD    Y1, Y1, Y6
+	VUNPCKLPD    Y1, Y1, Y1
+	VADDPD       Y6, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X6
+	VADDPD       X6, X1, X1
+	VMOVSD       X1, (CX)(DX*1)
+	VUNPCKHPD    Y2, Y2, Y6
+	VUNPCKLPD    Y2, Y2, Y2
+	VADDPD       Y6, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X6
+	VADDPD       X6, X2, X2
+	VMOVSD       X2, (CX)(DX*2)
+	ADDQ         $+1, 240(SP)
+	SUBQ         $+1, 248(SP)
+	JG           group119
+	JMP          done120
 
-done106:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while100
-
-done101:
-	VZEROUPPER
-	RET
-
-variant83:
-	CMPQ AX, $0x28
-	JNE  variant108
-	XORL AX, AX
-
-while109:
-	CMPQ m+80(FP), $+3
-	JL   done110
-	MOVQ $+0, 208(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 216(SP)
-
-while111:
-	CMPQ    216(SP), $+4
-	JL      done112
+size121:
 	MOVQ    rows+32(FP), CX
-	MOVQ    208(SP), DX
+	MOVQ    240(SP), DX
 	MOVLQSX (CX)(DX*4), BX
 	IMULQ   bStride+64(FP), BX
 	ADDQ    b+24(FP), BX
@@ -3014,7 +3505,7 @@ while111:
 	MOVQ    aStride+56(FP), R12
 	XORL    R13, R13
 
-loop113:
+loop124:
 	VMOVUPS      (R11), Y12
 	VMOVUPS      (R11)(R12*1), Y13
 	VMOVUPS      (R11)(R12*2), Y14
@@ -3060,9 +3551,9 @@ loop113:
 	ADDQ         $+64, R11
 	ADDQ         $+64, R13
 	CMPQ         R13, width+72(FP)
-	JL           loop113
+	JL           loop124
 	MOVQ         out+8(FP), CX
-	MOVQ         208(SP), DX
+	MOVQ         240(SP), DX
 	LEAQ         (CX)(DX*8), CX
 	MOVQ         outStride+48(FP), DX
 	VUNPCKHPD    Y1, Y0, Y15
@@ -3101,77 +3592,11 @@ loop113:
 	VEXTRACTF128 $0x01, Y10, X15
 	VADDPD       X15, X10, X10
 	VMOVUPS      X10, 16(CX)(DX*2)
-	ADDQ         $+4, 208(SP)
-	SUBQ         $+4, 216(SP)
-	JMP          while111
+	ADDQ         $+4, 240(SP)
+	SUBQ         $+4, 248(SP)
+	JG           group119
 
-done112:
-while114:
-	CMPQ    216(SP), $+1
-	JL      done115
-	MOVQ    rows+32(FP), CX
-	MOVQ    208(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop116:
-	VMOVUPS      (BX), Y3
-	VMOVUPS      (BX)(SI*1), Y4
-	VMOVUPS      (BX)(SI*2), Y5
-	VMOVUPS      (CX)(DI*1), Y6
-	PREFETCHT0   (DX)(DI*1)
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	VMOVUPS      32(BX), Y3
-	VMOVUPS      32(BX)(SI*1), Y4
-	VMOVUPS      32(BX)(SI*2), Y5
-	VMOVUPS      32(CX)(DI*1), Y6
-	VFMADD231PD  Y6, Y3, Y0
-	VFMADD231PD  Y6, Y4, Y1
-	VFMADD231PD  Y6, Y5, Y2
-	ADDQ         $+64, BX
-	ADDQ         $+64, DI
-	CMPQ         DI, width+72(FP)
-	JL           loop116
-	MOVQ         out+8(FP), CX
-	MOVQ         208(SP), DX
-	LEAQ         (CX)(DX*8), CX
-	MOVQ         outStride+48(FP), DX
-	VEXTRACTF128 $0x01, Y0, X6
-	VADDPD       X6, X0, X0
-	VUNPCKHPD    X0, X0, X6
-	VADDPD       X6, X0, X0
-	VMOVSD       X0, (CX)
-	VEXTRACTF128 $0x01, Y1, X6
-	VADDPD       X6, X1, X1
-	VUNPCKHPD    X1, X1, X6
-	VADDPD       X6, X1, X1
-	VMOVSD       X1, (CX)(DX*1)
-	VEXTRACTF128 $0x01, Y2, X6
-	VADDPD       X6, X2, X2
-	VUNPCKHPD    X2, X2, X6
-	VADDPD       X6, X2, X2
-	VMOVSD       X2, (CX)(DX*2)
-	ADDQ         $+1, 208(SP)
-	SUBQ         $+1, 216(SP)
-	JMP          while114
-
-done115:
+done120:
 	MOVQ   aStride+56(FP), CX
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, a+16(FP)
@@ -3179,367 +3604,13 @@ done115:
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, out+8(FP)
 	SUBQ   $+3, m+80(FP)
-	JMP    while109
+	JG     group102
 
-done110:
-while117:
-	CMPQ m+80(FP), $+2
-	JL   done118
-	MOVQ $+0, 224(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 232(SP)
-
-while119:
-	CMPQ    232(SP), $+4
-	JL      done120
-	MOVQ    rows+32(FP), CX
-	MOVQ    224(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	VXORPS  X4, X4, X4
-	VXORPS  X5, X5, X5
-	VXORPS  X6, X6, X6
-	VXORPS  X7, X7, X7
-	MOVQ    a+16(FP), R11
-	MOVQ    aStride+56(FP), R12
-	XORL    R13, R13
-
-loop121:
-	VMOVUPS      (R11), Y8
-	VMOVUPS      (R11)(R12*1), Y9
-	VMOVUPS      (BX)(R13*1), Y10
-	PREFETCHT0   (R8)(R13*1)
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y4
-	VMOVUPS      (SI)(R13*1), Y10
-	PREFETCHT0   (R9)(R13*1)
-	VFMADD231PD  Y10, Y8, Y1
-	VFMADD231PD  Y10, Y9, Y5
-	VMOVUPS      (DI)(R13*1), Y10
-	PREFETCHT0   (R10)(R13*1)
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y6
-	VMOVUPS      (CX)(R13*1), Y10
-	PREFETCHT0   (DX)(R13*1)
-	VFMADD231PD  Y10, Y8, Y3
-	VFMADD231PD  Y10, Y9, Y7
-	VMOVUPS      32(R11), Y8
-	VMOVUPS      32(R11)(R12*1), Y9
-	VMOVUPS      32(BX)(R13*1), Y10
-	VFMADD231PD  Y10, Y8, Y0
-	VFMADD231PD  Y10, Y9, Y4
-	VMOVUPS      32(SI)(R13*1), Y10
-	VFMADD231PD  Y10, Y8, Y1
-	VFMADD231PD  Y10, Y9, Y5
-	VMOVUPS      32(DI)(R13*1), Y10
-	VFMADD231PD  Y10, Y8, Y2
-	VFMADD231PD  Y10, Y9, Y6
-	VMOVUPS      32(CX)(R13*1), Y10
-	VFMADD231PD  Y10, Y8, Y3
-	VFMADD231PD  Y10, Y9, Y7
-	ADDQ         $+64, R11
-	ADDQ         $+64, R13
-	CMPQ         R13, width+72(FP)
-	JL           loop121
-	MOVQ         out+8(FP), CX
-	MOVQ         224(SP), DX
-	LEAQ         (CX)(DX*8), CX
-	MOVQ         outStride+48(FP), DX
-	VUNPCKHPD    Y1, Y0, Y10
-	VUNPCKLPD    Y1, Y0, Y0
-	VADDPD       Y10, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X10
-	VADDPD       X10, X0, X0
-	VMOVUPS      X0, (CX)
-	VUNPCKHPD    Y3, Y2, Y10
-	VUNPCKLPD    Y3, Y2, Y2
-	VADDPD       Y10, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X10
-	VADDPD       X10, X2, X2
-	VMOVUPS      X2, 16(CX)
-	VUNPCKHPD    Y5, Y4, Y10
-	VUNPCKLPD    Y5, Y4, Y4
-	VADDPD       Y10, Y4, Y4
-	VEXTRACTF128 $0x01, Y4, X10
-	VADDPD       X10, X4, X4
-	VMOVUPS      X4, (CX)(DX*1)
-	VUNPCKHPD    Y7, Y6, Y10
-	VUNPCKLPD    Y7, Y6, Y6
-	VADDPD       Y10, Y6, Y6
-	VEXTRACTF128 $0x01, Y6, X10
-	VADDPD       X10, X6, X6
-	VMOVUPS      X6, 16(CX)(DX*1)
-	ADDQ         $+4, 224(SP)
-	SUBQ         $+4, 232(SP)
-	JMP          while119
-
-done120:
-while122:
-	CMPQ    232(SP), $+1
-	JL      done123
-	MOVQ    rows+32(FP), CX
-	MOVQ    224(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	MOVQ    a+16(FP), BX
-	MOVQ    aStride+56(FP), SI
-	XORL    DI, DI
-
-loop124:
-	VMOVUPS      (BX), Y2
-	VMOVUPS      (BX)(SI*1), Y3
-	VMOVUPS      (CX)(DI*1), Y4
-	PREFETCHT0   (DX)(DI*1)
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	VMOVUPS      32(BX), Y2
-	VMOVUPS      32(BX)(SI*1), Y3
-	VMOVUPS      32(CX)(DI*1), Y4
-	VFMADD231PD  Y4, Y2, Y0
-	VFMADD231PD  Y4, Y3, Y1
-	ADDQ         $+64, BX
-	ADDQ         $+64, DI
-	CMPQ         DI, width+72(FP)
-	JL           loop124
-	MOVQ         out+8(FP), CX
-	MOVQ         224(SP), DX
-	LEAQ         (CX)(DX*8), CX
-	MOVQ         outStride+48(FP), DX
-	VEXTRACTF128 $0x01, Y0, X4
-	VADDPD       X4, X0, X0
-	VUNPCKHPD    X0, X0, X4
-	VADDPD       X4, X0, X0
-	VMOVSD       X0, (CX)
-	VEXTRACTF128 $0x01, Y1, X4
-	VADDPD       X4, X1, X1
-	VUNPCKHPD    X1, X1, X4
-	VADDPD       X4, X1, X1
-	VMOVSD       X1, (CX)(DX*1)
-	ADDQ         $+1, 224(SP)
-	SUBQ         $+1, 232(SP)
-	JMP          while122
-
-done123:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+2, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while117
-
-done118:
-while125:
-	CMPQ m+80(FP), $+1
-	JL   done126
-	MOVQ $+0, 240(SP)
-	MOVQ n+88(FP), CX
-	MOVQ CX, 248(SP)
-
-while127:
-	CMPQ    248(SP), $+4
-	JL      done128
-	MOVQ    rows+32(FP), CX
-	MOVQ    240(SP), DX
-	MOVLQSX (CX)(DX*4), BX
-	IMULQ   bStride+64(FP), BX
-	ADDQ    b+24(FP), BX
-	MOVLQSX 4(CX)(DX*4), SI
-	IMULQ   bStride+64(FP), SI
-	ADDQ    b+24(FP), SI
-	MOVLQSX 8(CX)(DX*4), DI
-	IMULQ   bStride+64(FP), DI
-	ADDQ    b+24(FP), DI
-	MOVLQSX 12(CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, R8
-	SHRQ    $0x10, R8
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   bStride+64(FP), R8
-	ADDQ    b+24(FP), R8
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R9
-	SHRQ    $0x10, R9
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   bStride+64(FP), R9
-	ADDQ    b+24(FP), R9
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R10
-	SHRQ    $0x10, R10
-	MOVLQSX (DX)(R10*4), R10
-	IMULQ   bStride+64(FP), R10
-	ADDQ    b+24(FP), R10
-	ADDQ    aheadStep+96(FP), AX
-	MOVQ    AX, R11
-	SHRQ    $0x10, R11
-	MOVLQSX (DX)(R11*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	VXORPS  X1, X1, X1
-	VXORPS  X2, X2, X2
-	VXORPS  X3, X3, X3
-	MOVQ    a+16(FP), R11
-	XORL    R12, R12
-
-loop129:
-	VMOVUPS      (R11), Y4
-	VMOVUPS      (BX)(R12*1), Y5
-	PREFETCHT0   (R8)(R12*1)
-	VFMADD231PD  Y5, Y4, Y0
-	VMOVUPS      (SI)(R12*1), Y5
-	PREFETCHT0   (R9)(R12*1)
-	VFMADD231PD  Y5, Y4, Y1
-	VMOVUPS      (DI)(R12*1), Y5
-	PREFETCHT0   (R10)(R12*1)
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPS      (CX)(R12*1), Y5
-	PREFETCHT0   (DX)(R12*1)
-	VFMADD231PD  Y5, Y4, Y3
-	VMOVUPS      32(R11), Y4
-	VMOVUPS      32(BX)(R12*1), Y5
-	VFMADD231PD  Y5, Y4, Y0
-	VMOVUPS      32(SI)(R12*1), Y5
-	VFMADD231PD  Y5, Y4, Y1
-	VMOVUPS      32(DI)(R12*1), Y5
-	VFMADD231PD  Y5, Y4, Y2
-	VMOVUPS      32(CX)(R12*1), Y5
-	VFMADD231PD  Y5, Y4, Y3
-	ADDQ         $+64, R11
-	ADDQ         $+64, R12
-	CMPQ         R12, width+72(FP)
-	JL           loop129
-	MOVQ         out+8(FP), CX
-	MOVQ         240(SP), DX
-	LEAQ         (CX)(DX*8), CX
-	VUNPCKHPD    Y1, Y0, Y5
-	VUNPCKLPD    Y1, Y0, Y0
-	VADDPD       Y5, Y0, Y0
-	VEXTRACTF128 $0x01, Y0, X5
-	VADDPD       X5, X0, X0
-	VMOVUPS      X0, (CX)
-	VUNPCKHPD    Y3, Y2, Y5
-	VUNPCKLPD    Y3, Y2, Y2
-	VADDPD       Y5, Y2, Y2
-	VEXTRACTF128 $0x01, Y2, X5
-	VADDPD       X5, X2, X2
-	VMOVUPS      X2, 16(CX)
-	ADDQ         $+4, 240(SP)
-	SUBQ         $+4, 248(SP)
-	JMP          while127
-
-done128:
-while130:
-	CMPQ    248(SP), $+1
-	JL      done131
-	MOVQ    rows+32(FP), CX
-	MOVQ    240(SP), DX
-	MOVLQSX (CX)(DX*4), CX
-	IMULQ   bStride+64(FP), CX
-	ADDQ    b+24(FP), CX
-	MOVQ    ahead+40(FP), DX
-	MOVQ    AX, BX
-	SHRQ    $0x10, BX
-	MOVLQSX (DX)(BX*4), DX
-	IMULQ   bStride+64(FP), DX
-	ADDQ    b+24(FP), DX
-	ADDQ    aheadStep+96(FP), AX
-	VXORPS  X0, X0, X0
-	MOVQ    a+16(FP), BX
-	XORL    SI, SI
-
-loop132:
-	VMOVUPS      (BX), Y1
-	VMOVUPS      (CX)(SI*1), Y2
-	PREFETCHT0   (DX)(SI*1)
-	VFMADD231PD  Y2, Y1, Y0
-	VMOVUPS      32(BX), Y1
-	VMOVUPS      32(CX)(SI*1), Y2
-	VFMADD231PD  Y2, Y1, Y0
-	ADDQ         $+64, BX
-	ADDQ         $+64, SI
-	CMPQ         SI, width+72(FP)
-	JL           loop132
-	MOVQ         out+8(FP), CX
-	MOVQ         240(SP), DX
-	LEAQ         (CX)(DX*8), CX
-	VEXTRACTF128 $0x01, Y0, X2
-	VADDPD       X2, X0, X0
-	VUNPCKHPD    X0, X0, X2
-	VADDPD       X2, X0, X0
-	VMOVSD       X0, (CX)
-	ADDQ         $+1, 240(SP)
-	SUBQ         $+1, 248(SP)
-	JMP          while130
-
-done131:
-	MOVQ   aStride+56(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, a+16(FP)
-	MOVQ   outStride+48(FP), CX
-	IMUL3Q $+1, CX, CX
-	ADDQ   CX, out+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while125
-
-done126:
+done103:
 	VZEROUPPER
 	RET
 
-variant108:
+variant101:
 	RET
 
 // func combine(variant int, c *byte, a *byte, b *byte, rows *byte, cStride int, aStride int, aStep int, bStride int, width int, m int, n int, keep int, growth float64)
@@ -3547,20 +3618,1782 @@ variant108:
 TEXT ·combine(SB), NOSPLIT, $0-112
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant133
+	JNE          variant125
 	VMOVSD       growth+104(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
 
-while134:
+group126:
 	CMPQ m+80(FP), $+5
-	JL   done135
+	JGE  size128
+	CMPQ m+80(FP), $+4
+	JGE  size129
+	CMPQ m+80(FP), $+3
+	JGE  size130
+	CMPQ m+80(FP), $+2
+	JGE  size131
+	CMPQ m+80(FP), $+1
+	JGE  size132
+
+size132:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
 
-while136:
-	CMPQ   CX, $+256
-	JL     done137
+group133:
+	CMPQ CX, $+8
+	JGE  size135
+	CMPQ CX, $+4
+	JGE  size136
+	CMPQ CX, $+3
+	JGE  size137
+	CMPQ CX, $+2
+	JGE  size138
+	CMPQ CX, $+1
+	JGE  size139
+
+size139:
+	VXORPS X1, X1, X1
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop140:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Z2
+	VFMADD231PS  (R8), Z2, Z1
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop140
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip141
+	VMOVUPS      (DX), Z2
+	VFMADD231PS  Z2, Z0, Z1
+	VADDPS       Z2, Z1, Z1
+
+skip141:
+	VMOVUPS Z1, (DX)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group133
+	JMP     done134
+
+size138:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop142:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Z3
+	VFMADD231PS  (R8), Z3, Z1
+	VFMADD231PS  64(R8), Z3, Z2
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop142
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip143
+	VMOVUPS      (DX), Z3
+	VFMADD231PS  Z3, Z0, Z1
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      64(DX), Z3
+	VFMADD231PS  Z3, Z0, Z2
+	VADDPS       Z3, Z2, Z2
+
+skip143:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group133
+	JMP     done134
+
+size137:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop144:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Z4
+	VFMADD231PS  (R8), Z4, Z1
+	VFMADD231PS  64(R8), Z4, Z2
+	VFMADD231PS  128(R8), Z4, Z3
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop144
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip145
+	VMOVUPS      (DX), Z4
+	VFMADD231PS  Z4, Z0, Z1
+	VADDPS       Z4, Z1, Z1
+	VMOVUPS      64(DX), Z4
+	VFMADD231PS  Z4, Z0, Z2
+	VADDPS       Z4, Z2, Z2
+	VMOVUPS      128(DX), Z4
+	VFMADD231PS  Z4, Z0, Z3
+	VADDPS       Z4, Z3, Z3
+
+skip145:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group133
+	JMP     done134
+
+size136:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop146:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Z5
+	VFMADD231PS  (R8), Z5, Z1
+	VFMADD231PS  64(R8), Z5, Z2
+	VFMADD231PS  128(R8), Z5, Z3
+	VFMADD231PS  192(R8), Z5, Z4
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop146
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip147
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z5, Z0, Z1
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      64(DX), Z5
+	VFMADD231PS  Z5, Z0, Z2
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      128(DX), Z5
+	VFMADD231PS  Z5, Z0, Z3
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      192(DX), Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VADDPS       Z5, Z4, Z4
+
+skip147:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	ADDQ    $+256, AX
+	SUBQ    $+4, CX
+	JG      group133
+	JMP     done134
+
+size135:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop148:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Z9
+	VFMADD231PS  (R8), Z9, Z1
+	VFMADD231PS  64(R8), Z9, Z2
+	VFMADD231PS  128(R8), Z9, Z3
+	VFMADD231PS  192(R8), Z9, Z4
+	VFMADD231PS  256(R8), Z9, Z5
+	VFMADD231PS  320(R8), Z9, Z6
+	VFMADD231PS  384(R8), Z9, Z7
+	VFMADD231PS  448(R8), Z9, Z8
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop148
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip149
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z9, Z0, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z9, Z0, Z2
+	VADDPS       Z9, Z2, Z2
+	VMOVUPS      128(DX), Z9
+	VFMADD231PS  Z9, Z0, Z3
+	VADDPS       Z9, Z3, Z3
+	VMOVUPS      192(DX), Z9
+	VFMADD231PS  Z9, Z0, Z4
+	VADDPS       Z9, Z4, Z4
+	VMOVUPS      256(DX), Z9
+	VFMADD231PS  Z9, Z0, Z5
+	VADDPS       Z9, Z5, Z5
+	VMOVUPS      320(DX), Z9
+	VFMADD231PS  Z9, Z0, Z6
+	VADDPS       Z9, Z6, Z6
+	VMOVUPS      384(DX), Z9
+	VFMADD231PS  Z9, Z0, Z7
+	VADDPS       Z9, Z7, Z7
+	VMOVUPS      448(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
+
+skip149:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, 256(DX)
+	VMOVUPS Z6, 320(DX)
+	VMOVUPS Z7, 384(DX)
+	VMOVUPS Z8, 448(DX)
+	ADDQ    $+512, AX
+	SUBQ    $+8, CX
+	JG      group133
+
+done134:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+1, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+1, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group126
+	JMP    done127
+
+size131:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group150:
+	CMPQ CX, $+8
+	JGE  size152
+	CMPQ CX, $+4
+	JGE  size153
+	CMPQ CX, $+3
+	JGE  size154
+	CMPQ CX, $+2
+	JGE  size155
+	CMPQ CX, $+1
+	JGE  size156
+
+size156:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop157:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	VBROADCASTSS (DX), Z3
+	VFMADD231PS  Z4, Z3, Z1
+	VBROADCASTSS (DX)(BX*1), Z3
+	VFMADD231PS  Z4, Z3, Z2
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop157
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip158
+	VMOVUPS      (DX), Z3
+	VFMADD231PS  Z3, Z0, Z1
+	VADDPS       Z3, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z3
+	VFMADD231PS  Z3, Z0, Z2
+	VADDPS       Z3, Z2, Z2
+
+skip158:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group150
+	JMP     done151
+
+size155:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop159:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VBROADCASTSS (DX), Z5
+	VFMADD231PS  Z6, Z5, Z1
+	VFMADD231PS  Z7, Z5, Z2
+	VBROADCASTSS (DX)(BX*1), Z5
+	VFMADD231PS  Z6, Z5, Z3
+	VFMADD231PS  Z7, Z5, Z4
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop159
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip160
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z5, Z0, Z1
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      64(DX), Z5
+	VFMADD231PS  Z5, Z0, Z2
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z5
+	VFMADD231PS  Z5, Z0, Z3
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VADDPS       Z5, Z4, Z4
+
+skip160:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group150
+	JMP     done151
+
+size154:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop161:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VMOVUPS      128(R9), Z10
+	VBROADCASTSS (DX), Z7
+	VFMADD231PS  Z8, Z7, Z1
+	VFMADD231PS  Z9, Z7, Z2
+	VFMADD231PS  Z10, Z7, Z3
+	VBROADCASTSS (DX)(BX*1), Z7
+	VFMADD231PS  Z8, Z7, Z4
+	VFMADD231PS  Z9, Z7, Z5
+	VFMADD231PS  Z10, Z7, Z6
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop161
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip162
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z7, Z0, Z1
+	VADDPS       Z7, Z1, Z1
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z7, Z0, Z2
+	VADDPS       Z7, Z2, Z2
+	VMOVUPS      128(DX), Z7
+	VFMADD231PS  Z7, Z0, Z3
+	VADDPS       Z7, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z7
+	VFMADD231PS  Z7, Z0, Z4
+	VADDPS       Z7, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z7
+	VFMADD231PS  Z7, Z0, Z5
+	VADDPS       Z7, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
+
+skip162:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group150
+	JMP     done151
+
+size153:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop163:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z10
+	VMOVUPS      64(R9), Z11
+	VMOVUPS      128(R9), Z12
+	VMOVUPS      192(R9), Z13
+	VBROADCASTSS (DX), Z9
+	VFMADD231PS  Z10, Z9, Z1
+	VFMADD231PS  Z11, Z9, Z2
+	VFMADD231PS  Z12, Z9, Z3
+	VFMADD231PS  Z13, Z9, Z4
+	VBROADCASTSS (DX)(BX*1), Z9
+	VFMADD231PS  Z10, Z9, Z5
+	VFMADD231PS  Z11, Z9, Z6
+	VFMADD231PS  Z12, Z9, Z7
+	VFMADD231PS  Z13, Z9, Z8
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop163
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip164
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z9, Z0, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z9, Z0, Z2
+	VADDPS       Z9, Z2, Z2
+	VMOVUPS      128(DX), Z9
+	VFMADD231PS  Z9, Z0, Z3
+	VADDPS       Z9, Z3, Z3
+	VMOVUPS      192(DX), Z9
+	VFMADD231PS  Z9, Z0, Z4
+	VADDPS       Z9, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z5
+	VADDPS       Z9, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z6
+	VADDPS       Z9, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z7
+	VADDPS       Z9, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
+
+skip164:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, (DX)(BX*1)
+	VMOVUPS Z6, 64(DX)(BX*1)
+	VMOVUPS Z7, 128(DX)(BX*1)
+	VMOVUPS Z8, 192(DX)(BX*1)
+	ADDQ    $+256, AX
+	SUBQ    $+4, CX
+	JG      group150
+	JMP     done151
+
+size152:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop165:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z18
+	VMOVUPS      64(R9), Z19
+	VMOVUPS      128(R9), Z20
+	VMOVUPS      192(R9), Z21
+	VMOVUPS      256(R9), Z22
+	VMOVUPS      320(R9), Z23
+	VMOVUPS      384(R9), Z24
+	VMOVUPS      448(R9), Z25
+	VBROADCASTSS (DX), Z17
+	VFMADD231PS  Z18, Z17, Z1
+	VFMADD231PS  Z19, Z17, Z2
+	VFMADD231PS  Z20, Z17, Z3
+	VFMADD231PS  Z21, Z17, Z4
+	VFMADD231PS  Z22, Z17, Z5
+	VFMADD231PS  Z23, Z17, Z6
+	VFMADD231PS  Z24, Z17, Z7
+	VFMADD231PS  Z25, Z17, Z8
+	VBROADCASTSS (DX)(BX*1), Z17
+	VFMADD231PS  Z18, Z17, Z9
+	VFMADD231PS  Z19, Z17, Z10
+	VFMADD231PS  Z20, Z17, Z11
+	VFMADD231PS  Z21, Z17, Z12
+	VFMADD231PS  Z22, Z17, Z13
+	VFMADD231PS  Z23, Z17, Z14
+	VFMADD231PS  Z24, Z17, Z15
+	VFMADD231PS  Z25, Z17, Z16
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop165
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip166
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z17, Z0, Z1
+	VADDPS       Z17, Z1, Z1
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z17, Z0, Z2
+	VADDPS       Z17, Z2, Z2
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z17, Z0, Z3
+	VADDPS       Z17, Z3, Z3
+	VMOVUPS      192(DX), Z17
+	VFMADD231PS  Z17, Z0, Z4
+	VADDPS       Z17, Z4, Z4
+	VMOVUPS      256(DX), Z17
+	VFMADD231PS  Z17, Z0, Z5
+	VADDPS       Z17, Z5, Z5
+	VMOVUPS      320(DX), Z17
+	VFMADD231PS  Z17, Z0, Z6
+	VADDPS       Z17, Z6, Z6
+	VMOVUPS      384(DX), Z17
+	VFMADD231PS  Z17, Z0, Z7
+	VADDPS       Z17, Z7, Z7
+	VMOVUPS      448(DX), Z17
+	VFMADD231PS  Z17, Z0, Z8
+	VADDPS       Z17, Z8, Z8
+	VMOVUPS      (DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z9
+	VADDPS       Z17, Z9, Z9
+	VMOVUPS      64(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z10
+	VADDPS       Z17, Z10, Z10
+	VMOVUPS      128(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z11
+	VADDPS       Z17, Z11, Z11
+	VMOVUPS      192(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z12
+	VADDPS       Z17, Z12, Z12
+	VMOVUPS      256(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z13
+	VADDPS       Z17, Z13, Z13
+	VMOVUPS      320(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z14
+	VADDPS       Z17, Z14, Z14
+	VMOVUPS      384(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z15
+	VADDPS       Z17, Z15, Z15
+	VMOVUPS      448(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z16
+	VADDPS       Z17, Z16, Z16
+
+skip166:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, 256(DX)
+	VMOVUPS Z6, 320(DX)
+	VMOVUPS Z7, 384(DX)
+	VMOVUPS Z8, 448(DX)
+	VMOVUPS Z9, (DX)(BX*1)
+	VMOVUPS Z10, 64(DX)(BX*1)
+	VMOVUPS Z11, 128(DX)(BX*1)
+	VMOVUPS Z12, 192(DX)(BX*1)
+	VMOVUPS Z13, 256(DX)(BX*1)
+	VMOVUPS Z14, 320(DX)(BX*1)
+	VMOVUPS Z15, 384(DX)(BX*1)
+	VMOVUPS Z16, 448(DX)(BX*1)
+	ADDQ    $+512, AX
+	SUBQ    $+8, CX
+	JG      group150
+
+done151:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+2, m+80(FP)
+	JG     group126
+	JMP    done127
+
+size130:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group167:
+	CMPQ CX, $+4
+	JGE  size169
+	CMPQ CX, $+3
+	JGE  size170
+	CMPQ CX, $+2
+	JGE  size171
+	CMPQ CX, $+1
+	JGE  size172
+
+size172:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop173:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	VBROADCASTSS (DX), Z4
+	VFMADD231PS  Z5, Z4, Z1
+	VBROADCASTSS (DX)(BX*1), Z4
+	VFMADD231PS  Z5, Z4, Z2
+	VBROADCASTSS (DX)(BX*2), Z4
+	VFMADD231PS  Z5, Z4, Z3
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop173
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip174
+	VMOVUPS      (DX), Z4
+	VFMADD231PS  Z4, Z0, Z1
+	VADDPS       Z4, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z4
+	VFMADD231PS  Z4, Z0, Z2
+	VADDPS       Z4, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z4
+	VFMADD231PS  Z4, Z0, Z3
+	VADDPS       Z4, Z3, Z3
+
+skip174:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group167
+	JMP     done168
+
+size171:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop175:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VBROADCASTSS (DX), Z7
+	VFMADD231PS  Z8, Z7, Z1
+	VFMADD231PS  Z9, Z7, Z2
+	VBROADCASTSS (DX)(BX*1), Z7
+	VFMADD231PS  Z8, Z7, Z3
+	VFMADD231PS  Z9, Z7, Z4
+	VBROADCASTSS (DX)(BX*2), Z7
+	VFMADD231PS  Z8, Z7, Z5
+	VFMADD231PS  Z9, Z7, Z6
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop175
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip176
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z7, Z0, Z1
+	VADDPS       Z7, Z1, Z1
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z7, Z0, Z2
+	VADDPS       Z7, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z7
+	VFMADD231PS  Z7, Z0, Z3
+	VADDPS       Z7, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z7
+	VFMADD231PS  Z7, Z0, Z4
+	VADDPS       Z7, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z7
+	VFMADD231PS  Z7, Z0, Z5
+	VADDPS       Z7, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
+
+skip176:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group167
+	JMP     done168
+
+size170:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop177:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z11
+	VMOVUPS      64(R9), Z12
+	VMOVUPS      128(R9), Z13
+	VBROADCASTSS (DX), Z10
+	VFMADD231PS  Z11, Z10, Z1
+	VFMADD231PS  Z12, Z10, Z2
+	VFMADD231PS  Z13, Z10, Z3
+	VBROADCASTSS (DX)(BX*1), Z10
+	VFMADD231PS  Z11, Z10, Z4
+	VFMADD231PS  Z12, Z10, Z5
+	VFMADD231PS  Z13, Z10, Z6
+	VBROADCASTSS (DX)(BX*2), Z10
+	VFMADD231PS  Z11, Z10, Z7
+	VFMADD231PS  Z12, Z10, Z8
+	VFMADD231PS  Z13, Z10, Z9
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop177
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip178
+	VMOVUPS      (DX), Z10
+	VFMADD231PS  Z10, Z0, Z1
+	VADDPS       Z10, Z1, Z1
+	VMOVUPS      64(DX), Z10
+	VFMADD231PS  Z10, Z0, Z2
+	VADDPS       Z10, Z2, Z2
+	VMOVUPS      128(DX), Z10
+	VFMADD231PS  Z10, Z0, Z3
+	VADDPS       Z10, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z10
+	VFMADD231PS  Z10, Z0, Z4
+	VADDPS       Z10, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z10
+	VFMADD231PS  Z10, Z0, Z5
+	VADDPS       Z10, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z10
+	VFMADD231PS  Z10, Z0, Z6
+	VADDPS       Z10, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z10
+	VFMADD231PS  Z10, Z0, Z7
+	VADDPS       Z10, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z10
+	VFMADD231PS  Z10, Z0, Z8
+	VADDPS       Z10, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
+
+skip178:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group167
+	JMP     done168
+
+size169:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop179:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z14
+	VMOVUPS      64(R9), Z15
+	VMOVUPS      128(R9), Z16
+	VMOVUPS      192(R9), Z17
+	VBROADCASTSS (DX), Z13
+	VFMADD231PS  Z14, Z13, Z1
+	VFMADD231PS  Z15, Z13, Z2
+	VFMADD231PS  Z16, Z13, Z3
+	VFMADD231PS  Z17, Z13, Z4
+	VBROADCASTSS (DX)(BX*1), Z13
+	VFMADD231PS  Z14, Z13, Z5
+	VFMADD231PS  Z15, Z13, Z6
+	VFMADD231PS  Z16, Z13, Z7
+	VFMADD231PS  Z17, Z13, Z8
+	VBROADCASTSS (DX)(BX*2), Z13
+	VFMADD231PS  Z14, Z13, Z9
+	VFMADD231PS  Z15, Z13, Z10
+	VFMADD231PS  Z16, Z13, Z11
+	VFMADD231PS  Z17, Z13, Z12
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop179
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip180
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z13, Z0, Z1
+	VADDPS       Z13, Z1, Z1
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z13, Z0, Z2
+	VADDPS       Z13, Z2, Z2
+	VMOVUPS      128(DX), Z13
+	VFMADD231PS  Z13, Z0, Z3
+	VADDPS       Z13, Z3, Z3
+	VMOVUPS      192(DX), Z13
+	VFMADD231PS  Z13, Z0, Z4
+	VADDPS       Z13, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z5
+	VADDPS       Z13, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z6
+	VADDPS       Z13, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z7
+	VADDPS       Z13, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z8
+	VADDPS       Z13, Z8, Z8
+	VMOVUPS      (DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z9
+	VADDPS       Z13, Z9, Z9
+	VMOVUPS      64(DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z10
+	VADDPS       Z13, Z10, Z10
+	VMOVUPS      128(DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z11
+	VADDPS       Z13, Z11, Z11
+	VMOVUPS      192(DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
+
+skip180:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, (DX)(BX*1)
+	VMOVUPS Z6, 64(DX)(BX*1)
+	VMOVUPS Z7, 128(DX)(BX*1)
+	VMOVUPS Z8, 192(DX)(BX*1)
+	VMOVUPS Z9, (DX)(BX*2)
+	VMOVUPS Z10, 64(DX)(BX*2)
+	VMOVUPS Z11, 128(DX)(BX*2)
+	VMOVUPS Z12, 192(DX)(BX*2)
+	ADDQ    $+256, AX
+	SUBQ    $+4, CX
+	JG      group167
+
+done168:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+3, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+3, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+3, m+80(FP)
+	JG     group126
+	JMP    done127
+
+size129:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group181:
+	CMPQ CX, $+4
+	JGE  size183
+	CMPQ CX, $+3
+	JGE  size184
+	CMPQ CX, $+2
+	JGE  size185
+	CMPQ CX, $+1
+	JGE  size186
+
+size186:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop187:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z6
+	VBROADCASTSS (DX), Z5
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSS (DX)(BX*1), Z5
+	VFMADD231PS  Z6, Z5, Z2
+	VBROADCASTSS (DX)(BX*2), Z5
+	VFMADD231PS  Z6, Z5, Z3
+	VBROADCASTSS (SI), Z5
+	VFMADD231PS  Z6, Z5, Z4
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop187
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip188
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z5, Z0, Z1
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z5
+	VFMADD231PS  Z5, Z0, Z2
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z5
+	VFMADD231PS  Z5, Z0, Z3
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      (SI), Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VADDPS       Z5, Z4, Z4
+
+skip188:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	VMOVUPS Z4, (SI)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group181
+	JMP     done182
+
+size185:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop189:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z10
+	VMOVUPS      64(R10), Z11
+	VBROADCASTSS (DX), Z9
+	VFMADD231PS  Z10, Z9, Z1
+	VFMADD231PS  Z11, Z9, Z2
+	VBROADCASTSS (DX)(BX*1), Z9
+	VFMADD231PS  Z10, Z9, Z3
+	VFMADD231PS  Z11, Z9, Z4
+	VBROADCASTSS (DX)(BX*2), Z9
+	VFMADD231PS  Z10, Z9, Z5
+	VFMADD231PS  Z11, Z9, Z6
+	VBROADCASTSS (SI), Z9
+	VFMADD231PS  Z10, Z9, Z7
+	VFMADD231PS  Z11, Z9, Z8
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop189
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip190
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z9, Z0, Z1
+	VADDPS       Z9, Z1, Z1
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z9, Z0, Z2
+	VADDPS       Z9, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z3
+	VADDPS       Z9, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z9
+	VFMADD231PS  Z9, Z0, Z4
+	VADDPS       Z9, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z9
+	VFMADD231PS  Z9, Z0, Z5
+	VADDPS       Z9, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z9
+	VFMADD231PS  Z9, Z0, Z6
+	VADDPS       Z9, Z6, Z6
+	VMOVUPS      (SI), Z9
+	VFMADD231PS  Z9, Z0, Z7
+	VADDPS       Z9, Z7, Z7
+	VMOVUPS      64(SI), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
+
+skip190:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	VMOVUPS Z7, (SI)
+	VMOVUPS Z8, 64(SI)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group181
+	JMP     done182
+
+size184:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop191:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z14
+	VMOVUPS      64(R10), Z15
+	VMOVUPS      128(R10), Z16
+	VBROADCASTSS (DX), Z13
+	VFMADD231PS  Z14, Z13, Z1
+	VFMADD231PS  Z15, Z13, Z2
+	VFMADD231PS  Z16, Z13, Z3
+	VBROADCASTSS (DX)(BX*1), Z13
+	VFMADD231PS  Z14, Z13, Z4
+	VFMADD231PS  Z15, Z13, Z5
+	VFMADD231PS  Z16, Z13, Z6
+	VBROADCASTSS (DX)(BX*2), Z13
+	VFMADD231PS  Z14, Z13, Z7
+	VFMADD231PS  Z15, Z13, Z8
+	VFMADD231PS  Z16, Z13, Z9
+	VBROADCASTSS (SI), Z13
+	VFMADD231PS  Z14, Z13, Z10
+	VFMADD231PS  Z15, Z13, Z11
+	VFMADD231PS  Z16, Z13, Z12
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop191
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip192
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z13, Z0, Z1
+	VADDPS       Z13, Z1, Z1
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z13, Z0, Z2
+	VADDPS       Z13, Z2, Z2
+	VMOVUPS      128(DX), Z13
+	VFMADD231PS  Z13, Z0, Z3
+	VADDPS       Z13, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z4
+	VADDPS       Z13, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z5
+	VADDPS       Z13, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z13
+	VFMADD231PS  Z13, Z0, Z6
+	VADDPS       Z13, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z7
+	VADDPS       Z13, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z8
+	VADDPS       Z13, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z13
+	VFMADD231PS  Z13, Z0, Z9
+	VADDPS       Z13, Z9, Z9
+	VMOVUPS      (SI), Z13
+	VFMADD231PS  Z13, Z0, Z10
+	VADDPS       Z13, Z10, Z10
+	VMOVUPS      64(SI), Z13
+	VFMADD231PS  Z13, Z0, Z11
+	VADDPS       Z13, Z11, Z11
+	VMOVUPS      128(SI), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
+
+skip192:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, 64(SI)
+	VMOVUPS Z12, 128(SI)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group181
+	JMP     done182
+
+size183:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop193:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z18
+	VMOVUPS      64(R10), Z19
+	VMOVUPS      128(R10), Z20
+	VMOVUPS      192(R10), Z21
+	VBROADCASTSS (DX), Z17
+	VFMADD231PS  Z18, Z17, Z1
+	VFMADD231PS  Z19, Z17, Z2
+	VFMADD231PS  Z20, Z17, Z3
+	VFMADD231PS  Z21, Z17, Z4
+	VBROADCASTSS (DX)(BX*1), Z17
+	VFMADD231PS  Z18, Z17, Z5
+	VFMADD231PS  Z19, Z17, Z6
+	VFMADD231PS  Z20, Z17, Z7
+	VFMADD231PS  Z21, Z17, Z8
+	VBROADCASTSS (DX)(BX*2), Z17
+	VFMADD231PS  Z18, Z17, Z9
+	VFMADD231PS  Z19, Z17, Z10
+	VFMADD231PS  Z20, Z17, Z11
+	VFMADD231PS  Z21, Z17, Z12
+	VBROADCASTSS (SI), Z17
+	VFMADD231PS  Z18, Z17, Z13
+	VFMADD231PS  Z19, Z17, Z14
+	VFMADD231PS  Z20, Z17, Z15
+	VFMADD231PS  Z21, Z17, Z16
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop193
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip194
+	VMOVUPS      (DX), Z17
+	VFMADD231PS  Z17, Z0, Z1
+	VADDPS       Z17, Z1, Z1
+	VMOVUPS      64(DX), Z17
+	VFMADD231PS  Z17, Z0, Z2
+	VADDPS       Z17, Z2, Z2
+	VMOVUPS      128(DX), Z17
+	VFMADD231PS  Z17, Z0, Z3
+	VADDPS       Z17, Z3, Z3
+	VMOVUPS      192(DX), Z17
+	VFMADD231PS  Z17, Z0, Z4
+	VADDPS       Z17, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z5
+	VADDPS       Z17, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z6
+	VADDPS       Z17, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z7
+	VADDPS       Z17, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z17
+	VFMADD231PS  Z17, Z0, Z8
+	VADDPS       Z17, Z8, Z8
+	VMOVUPS      (DX)(BX*2), Z17
+	VFMADD231PS  Z17, Z0, Z9
+	VADDPS       Z17, Z9, Z9
+	VMOVUPS      64(DX)(BX*2), Z17
+	VFMADD231PS  Z17, Z0, Z10
+	VADDPS       Z17, Z10, Z10
+	VMOVUPS      128(DX)(BX*2), Z17
+	VFMADD231PS  Z17, Z0, Z11
+	VADDPS       Z17, Z11, Z11
+	VMOVUPS      192(DX)(BX*2), Z17
+	VFMADD231PS  Z17, Z0, Z12
+	VADDPS       Z17, Z12, Z12
+	VMOVUPS      (SI), Z17
+	VFMADD231PS  Z17, Z0, Z13
+	VADDPS       Z17, Z13, Z13
+	VMOVUPS      64(SI), Z17
+	VFMADD231PS  Z17, Z0, Z14
+	VADDPS       Z17, Z14, Z14
+	VMOVUPS      128(SI), Z17
+	VFMADD231PS  Z17, Z0, Z15
+	VADDPS       Z17, Z15, Z15
+	VMOVUPS      192(SI), Z17
+	VFMADD231PS  Z17, Z0, Z16
+	VADDPS       Z17, Z16, Z16
+
+skip194:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, (DX)(BX*1)
+	VMOVUPS Z6, 64(DX)(BX*1)
+	VMOVUPS Z7, 128(DX)(BX*1)
+	VMOVUPS Z8, 192(DX)(BX*1)
+	VMOVUPS Z9, (DX)(BX*2)
+	VMOVUPS Z10, 64(DX)(BX*2)
+	VMOVUPS Z11, 128(DX)(BX*2)
+	VMOVUPS Z12, 192(DX)(BX*2)
+	VMOVUPS Z13, (SI)
+	VMOVUPS Z14, 64(SI)
+	VMOVUPS Z15, 128(SI)
+	VMOVUPS Z16, 192(SI)
+	ADDQ    $+256, AX
+	SUBQ    $+4, CX
+	JG      group181
+
+done182:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+4, m+80(FP)
+	JG     group126
+	JMP    done127
+
+size128:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group195:
+	CMPQ CX, $+4
+	JGE  size197
+	CMPQ CX, $+3
+	JGE  size198
+	CMPQ CX, $+2
+	JGE  size199
+	CMPQ CX, $+1
+	JGE  size200
+
+size200:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop201:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z7
+	VBROADCASTSS (DX), Z6
+	VFMADD231PS  Z7, Z6, Z1
+	VBROADCASTSS (DX)(BX*1), Z6
+	VFMADD231PS  Z7, Z6, Z2
+	VBROADCASTSS (DX)(BX*2), Z6
+	VFMADD231PS  Z7, Z6, Z3
+	VBROADCASTSS (SI), Z6
+	VFMADD231PS  Z7, Z6, Z4
+	VBROADCASTSS (SI)(BX*1), Z6
+	VFMADD231PS  Z7, Z6, Z5
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop201
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip202
+	VMOVUPS      (DX), Z6
+	VFMADD231PS  Z6, Z0, Z1
+	VADDPS       Z6, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z6
+	VFMADD231PS  Z6, Z0, Z2
+	VADDPS       Z6, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z6
+	VFMADD231PS  Z6, Z0, Z3
+	VADDPS       Z6, Z3, Z3
+	VMOVUPS      (SI), Z6
+	VFMADD231PS  Z6, Z0, Z4
+	VADDPS       Z6, Z4, Z4
+	VMOVUPS      (SI)(BX*1), Z6
+	VFMADD231PS  Z6, Z0, Z5
+	VADDPS       Z6, Z5, Z5
+
+skip202:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, (SI)(BX*1)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group195
+	JMP     done196
+
+size199:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop203:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VBROADCASTSS (DX), Z11
+	VFMADD231PS  Z12, Z11, Z1
+	VFMADD231PS  Z13, Z11, Z2
+	VBROADCASTSS (DX)(BX*1), Z11
+	VFMADD231PS  Z12, Z11, Z3
+	VFMADD231PS  Z13, Z11, Z4
+	VBROADCASTSS (DX)(BX*2), Z11
+	VFMADD231PS  Z12, Z11, Z5
+	VFMADD231PS  Z13, Z11, Z6
+	VBROADCASTSS (SI), Z11
+	VFMADD231PS  Z12, Z11, Z7
+	VFMADD231PS  Z13, Z11, Z8
+	VBROADCASTSS (SI)(BX*1), Z11
+	VFMADD231PS  Z12, Z11, Z9
+	VFMADD231PS  Z13, Z11, Z10
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop203
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip204
+	VMOVUPS      (DX), Z11
+	VFMADD231PS  Z11, Z0, Z1
+	VADDPS       Z11, Z1, Z1
+	VMOVUPS      64(DX), Z11
+	VFMADD231PS  Z11, Z0, Z2
+	VADDPS       Z11, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z11
+	VFMADD231PS  Z11, Z0, Z3
+	VADDPS       Z11, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z11
+	VFMADD231PS  Z11, Z0, Z4
+	VADDPS       Z11, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z11
+	VFMADD231PS  Z11, Z0, Z5
+	VADDPS       Z11, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z11
+	VFMADD231PS  Z11, Z0, Z6
+	VADDPS       Z11, Z6, Z6
+	VMOVUPS      (SI), Z11
+	VFMADD231PS  Z11, Z0, Z7
+	VADDPS       Z11, Z7, Z7
+	VMOVUPS      64(SI), Z11
+	VFMADD231PS  Z11, Z0, Z8
+	VADDPS       Z11, Z8, Z8
+	VMOVUPS      (SI)(BX*1), Z11
+	VFMADD231PS  Z11, Z0, Z9
+	VADDPS       Z11, Z9, Z9
+	VMOVUPS      64(SI)(BX*1), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
+
+skip204:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	VMOVUPS Z7, (SI)
+	VMOVUPS Z8, 64(SI)
+	VMOVUPS Z9, (SI)(BX*1)
+	VMOVUPS Z10, 64(SI)(BX*1)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group195
+	JMP     done196
+
+size198:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop205:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z17
+	VMOVUPS      64(R10), Z18
+	VMOVUPS      128(R10), Z19
+	VBROADCASTSS (DX), Z16
+	VFMADD231PS  Z17, Z16, Z1
+	VFMADD231PS  Z18, Z16, Z2
+	VFMADD231PS  Z19, Z16, Z3
+	VBROADCASTSS (DX)(BX*1), Z16
+	VFMADD231PS  Z17, Z16, Z4
+	VFMADD231PS  Z18, Z16, Z5
+	VFMADD231PS  Z19, Z16, Z6
+	VBROADCASTSS (DX)(BX*2), Z16
+	VFMADD231PS  Z17, Z16, Z7
+	VFMADD231PS  Z18, Z16, Z8
+	VFMADD231PS  Z19, Z16, Z9
+	VBROADCASTSS (SI), Z16
+	VFMADD231PS  Z17, Z16, Z10
+	VFMADD231PS  Z18, Z16, Z11
+	VFMADD231PS  Z19, Z16, Z12
+	VBROADCASTSS (SI)(BX*1), Z16
+	VFMADD231PS  Z17, Z16, Z13
+	VFMADD231PS  Z18, Z16, Z14
+	VFMADD231PS  Z19, Z16, Z15
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop205
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip206
+	VMOVUPS      (DX), Z16
+	VFMADD231PS  Z16, Z0, Z1
+	VADDPS       Z16, Z1, Z1
+	VMOVUPS      64(DX), Z16
+	VFMADD231PS  Z16, Z0, Z2
+	VADDPS       Z16, Z2, Z2
+	VMOVUPS      128(DX), Z16
+	VFMADD231PS  Z16, Z0, Z3
+	VADDPS       Z16, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z4
+	VADDPS       Z16, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z5
+	VADDPS       Z16, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z6
+	VADDPS       Z16, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z16
+	VFMADD231PS  Z16, Z0, Z7
+	VADDPS       Z16, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z16
+	VFMADD231PS  Z16, Z0, Z8
+	VADDPS       Z16, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z16
+	VFMADD231PS  Z16, Z0, Z9
+	VADDPS       Z16, Z9, Z9
+	VMOVUPS      (SI), Z16
+	VFMADD231PS  Z16, Z0, Z10
+	VADDPS       Z16, Z10, Z10
+	VMOVUPS      64(SI), Z16
+	VFMADD231PS  Z16, Z0, Z11
+	VADDPS       Z16, Z11, Z11
+	VMOVUPS      128(SI), Z16
+	VFMADD231PS  Z16, Z0, Z12
+	VADDPS       Z16, Z12, Z12
+	VMOVUPS      (SI)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z13
+	VADDPS       Z16, Z13, Z13
+	VMOVUPS      64(SI)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z14
+	VADDPS       Z16, Z14, Z14
+	VMOVUPS      128(SI)(BX*1), Z16
+	VFMADD231PS  Z16, Z0, Z15
+	VADDPS       Z16, Z15, Z15
+
+skip206:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, 64(SI)
+	VMOVUPS Z12, 128(SI)
+	VMOVUPS Z13, (SI)(BX*1)
+	VMOVUPS Z14, 64(SI)(BX*1)
+	VMOVUPS Z15, 128(SI)(BX*1)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group195
+	JMP     done196
+
+size197:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -3583,16 +5416,14 @@ while136:
 	VXORPS X20, X20, X20
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
 	MOVQ   b+24(FP), DI
 	ADDQ   AX, DI
 	MOVQ   rows+32(FP), R8
 	XORL   R9, R9
 
-loop138:
+loop207:
 	MOVLQSX      (R8)(R9*4), R10
 	IMULQ        bStride+64(FP), R10
 	ADDQ         DI, R10
@@ -3629,16 +5460,14 @@ loop138:
 	ADDQ         aStep+56(FP), SI
 	ADDQ         $+1, R9
 	CMPQ         R9, n+88(FP)
-	JL           loop138
+	JL           loop207
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip139
+	JE           skip208
 	VMOVUPS      (DX), Z21
 	VFMADD231PS  Z21, Z0, Z1
 	VADDPS       Z21, Z1, Z1
@@ -3700,7 +5529,7 @@ loop138:
 	VFMADD231PS  Z21, Z0, Z20
 	VADDPS       Z21, Z20, Z20
 
-skip139:
+skip208:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
@@ -3722,328 +5551,10 @@ skip139:
 	VMOVUPS Z19, 128(SI)(BX*1)
 	VMOVUPS Z20, 192(SI)(BX*1)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while136
+	SUBQ    $+4, CX
+	JG      group195
 
-done137:
-while140:
-	CMPQ   CX, $+192
-	JL     done141
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop142:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z17
-	VMOVUPS      64(R10), Z18
-	VMOVUPS      128(R10), Z19
-	VBROADCASTSS (DX), Z16
-	VFMADD231PS  Z17, Z16, Z1
-	VFMADD231PS  Z18, Z16, Z2
-	VFMADD231PS  Z19, Z16, Z3
-	VBROADCASTSS (DX)(BX*1), Z16
-	VFMADD231PS  Z17, Z16, Z4
-	VFMADD231PS  Z18, Z16, Z5
-	VFMADD231PS  Z19, Z16, Z6
-	VBROADCASTSS (DX)(BX*2), Z16
-	VFMADD231PS  Z17, Z16, Z7
-	VFMADD231PS  Z18, Z16, Z8
-	VFMADD231PS  Z19, Z16, Z9
-	VBROADCASTSS (SI), Z16
-	VFMADD231PS  Z17, Z16, Z10
-	VFMADD231PS  Z18, Z16, Z11
-	VFMADD231PS  Z19, Z16, Z12
-	VBROADCASTSS (SI)(BX*1), Z16
-	VFMADD231PS  Z17, Z16, Z13
-	VFMADD231PS  Z18, Z16, Z14
-	VFMADD231PS  Z19, Z16, Z15
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop142
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip143
-	VMOVUPS      (DX), Z16
-	VFMADD231PS  Z16, Z0, Z1
-	VADDPS       Z16, Z1, Z1
-	VMOVUPS      64(DX), Z16
-	VFMADD231PS  Z16, Z0, Z2
-	VADDPS       Z16, Z2, Z2
-	VMOVUPS      128(DX), Z16
-	VFMADD231PS  Z16, Z0, Z3
-	VADDPS       Z16, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z4
-	VADDPS       Z16, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z5
-	VADDPS       Z16, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z6
-	VADDPS       Z16, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z16
-	VFMADD231PS  Z16, Z0, Z7
-	VADDPS       Z16, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z16
-	VFMADD231PS  Z16, Z0, Z8
-	VADDPS       Z16, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z16
-	VFMADD231PS  Z16, Z0, Z9
-	VADDPS       Z16, Z9, Z9
-	VMOVUPS      (SI), Z16
-	VFMADD231PS  Z16, Z0, Z10
-	VADDPS       Z16, Z10, Z10
-	VMOVUPS      64(SI), Z16
-	VFMADD231PS  Z16, Z0, Z11
-	VADDPS       Z16, Z11, Z11
-	VMOVUPS      128(SI), Z16
-	VFMADD231PS  Z16, Z0, Z12
-	VADDPS       Z16, Z12, Z12
-	VMOVUPS      (SI)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z13
-	VADDPS       Z16, Z13, Z13
-	VMOVUPS      64(SI)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z14
-	VADDPS       Z16, Z14, Z14
-	VMOVUPS      128(SI)(BX*1), Z16
-	VFMADD231PS  Z16, Z0, Z15
-	VADDPS       Z16, Z15, Z15
-
-skip143:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, 64(SI)
-	VMOVUPS Z12, 128(SI)
-	VMOVUPS Z13, (SI)(BX*1)
-	VMOVUPS Z14, 64(SI)(BX*1)
-	VMOVUPS Z15, 128(SI)(BX*1)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while140
-
-done141:
-while144:
-	CMPQ   CX, $+128
-	JL     done145
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop146:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z12
-	VMOVUPS      64(R10), Z13
-	VBROADCASTSS (DX), Z11
-	VFMADD231PS  Z12, Z11, Z1
-	VFMADD231PS  Z13, Z11, Z2
-	VBROADCASTSS (DX)(BX*1), Z11
-	VFMADD231PS  Z12, Z11, Z3
-	VFMADD231PS  Z13, Z11, Z4
-	VBROADCASTSS (DX)(BX*2), Z11
-	VFMADD231PS  Z12, Z11, Z5
-	VFMADD231PS  Z13, Z11, Z6
-	VBROADCASTSS (SI), Z11
-	VFMADD231PS  Z12, Z11, Z7
-	VFMADD231PS  Z13, Z11, Z8
-	VBROADCASTSS (SI)(BX*1), Z11
-	VFMADD231PS  Z12, Z11, Z9
-	VFMADD231PS  Z13, Z11, Z10
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop146
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip147
-	VMOVUPS      (DX), Z11
-	VFMADD231PS  Z11, Z0, Z1
-	VADDPS       Z11, Z1, Z1
-	VMOVUPS      64(DX), Z11
-	VFMADD231PS  Z11, Z0, Z2
-	VADDPS       Z11, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z11
-	VFMADD231PS  Z11, Z0, Z3
-	VADDPS       Z11, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z11
-	VFMADD231PS  Z11, Z0, Z4
-	VADDPS       Z11, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z11
-	VFMADD231PS  Z11, Z0, Z5
-	VADDPS       Z11, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z11
-	VFMADD231PS  Z11, Z0, Z6
-	VADDPS       Z11, Z6, Z6
-	VMOVUPS      (SI), Z11
-	VFMADD231PS  Z11, Z0, Z7
-	VADDPS       Z11, Z7, Z7
-	VMOVUPS      64(SI), Z11
-	VFMADD231PS  Z11, Z0, Z8
-	VADDPS       Z11, Z8, Z8
-	VMOVUPS      (SI)(BX*1), Z11
-	VFMADD231PS  Z11, Z0, Z9
-	VADDPS       Z11, Z9, Z9
-	VMOVUPS      64(SI)(BX*1), Z11
-	VFMADD231PS  Z11, Z0, Z10
-	VADDPS       Z11, Z10, Z10
-
-skip147:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	VMOVUPS Z7, (SI)
-	VMOVUPS Z8, 64(SI)
-	VMOVUPS Z9, (SI)(BX*1)
-	VMOVUPS Z10, 64(SI)(BX*1)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while144
-
-done145:
-while148:
-	CMPQ   CX, $+64
-	JL     done149
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop150:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z7
-	VBROADCASTSS (DX), Z6
-	VFMADD231PS  Z7, Z6, Z1
-	VBROADCASTSS (DX)(BX*1), Z6
-	VFMADD231PS  Z7, Z6, Z2
-	VBROADCASTSS (DX)(BX*2), Z6
-	VFMADD231PS  Z7, Z6, Z3
-	VBROADCASTSS (SI), Z6
-	VFMADD231PS  Z7, Z6, Z4
-	VBROADCASTSS (SI)(BX*1), Z6
-	VFMADD231PS  Z7, Z6, Z5
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop150
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip151
-	VMOVUPS      (DX), Z6
-	VFMADD231PS  Z6, Z0, Z1
-	VADDPS       Z6, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z6
-	VFMADD231PS  Z6, Z0, Z2
-	VADDPS       Z6, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z6
-	VFMADD231PS  Z6, Z0, Z3
-	VADDPS       Z6, Z3, Z3
-	VMOVUPS      (SI), Z6
-	VFMADD231PS  Z6, Z0, Z4
-	VADDPS       Z6, Z4, Z4
-	VMOVUPS      (SI)(BX*1), Z6
-	VFMADD231PS  Z6, Z0, Z5
-	VADDPS       Z6, Z5, Z5
-
-skip151:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, (SI)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while148
-
-done149:
+done196:
 	MOVQ   aStride+48(FP), AX
 	IMUL3Q $+5, AX, AX
 	ADDQ   AX, a+16(FP)
@@ -4051,161 +5562,216 @@ done149:
 	IMUL3Q $+5, AX, AX
 	ADDQ   AX, c+8(FP)
 	SUBQ   $+5, m+80(FP)
-	JMP    while134
+	JG     group126
 
-done135:
-while152:
+done127:
+	VZEROUPPER
+	RET
+
+variant125:
+	CMPQ         AX, $0x48
+	JNE          variant209
+	VMOVSD       growth+104(FP), X0
+	VBROADCASTSD X0, Z0
+
+group210:
+	CMPQ m+80(FP), $+5
+	JGE  size212
 	CMPQ m+80(FP), $+4
-	JL   done153
+	JGE  size213
+	CMPQ m+80(FP), $+3
+	JGE  size214
+	CMPQ m+80(FP), $+2
+	JGE  size215
+	CMPQ m+80(FP), $+1
+	JGE  size216
+
+size216:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
 
-while154:
-	CMPQ   CX, $+256
-	JL     done155
+group217:
+	CMPQ CX, $+8
+	JGE  size219
+	CMPQ CX, $+4
+	JGE  size220
+	CMPQ CX, $+3
+	JGE  size221
+	CMPQ CX, $+2
+	JGE  size222
+	CMPQ CX, $+1
+	JGE  size223
+
+size223:
+	VXORPS X1, X1, X1
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop224:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Z2
+	VFMADD231PD  (R8), Z2, Z1
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop224
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip225
+	VMOVUPS      (DX), Z2
+	VFMADD231PD  Z2, Z0, Z1
+	VADDPD       Z2, Z1, Z1
+
+skip225:
+	VMOVUPS Z1, (DX)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group217
+	JMP     done218
+
+size222:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop226:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Z3
+	VFMADD231PD  (R8), Z3, Z1
+	VFMADD231PD  64(R8), Z3, Z2
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop226
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip227
+	VMOVUPS      (DX), Z3
+	VFMADD231PD  Z3, Z0, Z1
+	VADDPD       Z3, Z1, Z1
+	VMOVUPS      64(DX), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VADDPD       Z3, Z2, Z2
+
+skip227:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group217
+	JMP     done218
+
+size221:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop228:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Z4
+	VFMADD231PD  (R8), Z4, Z1
+	VFMADD231PD  64(R8), Z4, Z2
+	VFMADD231PD  128(R8), Z4, Z3
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop228
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip229
+	VMOVUPS      (DX), Z4
+	VFMADD231PD  Z4, Z0, Z1
+	VADDPD       Z4, Z1, Z1
+	VMOVUPS      64(DX), Z4
+	VFMADD231PD  Z4, Z0, Z2
+	VADDPD       Z4, Z2, Z2
+	VMOVUPS      128(DX), Z4
+	VFMADD231PD  Z4, Z0, Z3
+	VADDPD       Z4, Z3, Z3
+
+skip229:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group217
+	JMP     done218
+
+size220:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	VXORPS X16, X16, X16
 	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
 
-loop156:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS      128(R10), Z20
-	VMOVUPS      192(R10), Z21
-	VBROADCASTSS (DX), Z17
-	VFMADD231PS  Z18, Z17, Z1
-	VFMADD231PS  Z19, Z17, Z2
-	VFMADD231PS  Z20, Z17, Z3
-	VFMADD231PS  Z21, Z17, Z4
-	VBROADCASTSS (DX)(BX*1), Z17
-	VFMADD231PS  Z18, Z17, Z5
-	VFMADD231PS  Z19, Z17, Z6
-	VFMADD231PS  Z20, Z17, Z7
-	VFMADD231PS  Z21, Z17, Z8
-	VBROADCASTSS (DX)(BX*2), Z17
-	VFMADD231PS  Z18, Z17, Z9
-	VFMADD231PS  Z19, Z17, Z10
-	VFMADD231PS  Z20, Z17, Z11
-	VFMADD231PS  Z21, Z17, Z12
-	VBROADCASTSS (SI), Z17
-	VFMADD231PS  Z18, Z17, Z13
-	VFMADD231PS  Z19, Z17, Z14
-	VFMADD231PS  Z20, Z17, Z15
-	VFMADD231PS  Z21, Z17, Z16
+loop230:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Z5
+	VFMADD231PD  (R8), Z5, Z1
+	VFMADD231PD  64(R8), Z5, Z2
+	VFMADD231PD  128(R8), Z5, Z3
+	VFMADD231PD  192(R8), Z5, Z4
 	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop156
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop230
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip157
-	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z17, Z0, Z1
-	VADDPS       Z17, Z1, Z1
-	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z17, Z0, Z2
-	VADDPS       Z17, Z2, Z2
-	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z17, Z0, Z3
-	VADDPS       Z17, Z3, Z3
-	VMOVUPS      192(DX), Z17
-	VFMADD231PS  Z17, Z0, Z4
-	VADDPS       Z17, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z5
-	VADDPS       Z17, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z6
-	VADDPS       Z17, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z7
-	VADDPS       Z17, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z8
-	VADDPS       Z17, Z8, Z8
-	VMOVUPS      (DX)(BX*2), Z17
-	VFMADD231PS  Z17, Z0, Z9
-	VADDPS       Z17, Z9, Z9
-	VMOVUPS      64(DX)(BX*2), Z17
-	VFMADD231PS  Z17, Z0, Z10
-	VADDPS       Z17, Z10, Z10
-	VMOVUPS      128(DX)(BX*2), Z17
-	VFMADD231PS  Z17, Z0, Z11
-	VADDPS       Z17, Z11, Z11
-	VMOVUPS      192(DX)(BX*2), Z17
-	VFMADD231PS  Z17, Z0, Z12
-	VADDPS       Z17, Z12, Z12
-	VMOVUPS      (SI), Z17
-	VFMADD231PS  Z17, Z0, Z13
-	VADDPS       Z17, Z13, Z13
-	VMOVUPS      64(SI), Z17
-	VFMADD231PS  Z17, Z0, Z14
-	VADDPS       Z17, Z14, Z14
-	VMOVUPS      128(SI), Z17
-	VFMADD231PS  Z17, Z0, Z15
-	VADDPS       Z17, Z15, Z15
-	VMOVUPS      192(SI), Z17
-	VFMADD231PS  Z17, Z0, Z16
-	VADDPS       Z17, Z16, Z16
+	JE           skip231
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z0, Z1
+	VADDPD       Z5, Z1, Z1
+	VMOVUPS      64(DX), Z5
+	VFMADD231PD  Z5, Z0, Z2
+	VADDPD       Z5, Z2, Z2
+	VMOVUPS      128(DX), Z5
+	VFMADD231PD  Z5, Z0, Z3
+	VADDPD       Z5, Z3, Z3
+	VMOVUPS      192(DX), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VADDPD       Z5, Z4, Z4
 
-skip157:
+skip231:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
 	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, (DX)(BX*1)
-	VMOVUPS Z6, 64(DX)(BX*1)
-	VMOVUPS Z7, 128(DX)(BX*1)
-	VMOVUPS Z8, 192(DX)(BX*1)
-	VMOVUPS Z9, (DX)(BX*2)
-	VMOVUPS Z10, 64(DX)(BX*2)
-	VMOVUPS Z11, 128(DX)(BX*2)
-	VMOVUPS Z12, 192(DX)(BX*2)
-	VMOVUPS Z13, (SI)
-	VMOVUPS Z14, 64(SI)
-	VMOVUPS Z15, 128(SI)
-	VMOVUPS Z16, 192(SI)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while154
+	SUBQ    $+4, CX
+	JG      group217
+	JMP     done218
 
-done155:
-while158:
-	CMPQ   CX, $+192
-	JL     done159
+size219:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -4214,492 +5780,199 @@ while158:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
 	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
 
-loop160:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z14
-	VMOVUPS      64(R10), Z15
-	VMOVUPS      128(R10), Z16
-	VBROADCASTSS (DX), Z13
-	VFMADD231PS  Z14, Z13, Z1
-	VFMADD231PS  Z15, Z13, Z2
-	VFMADD231PS  Z16, Z13, Z3
-	VBROADCASTSS (DX)(BX*1), Z13
-	VFMADD231PS  Z14, Z13, Z4
-	VFMADD231PS  Z15, Z13, Z5
-	VFMADD231PS  Z16, Z13, Z6
-	VBROADCASTSS (DX)(BX*2), Z13
-	VFMADD231PS  Z14, Z13, Z7
-	VFMADD231PS  Z15, Z13, Z8
-	VFMADD231PS  Z16, Z13, Z9
-	VBROADCASTSS (SI), Z13
-	VFMADD231PS  Z14, Z13, Z10
-	VFMADD231PS  Z15, Z13, Z11
-	VFMADD231PS  Z16, Z13, Z12
+loop232:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Z9
+	VFMADD231PD  (R8), Z9, Z1
+	VFMADD231PD  64(R8), Z9, Z2
+	VFMADD231PD  128(R8), Z9, Z3
+	VFMADD231PD  192(R8), Z9, Z4
+	VFMADD231PD  256(R8), Z9, Z5
+	VFMADD231PD  320(R8), Z9, Z6
+	VFMADD231PD  384(R8), Z9, Z7
+	VFMADD231PD  448(R8), Z9, Z8
 	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop160
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop232
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip161
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z13, Z0, Z1
-	VADDPS       Z13, Z1, Z1
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z13, Z0, Z2
-	VADDPS       Z13, Z2, Z2
-	VMOVUPS      128(DX), Z13
-	VFMADD231PS  Z13, Z0, Z3
-	VADDPS       Z13, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z4
-	VADDPS       Z13, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z5
-	VADDPS       Z13, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z6
-	VADDPS       Z13, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z7
-	VADDPS       Z13, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z8
-	VADDPS       Z13, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z9
-	VADDPS       Z13, Z9, Z9
-	VMOVUPS      (SI), Z13
-	VFMADD231PS  Z13, Z0, Z10
-	VADDPS       Z13, Z10, Z10
-	VMOVUPS      64(SI), Z13
-	VFMADD231PS  Z13, Z0, Z11
-	VADDPS       Z13, Z11, Z11
-	VMOVUPS      128(SI), Z13
-	VFMADD231PS  Z13, Z0, Z12
-	VADDPS       Z13, Z12, Z12
+	JE           skip233
+	VMOVUPS      (DX), Z9
+	VFMADD231PD  Z9, Z0, Z1
+	VADDPD       Z9, Z1, Z1
+	VMOVUPS      64(DX), Z9
+	VFMADD231PD  Z9, Z0, Z2
+	VADDPD       Z9, Z2, Z2
+	VMOVUPS      128(DX), Z9
+	VFMADD231PD  Z9, Z0, Z3
+	VADDPD       Z9, Z3, Z3
+	VMOVUPS      192(DX), Z9
+	VFMADD231PD  Z9, Z0, Z4
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      256(DX), Z9
+	VFMADD231PD  Z9, Z0, Z5
+	VADDPD       Z9, Z5, Z5
+	VMOVUPS      320(DX), Z9
+	VFMADD231PD  Z9, Z0, Z6
+	VADDPD       Z9, Z6, Z6
+	VMOVUPS      384(DX), Z9
+	VFMADD231PD  Z9, Z0, Z7
+	VADDPD       Z9, Z7, Z7
+	VMOVUPS      448(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 
-skip161:
+skip233:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, 64(SI)
-	VMOVUPS Z12, 128(SI)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while158
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, 256(DX)
+	VMOVUPS Z6, 320(DX)
+	VMOVUPS Z7, 384(DX)
+	VMOVUPS Z8, 448(DX)
+	ADDQ    $+512, AX
+	SUBQ    $+8, CX
+	JG      group217
 
-done159:
-while162:
-	CMPQ   CX, $+128
-	JL     done163
+done218:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+1, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+1, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+1, m+80(FP)
+	JG     group210
+	JMP    done211
+
+size215:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group234:
+	CMPQ CX, $+8
+	JGE  size236
+	CMPQ CX, $+4
+	JGE  size237
+	CMPQ CX, $+3
+	JGE  size238
+	CMPQ CX, $+2
+	JGE  size239
+	CMPQ CX, $+1
+	JGE  size240
+
+size240:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop241:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z4
+	VBROADCASTSD (DX), Z3
+	VFMADD231PD  Z4, Z3, Z1
+	VBROADCASTSD (DX)(BX*1), Z3
+	VFMADD231PD  Z4, Z3, Z2
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop241
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip242
+	VMOVUPS      (DX), Z3
+	VFMADD231PD  Z3, Z0, Z1
+	VADDPD       Z3, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z3
+	VFMADD231PD  Z3, Z0, Z2
+	VADDPD       Z3, Z2, Z2
+
+skip242:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group234
+	JMP     done235
+
+size239:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
 
-loop164:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z10
-	VMOVUPS      64(R10), Z11
-	VBROADCASTSS (DX), Z9
-	VFMADD231PS  Z10, Z9, Z1
-	VFMADD231PS  Z11, Z9, Z2
-	VBROADCASTSS (DX)(BX*1), Z9
-	VFMADD231PS  Z10, Z9, Z3
-	VFMADD231PS  Z11, Z9, Z4
-	VBROADCASTSS (DX)(BX*2), Z9
-	VFMADD231PS  Z10, Z9, Z5
-	VFMADD231PS  Z11, Z9, Z6
-	VBROADCASTSS (SI), Z9
-	VFMADD231PS  Z10, Z9, Z7
-	VFMADD231PS  Z11, Z9, Z8
+loop243:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z6
+	VMOVUPS      64(R9), Z7
+	VBROADCASTSD (DX), Z5
+	VFMADD231PD  Z6, Z5, Z1
+	VFMADD231PD  Z7, Z5, Z2
+	VBROADCASTSD (DX)(BX*1), Z5
+	VFMADD231PD  Z6, Z5, Z3
+	VFMADD231PD  Z7, Z5, Z4
 	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop164
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop243
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip165
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z9, Z0, Z1
-	VADDPS       Z9, Z1, Z1
-	VMOVUPS      64(DX), Z9
-	VFMADD231PS  Z9, Z0, Z2
-	VADDPS       Z9, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z3
-	VADDPS       Z9, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z4
-	VADDPS       Z9, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z9
-	VFMADD231PS  Z9, Z0, Z5
-	VADDPS       Z9, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z9
-	VFMADD231PS  Z9, Z0, Z6
-	VADDPS       Z9, Z6, Z6
-	VMOVUPS      (SI), Z9
-	VFMADD231PS  Z9, Z0, Z7
-	VADDPS       Z9, Z7, Z7
-	VMOVUPS      64(SI), Z9
-	VFMADD231PS  Z9, Z0, Z8
-	VADDPS       Z9, Z8, Z8
+	JE           skip244
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z0, Z1
+	VADDPD       Z5, Z1, Z1
+	VMOVUPS      64(DX), Z5
+	VFMADD231PD  Z5, Z0, Z2
+	VADDPD       Z5, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z5
+	VFMADD231PD  Z5, Z0, Z3
+	VADDPD       Z5, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VADDPD       Z5, Z4, Z4
 
-skip165:
+skip244:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, (DX)(BX*1)
 	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	VMOVUPS Z7, (SI)
-	VMOVUPS Z8, 64(SI)
 	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while162
+	SUBQ    $+2, CX
+	JG      group234
+	JMP     done235
 
-done163:
-while166:
-	CMPQ   CX, $+64
-	JL     done167
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop168:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z6
-	VBROADCASTSS (DX), Z5
-	VFMADD231PS  Z6, Z5, Z1
-	VBROADCASTSS (DX)(BX*1), Z5
-	VFMADD231PS  Z6, Z5, Z2
-	VBROADCASTSS (DX)(BX*2), Z5
-	VFMADD231PS  Z6, Z5, Z3
-	VBROADCASTSS (SI), Z5
-	VFMADD231PS  Z6, Z5, Z4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop168
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip169
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z5, Z0, Z1
-	VADDPS       Z5, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z5
-	VFMADD231PS  Z5, Z0, Z2
-	VADDPS       Z5, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z5
-	VFMADD231PS  Z5, Z0, Z3
-	VADDPS       Z5, Z3, Z3
-	VMOVUPS      (SI), Z5
-	VFMADD231PS  Z5, Z0, Z4
-	VADDPS       Z5, Z4, Z4
-
-skip169:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	VMOVUPS Z4, (SI)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while166
-
-done167:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+4, m+80(FP)
-	JMP    while152
-
-done153:
-while170:
-	CMPQ m+80(FP), $+3
-	JL   done171
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while172:
-	CMPQ   CX, $+256
-	JL     done173
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop174:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z14
-	VMOVUPS      64(R9), Z15
-	VMOVUPS      128(R9), Z16
-	VMOVUPS      192(R9), Z17
-	VBROADCASTSS (DX), Z13
-	VFMADD231PS  Z14, Z13, Z1
-	VFMADD231PS  Z15, Z13, Z2
-	VFMADD231PS  Z16, Z13, Z3
-	VFMADD231PS  Z17, Z13, Z4
-	VBROADCASTSS (DX)(BX*1), Z13
-	VFMADD231PS  Z14, Z13, Z5
-	VFMADD231PS  Z15, Z13, Z6
-	VFMADD231PS  Z16, Z13, Z7
-	VFMADD231PS  Z17, Z13, Z8
-	VBROADCASTSS (DX)(BX*2), Z13
-	VFMADD231PS  Z14, Z13, Z9
-	VFMADD231PS  Z15, Z13, Z10
-	VFMADD231PS  Z16, Z13, Z11
-	VFMADD231PS  Z17, Z13, Z12
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop174
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip175
-	VMOVUPS      (DX), Z13
-	VFMADD231PS  Z13, Z0, Z1
-	VADDPS       Z13, Z1, Z1
-	VMOVUPS      64(DX), Z13
-	VFMADD231PS  Z13, Z0, Z2
-	VADDPS       Z13, Z2, Z2
-	VMOVUPS      128(DX), Z13
-	VFMADD231PS  Z13, Z0, Z3
-	VADDPS       Z13, Z3, Z3
-	VMOVUPS      192(DX), Z13
-	VFMADD231PS  Z13, Z0, Z4
-	VADDPS       Z13, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z5
-	VADDPS       Z13, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z6
-	VADDPS       Z13, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z7
-	VADDPS       Z13, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z13
-	VFMADD231PS  Z13, Z0, Z8
-	VADDPS       Z13, Z8, Z8
-	VMOVUPS      (DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z9
-	VADDPS       Z13, Z9, Z9
-	VMOVUPS      64(DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z10
-	VADDPS       Z13, Z10, Z10
-	VMOVUPS      128(DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z11
-	VADDPS       Z13, Z11, Z11
-	VMOVUPS      192(DX)(BX*2), Z13
-	VFMADD231PS  Z13, Z0, Z12
-	VADDPS       Z13, Z12, Z12
-
-skip175:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, (DX)(BX*1)
-	VMOVUPS Z6, 64(DX)(BX*1)
-	VMOVUPS Z7, 128(DX)(BX*1)
-	VMOVUPS Z8, 192(DX)(BX*1)
-	VMOVUPS Z9, (DX)(BX*2)
-	VMOVUPS Z10, 64(DX)(BX*2)
-	VMOVUPS Z11, 128(DX)(BX*2)
-	VMOVUPS Z12, 192(DX)(BX*2)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while172
-
-done173:
-while176:
-	CMPQ   CX, $+192
-	JL     done177
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop178:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z11
-	VMOVUPS      64(R9), Z12
-	VMOVUPS      128(R9), Z13
-	VBROADCASTSS (DX), Z10
-	VFMADD231PS  Z11, Z10, Z1
-	VFMADD231PS  Z12, Z10, Z2
-	VFMADD231PS  Z13, Z10, Z3
-	VBROADCASTSS (DX)(BX*1), Z10
-	VFMADD231PS  Z11, Z10, Z4
-	VFMADD231PS  Z12, Z10, Z5
-	VFMADD231PS  Z13, Z10, Z6
-	VBROADCASTSS (DX)(BX*2), Z10
-	VFMADD231PS  Z11, Z10, Z7
-	VFMADD231PS  Z12, Z10, Z8
-	VFMADD231PS  Z13, Z10, Z9
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop178
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip179
-	VMOVUPS      (DX), Z10
-	VFMADD231PS  Z10, Z0, Z1
-	VADDPS       Z10, Z1, Z1
-	VMOVUPS      64(DX), Z10
-	VFMADD231PS  Z10, Z0, Z2
-	VADDPS       Z10, Z2, Z2
-	VMOVUPS      128(DX), Z10
-	VFMADD231PS  Z10, Z0, Z3
-	VADDPS       Z10, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z10
-	VFMADD231PS  Z10, Z0, Z4
-	VADDPS       Z10, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z10
-	VFMADD231PS  Z10, Z0, Z5
-	VADDPS       Z10, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z10
-	VFMADD231PS  Z10, Z0, Z6
-	VADDPS       Z10, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z10
-	VFMADD231PS  Z10, Z0, Z7
-	VADDPS       Z10, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z10
-	VFMADD231PS  Z10, Z0, Z8
-	VADDPS       Z10, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z10
-	VFMADD231PS  Z10, Z0, Z9
-	VADDPS       Z10, Z9, Z9
-
-skip179:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while176
-
-done177:
-while180:
-	CMPQ   CX, $+128
-	JL     done181
+size238:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -4713,67 +5986,70 @@ while180:
 	MOVQ   rows+32(FP), DI
 	XORL   R8, R8
 
-loop182:
+loop245:
 	MOVLQSX      (DI)(R8*4), R9
 	IMULQ        bStride+64(FP), R9
 	ADDQ         SI, R9
 	VMOVUPS      (R9), Z8
 	VMOVUPS      64(R9), Z9
-	VBROADCASTSS (DX), Z7
-	VFMADD231PS  Z8, Z7, Z1
-	VFMADD231PS  Z9, Z7, Z2
-	VBROADCASTSS (DX)(BX*1), Z7
-	VFMADD231PS  Z8, Z7, Z3
-	VFMADD231PS  Z9, Z7, Z4
-	VBROADCASTSS (DX)(BX*2), Z7
-	VFMADD231PS  Z8, Z7, Z5
-	VFMADD231PS  Z9, Z7, Z6
+	VMOVUPS      128(R9), Z10
+	VBROADCASTSD (DX), Z7
+	VFMADD231PD  Z8, Z7, Z1
+	VFMADD231PD  Z9, Z7, Z2
+	VFMADD231PD  Z10, Z7, Z3
+	VBROADCASTSD (DX)(BX*1), Z7
+	VFMADD231PD  Z8, Z7, Z4
+	VFMADD231PD  Z9, Z7, Z5
+	VFMADD231PD  Z10, Z7, Z6
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
-	JL           loop182
+	JL           loop245
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip183
+	JE           skip246
 	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z7, Z0, Z1
-	VADDPS       Z7, Z1, Z1
+	VFMADD231PD  Z7, Z0, Z1
+	VADDPD       Z7, Z1, Z1
 	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z7, Z0, Z2
-	VADDPS       Z7, Z2, Z2
+	VFMADD231PD  Z7, Z0, Z2
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      128(DX), Z7
+	VFMADD231PD  Z7, Z0, Z3
+	VADDPD       Z7, Z3, Z3
 	VMOVUPS      (DX)(BX*1), Z7
-	VFMADD231PS  Z7, Z0, Z3
-	VADDPS       Z7, Z3, Z3
+	VFMADD231PD  Z7, Z0, Z4
+	VADDPD       Z7, Z4, Z4
 	VMOVUPS      64(DX)(BX*1), Z7
-	VFMADD231PS  Z7, Z0, Z4
-	VADDPS       Z7, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z7
-	VFMADD231PS  Z7, Z0, Z5
-	VADDPS       Z7, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z7
-	VFMADD231PS  Z7, Z0, Z6
-	VADDPS       Z7, Z6, Z6
+	VFMADD231PD  Z7, Z0, Z5
+	VADDPD       Z7, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
 
-skip183:
+skip246:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while180
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group234
+	JMP     done235
 
-done181:
-while184:
-	CMPQ   CX, $+64
-	JL     done185
+size237:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
 	MOVQ   b+24(FP), SI
@@ -4781,64 +6057,73 @@ while184:
 	MOVQ   rows+32(FP), DI
 	XORL   R8, R8
 
-loop186:
+loop247:
 	MOVLQSX      (DI)(R8*4), R9
 	IMULQ        bStride+64(FP), R9
 	ADDQ         SI, R9
-	VMOVUPS      (R9), Z5
-	VBROADCASTSS (DX), Z4
-	VFMADD231PS  Z5, Z4, Z1
-	VBROADCASTSS (DX)(BX*1), Z4
-	VFMADD231PS  Z5, Z4, Z2
-	VBROADCASTSS (DX)(BX*2), Z4
-	VFMADD231PS  Z5, Z4, Z3
+	VMOVUPS      (R9), Z10
+	VMOVUPS      64(R9), Z11
+	VMOVUPS      128(R9), Z12
+	VMOVUPS      192(R9), Z13
+	VBROADCASTSD (DX), Z9
+	VFMADD231PD  Z10, Z9, Z1
+	VFMADD231PD  Z11, Z9, Z2
+	VFMADD231PD  Z12, Z9, Z3
+	VFMADD231PD  Z13, Z9, Z4
+	VBROADCASTSD (DX)(BX*1), Z9
+	VFMADD231PD  Z10, Z9, Z5
+	VFMADD231PD  Z11, Z9, Z6
+	VFMADD231PD  Z12, Z9, Z7
+	VFMADD231PD  Z13, Z9, Z8
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
-	JL           loop186
+	JL           loop247
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip187
-	VMOVUPS      (DX), Z4
-	VFMADD231PS  Z4, Z0, Z1
-	VADDPS       Z4, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z4
-	VFMADD231PS  Z4, Z0, Z2
-	VADDPS       Z4, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z4
-	VFMADD231PS  Z4, Z0, Z3
-	VADDPS       Z4, Z3, Z3
+	JE           skip248
+	VMOVUPS      (DX), Z9
+	VFMADD231PD  Z9, Z0, Z1
+	VADDPD       Z9, Z1, Z1
+	VMOVUPS      64(DX), Z9
+	VFMADD231PD  Z9, Z0, Z2
+	VADDPD       Z9, Z2, Z2
+	VMOVUPS      128(DX), Z9
+	VFMADD231PD  Z9, Z0, Z3
+	VADDPD       Z9, Z3, Z3
+	VMOVUPS      192(DX), Z9
+	VFMADD231PD  Z9, Z0, Z4
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z5
+	VADDPD       Z9, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z6
+	VADDPD       Z9, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z7
+	VADDPD       Z9, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 
-skip187:
+skip248:
 	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while184
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, (DX)(BX*1)
+	VMOVUPS Z6, 64(DX)(BX*1)
+	VMOVUPS Z7, 128(DX)(BX*1)
+	VMOVUPS Z8, 192(DX)(BX*1)
+	ADDQ    $+256, AX
+	SUBQ    $+4, CX
+	JG      group234
+	JMP     done235
 
-done185:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while170
-
-done171:
-while188:
-	CMPQ m+80(FP), $+2
-	JL   done189
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while190:
-	CMPQ   CX, $+512
-	JL     done191
+size236:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -4862,7 +6147,7 @@ while190:
 	MOVQ   rows+32(FP), DI
 	XORL   R8, R8
 
-loop192:
+loop249:
 	MOVLQSX      (DI)(R8*4), R9
 	IMULQ        bStride+64(FP), R9
 	ADDQ         SI, R9
@@ -4874,83 +6159,83 @@ loop192:
 	VMOVUPS      320(R9), Z23
 	VMOVUPS      384(R9), Z24
 	VMOVUPS      448(R9), Z25
-	VBROADCASTSS (DX), Z17
-	VFMADD231PS  Z18, Z17, Z1
-	VFMADD231PS  Z19, Z17, Z2
-	VFMADD231PS  Z20, Z17, Z3
-	VFMADD231PS  Z21, Z17, Z4
-	VFMADD231PS  Z22, Z17, Z5
-	VFMADD231PS  Z23, Z17, Z6
-	VFMADD231PS  Z24, Z17, Z7
-	VFMADD231PS  Z25, Z17, Z8
-	VBROADCASTSS (DX)(BX*1), Z17
-	VFMADD231PS  Z18, Z17, Z9
-	VFMADD231PS  Z19, Z17, Z10
-	VFMADD231PS  Z20, Z17, Z11
-	VFMADD231PS  Z21, Z17, Z12
-	VFMADD231PS  Z22, Z17, Z13
-	VFMADD231PS  Z23, Z17, Z14
-	VFMADD231PS  Z24, Z17, Z15
-	VFMADD231PS  Z25, Z17, Z16
+	VBROADCASTSD (DX), Z17
+	VFMADD231PD  Z18, Z17, Z1
+	VFMADD231PD  Z19, Z17, Z2
+	VFMADD231PD  Z20, Z17, Z3
+	VFMADD231PD  Z21, Z17, Z4
+	VFMADD231PD  Z22, Z17, Z5
+	VFMADD231PD  Z23, Z17, Z6
+	VFMADD231PD  Z24, Z17, Z7
+	VFMADD231PD  Z25, Z17, Z8
+	VBROADCASTSD (DX)(BX*1), Z17
+	VFMADD231PD  Z18, Z17, Z9
+	VFMADD231PD  Z19, Z17, Z10
+	VFMADD231PD  Z20, Z17, Z11
+	VFMADD231PD  Z21, Z17, Z12
+	VFMADD231PD  Z22, Z17, Z13
+	VFMADD231PD  Z23, Z17, Z14
+	VFMADD231PD  Z24, Z17, Z15
+	VFMADD231PD  Z25, Z17, Z16
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
-	JL           loop192
+	JL           loop249
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip193
+	JE           skip250
 	VMOVUPS      (DX), Z17
-	VFMADD231PS  Z17, Z0, Z1
-	VADDPS       Z17, Z1, Z1
+	VFMADD231PD  Z17, Z0, Z1
+	VADDPD       Z17, Z1, Z1
 	VMOVUPS      64(DX), Z17
-	VFMADD231PS  Z17, Z0, Z2
-	VADDPS       Z17, Z2, Z2
+	VFMADD231PD  Z17, Z0, Z2
+	VADDPD       Z17, Z2, Z2
 	VMOVUPS      128(DX), Z17
-	VFMADD231PS  Z17, Z0, Z3
-	VADDPS       Z17, Z3, Z3
+	VFMADD231PD  Z17, Z0, Z3
+	VADDPD       Z17, Z3, Z3
 	VMOVUPS      192(DX), Z17
-	VFMADD231PS  Z17, Z0, Z4
-	VADDPS       Z17, Z4, Z4
+	VFMADD231PD  Z17, Z0, Z4
+	VADDPD       Z17, Z4, Z4
 	VMOVUPS      256(DX), Z17
-	VFMADD231PS  Z17, Z0, Z5
-	VADDPS       Z17, Z5, Z5
+	VFMADD231PD  Z17, Z0, Z5
+	VADDPD       Z17, Z5, Z5
 	VMOVUPS      320(DX), Z17
-	VFMADD231PS  Z17, Z0, Z6
-	VADDPS       Z17, Z6, Z6
+	VFMADD231PD  Z17, Z0, Z6
+	VADDPD       Z17, Z6, Z6
 	VMOVUPS      384(DX), Z17
-	VFMADD231PS  Z17, Z0, Z7
-	VADDPS       Z17, Z7, Z7
+	VFMADD231PD  Z17, Z0, Z7
+	VADDPD       Z17, Z7, Z7
 	VMOVUPS      448(DX), Z17
-	VFMADD231PS  Z17, Z0, Z8
-	VADDPS       Z17, Z8, Z8
+	VFMADD231PD  Z17, Z0, Z8
+	VADDPD       Z17, Z8, Z8
 	VMOVUPS      (DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z9
-	VADDPS       Z17, Z9, Z9
+	VFMADD231PD  Z17, Z0, Z9
+	VADDPD       Z17, Z9, Z9
 	VMOVUPS      64(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z10
-	VADDPS       Z17, Z10, Z10
+	VFMADD231PD  Z17, Z0, Z10
+	VADDPD       Z17, Z10, Z10
 	VMOVUPS      128(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z11
-	VADDPS       Z17, Z11, Z11
+	VFMADD231PD  Z17, Z0, Z11
+	VADDPD       Z17, Z11, Z11
 	VMOVUPS      192(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z12
-	VADDPS       Z17, Z12, Z12
+	VFMADD231PD  Z17, Z0, Z12
+	VADDPD       Z17, Z12, Z12
 	VMOVUPS      256(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z13
-	VADDPS       Z17, Z13, Z13
+	VFMADD231PD  Z17, Z0, Z13
+	VADDPD       Z17, Z13, Z13
 	VMOVUPS      320(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z14
-	VADDPS       Z17, Z14, Z14
+	VFMADD231PD  Z17, Z0, Z14
+	VADDPD       Z17, Z14, Z14
 	VMOVUPS      384(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z15
-	VADDPS       Z17, Z15, Z15
+	VFMADD231PD  Z17, Z0, Z15
+	VADDPD       Z17, Z15, Z15
 	VMOVUPS      448(DX)(BX*1), Z17
-	VFMADD231PS  Z17, Z0, Z16
-	VADDPS       Z17, Z16, Z16
+	VFMADD231PD  Z17, Z0, Z16
+	VADDPD       Z17, Z16, Z16
 
-skip193:
+skip250:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
@@ -4968,13 +6253,155 @@ skip193:
 	VMOVUPS Z15, 384(DX)(BX*1)
 	VMOVUPS Z16, 448(DX)(BX*1)
 	ADDQ    $+512, AX
-	SUBQ    $+512, CX
-	JMP     while190
+	SUBQ    $+8, CX
+	JG      group234
 
-done191:
-while194:
-	CMPQ   CX, $+256
-	JL     done195
+done235:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+2, m+80(FP)
+	JG     group210
+	JMP    done211
+
+size214:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group251:
+	CMPQ CX, $+4
+	JGE  size253
+	CMPQ CX, $+3
+	JGE  size254
+	CMPQ CX, $+2
+	JGE  size255
+	CMPQ CX, $+1
+	JGE  size256
+
+size256:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop257:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z5
+	VBROADCASTSD (DX), Z4
+	VFMADD231PD  Z5, Z4, Z1
+	VBROADCASTSD (DX)(BX*1), Z4
+	VFMADD231PD  Z5, Z4, Z2
+	VBROADCASTSD (DX)(BX*2), Z4
+	VFMADD231PD  Z5, Z4, Z3
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop257
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip258
+	VMOVUPS      (DX), Z4
+	VFMADD231PD  Z4, Z0, Z1
+	VADDPD       Z4, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z4
+	VFMADD231PD  Z4, Z0, Z2
+	VADDPD       Z4, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z4
+	VFMADD231PD  Z4, Z0, Z3
+	VADDPD       Z4, Z3, Z3
+
+skip258:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group251
+	JMP     done252
+
+size255:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop259:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z8
+	VMOVUPS      64(R9), Z9
+	VBROADCASTSD (DX), Z7
+	VFMADD231PD  Z8, Z7, Z1
+	VFMADD231PD  Z9, Z7, Z2
+	VBROADCASTSD (DX)(BX*1), Z7
+	VFMADD231PD  Z8, Z7, Z3
+	VFMADD231PD  Z9, Z7, Z4
+	VBROADCASTSD (DX)(BX*2), Z7
+	VFMADD231PD  Z8, Z7, Z5
+	VFMADD231PD  Z9, Z7, Z6
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop259
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip260
+	VMOVUPS      (DX), Z7
+	VFMADD231PD  Z7, Z0, Z1
+	VADDPD       Z7, Z1, Z1
+	VMOVUPS      64(DX), Z7
+	VFMADD231PD  Z7, Z0, Z2
+	VADDPD       Z7, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z7
+	VFMADD231PD  Z7, Z0, Z3
+	VADDPD       Z7, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z7
+	VFMADD231PD  Z7, Z0, Z4
+	VADDPD       Z7, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z7
+	VFMADD231PD  Z7, Z0, Z5
+	VADDPD       Z7, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
+
+skip260:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group251
+	JMP     done252
+
+size254:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -4983,6 +6410,7 @@ while194:
 	VXORPS X6, X6, X6
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
 	MOVQ   b+24(FP), SI
@@ -4990,59 +6418,167 @@ while194:
 	MOVQ   rows+32(FP), DI
 	XORL   R8, R8
 
-loop196:
+loop261:
 	MOVLQSX      (DI)(R8*4), R9
 	IMULQ        bStride+64(FP), R9
 	ADDQ         SI, R9
-	VMOVUPS      (R9), Z10
-	VMOVUPS      64(R9), Z11
-	VMOVUPS      128(R9), Z12
-	VMOVUPS      192(R9), Z13
-	VBROADCASTSS (DX), Z9
-	VFMADD231PS  Z10, Z9, Z1
-	VFMADD231PS  Z11, Z9, Z2
-	VFMADD231PS  Z12, Z9, Z3
-	VFMADD231PS  Z13, Z9, Z4
-	VBROADCASTSS (DX)(BX*1), Z9
-	VFMADD231PS  Z10, Z9, Z5
-	VFMADD231PS  Z11, Z9, Z6
-	VFMADD231PS  Z12, Z9, Z7
-	VFMADD231PS  Z13, Z9, Z8
+	VMOVUPS      (R9), Z11
+	VMOVUPS      64(R9), Z12
+	VMOVUPS      128(R9), Z13
+	VBROADCASTSD (DX), Z10
+	VFMADD231PD  Z11, Z10, Z1
+	VFMADD231PD  Z12, Z10, Z2
+	VFMADD231PD  Z13, Z10, Z3
+	VBROADCASTSD (DX)(BX*1), Z10
+	VFMADD231PD  Z11, Z10, Z4
+	VFMADD231PD  Z12, Z10, Z5
+	VFMADD231PD  Z13, Z10, Z6
+	VBROADCASTSD (DX)(BX*2), Z10
+	VFMADD231PD  Z11, Z10, Z7
+	VFMADD231PD  Z12, Z10, Z8
+	VFMADD231PD  Z13, Z10, Z9
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
-	JL           loop196
+	JL           loop261
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip197
-	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z9, Z0, Z1
-	VADDPS       Z9, Z1, Z1
-	VMOVUPS      64(DX), Z9
-	VFMADD231PS  Z9, Z0, Z2
-	VADDPS       Z9, Z2, Z2
-	VMOVUPS      128(DX), Z9
-	VFMADD231PS  Z9, Z0, Z3
-	VADDPS       Z9, Z3, Z3
-	VMOVUPS      192(DX), Z9
-	VFMADD231PS  Z9, Z0, Z4
-	VADDPS       Z9, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z5
-	VADDPS       Z9, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z6
-	VADDPS       Z9, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z7
-	VADDPS       Z9, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z9
-	VFMADD231PS  Z9, Z0, Z8
-	VADDPS       Z9, Z8, Z8
+	JE           skip262
+	VMOVUPS      (DX), Z10
+	VFMADD231PD  Z10, Z0, Z1
+	VADDPD       Z10, Z1, Z1
+	VMOVUPS      64(DX), Z10
+	VFMADD231PD  Z10, Z0, Z2
+	VADDPD       Z10, Z2, Z2
+	VMOVUPS      128(DX), Z10
+	VFMADD231PD  Z10, Z0, Z3
+	VADDPD       Z10, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z10
+	VFMADD231PD  Z10, Z0, Z4
+	VADDPD       Z10, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z10
+	VFMADD231PD  Z10, Z0, Z5
+	VADDPD       Z10, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z10
+	VFMADD231PD  Z10, Z0, Z6
+	VADDPD       Z10, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z10
+	VFMADD231PD  Z10, Z0, Z7
+	VADDPD       Z10, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z10
+	VFMADD231PD  Z10, Z0, Z8
+	VADDPD       Z10, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 
-skip197:
+skip262:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group251
+	JMP     done252
+
+size253:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop263:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Z14
+	VMOVUPS      64(R9), Z15
+	VMOVUPS      128(R9), Z16
+	VMOVUPS      192(R9), Z17
+	VBROADCASTSD (DX), Z13
+	VFMADD231PD  Z14, Z13, Z1
+	VFMADD231PD  Z15, Z13, Z2
+	VFMADD231PD  Z16, Z13, Z3
+	VFMADD231PD  Z17, Z13, Z4
+	VBROADCASTSD (DX)(BX*1), Z13
+	VFMADD231PD  Z14, Z13, Z5
+	VFMADD231PD  Z15, Z13, Z6
+	VFMADD231PD  Z16, Z13, Z7
+	VFMADD231PD  Z17, Z13, Z8
+	VBROADCASTSD (DX)(BX*2), Z13
+	VFMADD231PD  Z14, Z13, Z9
+	VFMADD231PD  Z15, Z13, Z10
+	VFMADD231PD  Z16, Z13, Z11
+	VFMADD231PD  Z17, Z13, Z12
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop263
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip264
+	VMOVUPS      (DX), Z13
+	VFMADD231PD  Z13, Z0, Z1
+	VADDPD       Z13, Z1, Z1
+	VMOVUPS      64(DX), Z13
+	VFMADD231PD  Z13, Z0, Z2
+	VADDPD       Z13, Z2, Z2
+	VMOVUPS      128(DX), Z13
+	VFMADD231PD  Z13, Z0, Z3
+	VADDPD       Z13, Z3, Z3
+	VMOVUPS      192(DX), Z13
+	VFMADD231PD  Z13, Z0, Z4
+	VADDPD       Z13, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z5
+	VADDPD       Z13, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z6
+	VADDPD       Z13, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z7
+	VADDPD       Z13, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z8
+	VADDPD       Z13, Z8, Z8
+	VMOVUPS      (DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z9
+	VADDPD       Z13, Z9, Z9
+	VMOVUPS      64(DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z10
+	VADDPD       Z13, Z10, Z10
+	VMOVUPS      128(DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z11
+	VADDPD       Z13, Z11, Z11
+	VMOVUPS      192(DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
+
+skip264:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
@@ -5051,204 +6587,103 @@ skip197:
 	VMOVUPS Z6, 64(DX)(BX*1)
 	VMOVUPS Z7, 128(DX)(BX*1)
 	VMOVUPS Z8, 192(DX)(BX*1)
+	VMOVUPS Z9, (DX)(BX*2)
+	VMOVUPS Z10, 64(DX)(BX*2)
+	VMOVUPS Z11, 128(DX)(BX*2)
+	VMOVUPS Z12, 192(DX)(BX*2)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while194
+	SUBQ    $+4, CX
+	JG      group251
 
-done195:
-while198:
-	CMPQ   CX, $+192
-	JL     done199
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop200:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VBROADCASTSS (DX), Z7
-	VFMADD231PS  Z8, Z7, Z1
-	VFMADD231PS  Z9, Z7, Z2
-	VFMADD231PS  Z10, Z7, Z3
-	VBROADCASTSS (DX)(BX*1), Z7
-	VFMADD231PS  Z8, Z7, Z4
-	VFMADD231PS  Z9, Z7, Z5
-	VFMADD231PS  Z10, Z7, Z6
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop200
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip201
-	VMOVUPS      (DX), Z7
-	VFMADD231PS  Z7, Z0, Z1
-	VADDPS       Z7, Z1, Z1
-	VMOVUPS      64(DX), Z7
-	VFMADD231PS  Z7, Z0, Z2
-	VADDPS       Z7, Z2, Z2
-	VMOVUPS      128(DX), Z7
-	VFMADD231PS  Z7, Z0, Z3
-	VADDPS       Z7, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z7
-	VFMADD231PS  Z7, Z0, Z4
-	VADDPS       Z7, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z7
-	VFMADD231PS  Z7, Z0, Z5
-	VADDPS       Z7, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z7
-	VFMADD231PS  Z7, Z0, Z6
-	VADDPS       Z7, Z6, Z6
-
-skip201:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while198
-
-done199:
-while202:
-	CMPQ   CX, $+128
-	JL     done203
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop204:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VBROADCASTSS (DX), Z5
-	VFMADD231PS  Z6, Z5, Z1
-	VFMADD231PS  Z7, Z5, Z2
-	VBROADCASTSS (DX)(BX*1), Z5
-	VFMADD231PS  Z6, Z5, Z3
-	VFMADD231PS  Z7, Z5, Z4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop204
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip205
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z5, Z0, Z1
-	VADDPS       Z5, Z1, Z1
-	VMOVUPS      64(DX), Z5
-	VFMADD231PS  Z5, Z0, Z2
-	VADDPS       Z5, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z5
-	VFMADD231PS  Z5, Z0, Z3
-	VADDPS       Z5, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z5
-	VFMADD231PS  Z5, Z0, Z4
-	VADDPS       Z5, Z4, Z4
-
-skip205:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while202
-
-done203:
-while206:
-	CMPQ   CX, $+64
-	JL     done207
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop208:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z4
-	VBROADCASTSS (DX), Z3
-	VFMADD231PS  Z4, Z3, Z1
-	VBROADCASTSS (DX)(BX*1), Z3
-	VFMADD231PS  Z4, Z3, Z2
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop208
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip209
-	VMOVUPS      (DX), Z3
-	VFMADD231PS  Z3, Z0, Z1
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z3
-	VFMADD231PS  Z3, Z0, Z2
-	VADDPS       Z3, Z2, Z2
-
-skip209:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while206
-
-done207:
+done252:
 	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+2, AX, AX
+	IMUL3Q $+3, AX, AX
 	ADDQ   AX, a+16(FP)
 	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+2, AX, AX
+	IMUL3Q $+3, AX, AX
 	ADDQ   AX, c+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while188
+	SUBQ   $+3, m+80(FP)
+	JG     group210
+	JMP    done211
 
-done189:
-while210:
-	CMPQ m+80(FP), $+1
-	JL   done211
+size213:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
 
-while212:
-	CMPQ   CX, $+512
-	JL     done213
+group265:
+	CMPQ CX, $+4
+	JGE  size267
+	CMPQ CX, $+3
+	JGE  size268
+	CMPQ CX, $+2
+	JGE  size269
+	CMPQ CX, $+1
+	JGE  size270
+
+size270:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop271:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z6
+	VBROADCASTSD (DX), Z5
+	VFMADD231PD  Z6, Z5, Z1
+	VBROADCASTSD (DX)(BX*1), Z5
+	VFMADD231PD  Z6, Z5, Z2
+	VBROADCASTSD (DX)(BX*2), Z5
+	VFMADD231PD  Z6, Z5, Z3
+	VBROADCASTSD (SI), Z5
+	VFMADD231PD  Z6, Z5, Z4
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop271
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip272
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z0, Z1
+	VADDPD       Z5, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z5
+	VFMADD231PD  Z5, Z0, Z2
+	VADDPD       Z5, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z5
+	VFMADD231PD  Z5, Z0, Z3
+	VADDPD       Z5, Z3, Z3
+	VMOVUPS      (SI), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VADDPD       Z5, Z4, Z4
+
+skip272:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	VMOVUPS Z4, (SI)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group265
+	JMP     done266
+
+size269:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -5258,275 +6693,658 @@ while212:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
 
-loop214:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z9
-	VFMADD231PS  (R8), Z9, Z1
-	VFMADD231PS  64(R8), Z9, Z2
-	VFMADD231PS  128(R8), Z9, Z3
-	VFMADD231PS  192(R8), Z9, Z4
-	VFMADD231PS  256(R8), Z9, Z5
-	VFMADD231PS  320(R8), Z9, Z6
-	VFMADD231PS  384(R8), Z9, Z7
-	VFMADD231PS  448(R8), Z9, Z8
+loop273:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z10
+	VMOVUPS      64(R10), Z11
+	VBROADCASTSD (DX), Z9
+	VFMADD231PD  Z10, Z9, Z1
+	VFMADD231PD  Z11, Z9, Z2
+	VBROADCASTSD (DX)(BX*1), Z9
+	VFMADD231PD  Z10, Z9, Z3
+	VFMADD231PD  Z11, Z9, Z4
+	VBROADCASTSD (DX)(BX*2), Z9
+	VFMADD231PD  Z10, Z9, Z5
+	VFMADD231PD  Z11, Z9, Z6
+	VBROADCASTSD (SI), Z9
+	VFMADD231PD  Z10, Z9, Z7
+	VFMADD231PD  Z11, Z9, Z8
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop214
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop273
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip215
+	JE           skip274
 	VMOVUPS      (DX), Z9
-	VFMADD231PS  Z9, Z0, Z1
-	VADDPS       Z9, Z1, Z1
+	VFMADD231PD  Z9, Z0, Z1
+	VADDPD       Z9, Z1, Z1
 	VMOVUPS      64(DX), Z9
-	VFMADD231PS  Z9, Z0, Z2
-	VADDPS       Z9, Z2, Z2
-	VMOVUPS      128(DX), Z9
-	VFMADD231PS  Z9, Z0, Z3
-	VADDPS       Z9, Z3, Z3
-	VMOVUPS      192(DX), Z9
-	VFMADD231PS  Z9, Z0, Z4
-	VADDPS       Z9, Z4, Z4
-	VMOVUPS      256(DX), Z9
-	VFMADD231PS  Z9, Z0, Z5
-	VADDPS       Z9, Z5, Z5
-	VMOVUPS      320(DX), Z9
-	VFMADD231PS  Z9, Z0, Z6
-	VADDPS       Z9, Z6, Z6
-	VMOVUPS      384(DX), Z9
-	VFMADD231PS  Z9, Z0, Z7
-	VADDPS       Z9, Z7, Z7
-	VMOVUPS      448(DX), Z9
-	VFMADD231PS  Z9, Z0, Z8
-	VADDPS       Z9, Z8, Z8
+	VFMADD231PD  Z9, Z0, Z2
+	VADDPD       Z9, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z3
+	VADDPD       Z9, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z9
+	VFMADD231PD  Z9, Z0, Z4
+	VADDPD       Z9, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z9
+	VFMADD231PD  Z9, Z0, Z5
+	VADDPD       Z9, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z9
+	VFMADD231PD  Z9, Z0, Z6
+	VADDPD       Z9, Z6, Z6
+	VMOVUPS      (SI), Z9
+	VFMADD231PD  Z9, Z0, Z7
+	VADDPD       Z9, Z7, Z7
+	VMOVUPS      64(SI), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 
-skip215:
+skip274:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, 256(DX)
-	VMOVUPS Z6, 320(DX)
-	VMOVUPS Z7, 384(DX)
-	VMOVUPS Z8, 448(DX)
-	ADDQ    $+512, AX
-	SUBQ    $+512, CX
-	JMP     while212
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	VMOVUPS Z7, (SI)
+	VMOVUPS Z8, 64(SI)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group265
+	JMP     done266
 
-done213:
-while216:
-	CMPQ   CX, $+256
-	JL     done217
+size268:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
 	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
 
-loop218:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z5
-	VFMADD231PS  (R8), Z5, Z1
-	VFMADD231PS  64(R8), Z5, Z2
-	VFMADD231PS  128(R8), Z5, Z3
-	VFMADD231PS  192(R8), Z5, Z4
+loop275:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z14
+	VMOVUPS      64(R10), Z15
+	VMOVUPS      128(R10), Z16
+	VBROADCASTSD (DX), Z13
+	VFMADD231PD  Z14, Z13, Z1
+	VFMADD231PD  Z15, Z13, Z2
+	VFMADD231PD  Z16, Z13, Z3
+	VBROADCASTSD (DX)(BX*1), Z13
+	VFMADD231PD  Z14, Z13, Z4
+	VFMADD231PD  Z15, Z13, Z5
+	VFMADD231PD  Z16, Z13, Z6
+	VBROADCASTSD (DX)(BX*2), Z13
+	VFMADD231PD  Z14, Z13, Z7
+	VFMADD231PD  Z15, Z13, Z8
+	VFMADD231PD  Z16, Z13, Z9
+	VBROADCASTSD (SI), Z13
+	VFMADD231PD  Z14, Z13, Z10
+	VFMADD231PD  Z15, Z13, Z11
+	VFMADD231PD  Z16, Z13, Z12
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop218
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop275
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip219
-	VMOVUPS      (DX), Z5
-	VFMADD231PS  Z5, Z0, Z1
-	VADDPS       Z5, Z1, Z1
-	VMOVUPS      64(DX), Z5
-	VFMADD231PS  Z5, Z0, Z2
-	VADDPS       Z5, Z2, Z2
-	VMOVUPS      128(DX), Z5
-	VFMADD231PS  Z5, Z0, Z3
-	VADDPS       Z5, Z3, Z3
-	VMOVUPS      192(DX), Z5
-	VFMADD231PS  Z5, Z0, Z4
-	VADDPS       Z5, Z4, Z4
+	JE           skip276
+	VMOVUPS      (DX), Z13
+	VFMADD231PD  Z13, Z0, Z1
+	VADDPD       Z13, Z1, Z1
+	VMOVUPS      64(DX), Z13
+	VFMADD231PD  Z13, Z0, Z2
+	VADDPD       Z13, Z2, Z2
+	VMOVUPS      128(DX), Z13
+	VFMADD231PD  Z13, Z0, Z3
+	VADDPD       Z13, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z4
+	VADDPD       Z13, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z5
+	VADDPD       Z13, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z13
+	VFMADD231PD  Z13, Z0, Z6
+	VADDPD       Z13, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z7
+	VADDPD       Z13, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z8
+	VADDPD       Z13, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z13
+	VFMADD231PD  Z13, Z0, Z9
+	VADDPD       Z13, Z9, Z9
+	VMOVUPS      (SI), Z13
+	VFMADD231PD  Z13, Z0, Z10
+	VADDPD       Z13, Z10, Z10
+	VMOVUPS      64(SI), Z13
+	VFMADD231PD  Z13, Z0, Z11
+	VADDPD       Z13, Z11, Z11
+	VMOVUPS      128(SI), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 
-skip219:
+skip276:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, 64(SI)
+	VMOVUPS Z12, 128(SI)
+	ADDQ    $+192, AX
+	SUBQ    $+3, CX
+	JG      group265
+	JMP     done266
+
+size267:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop277:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z18
+	VMOVUPS      64(R10), Z19
+	VMOVUPS      128(R10), Z20
+	VMOVUPS      192(R10), Z21
+	VBROADCASTSD (DX), Z17
+	VFMADD231PD  Z18, Z17, Z1
+	VFMADD231PD  Z19, Z17, Z2
+	VFMADD231PD  Z20, Z17, Z3
+	VFMADD231PD  Z21, Z17, Z4
+	VBROADCASTSD (DX)(BX*1), Z17
+	VFMADD231PD  Z18, Z17, Z5
+	VFMADD231PD  Z19, Z17, Z6
+	VFMADD231PD  Z20, Z17, Z7
+	VFMADD231PD  Z21, Z17, Z8
+	VBROADCASTSD (DX)(BX*2), Z17
+	VFMADD231PD  Z18, Z17, Z9
+	VFMADD231PD  Z19, Z17, Z10
+	VFMADD231PD  Z20, Z17, Z11
+	VFMADD231PD  Z21, Z17, Z12
+	VBROADCASTSD (SI), Z17
+	VFMADD231PD  Z18, Z17, Z13
+	VFMADD231PD  Z19, Z17, Z14
+	VFMADD231PD  Z20, Z17, Z15
+	VFMADD231PD  Z21, Z17, Z16
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop277
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip278
+	VMOVUPS      (DX), Z17
+	VFMADD231PD  Z17, Z0, Z1
+	VADDPD       Z17, Z1, Z1
+	VMOVUPS      64(DX), Z17
+	VFMADD231PD  Z17, Z0, Z2
+	VADDPD       Z17, Z2, Z2
+	VMOVUPS      128(DX), Z17
+	VFMADD231PD  Z17, Z0, Z3
+	VADDPD       Z17, Z3, Z3
+	VMOVUPS      192(DX), Z17
+	VFMADD231PD  Z17, Z0, Z4
+	VADDPD       Z17, Z4, Z4
+	VMOVUPS      (DX)(BX*1), Z17
+	VFMADD231PD  Z17, Z0, Z5
+	VADDPD       Z17, Z5, Z5
+	VMOVUPS      64(DX)(BX*1), Z17
+	VFMADD231PD  Z17, Z0, Z6
+	VADDPD       Z17, Z6, Z6
+	VMOVUPS      128(DX)(BX*1), Z17
+	VFMADD231PD  Z17, Z0, Z7
+	VADDPD       Z17, Z7, Z7
+	VMOVUPS      192(DX)(BX*1), Z17
+	VFMADD231PD  Z17, Z0, Z8
+	VADDPD       Z17, Z8, Z8
+	VMOVUPS      (DX)(BX*2), Z17
+	VFMADD231PD  Z17, Z0, Z9
+	VADDPD       Z17, Z9, Z9
+	VMOVUPS      64(DX)(BX*2), Z17
+	VFMADD231PD  Z17, Z0, Z10
+	VADDPD       Z17, Z10, Z10
+	VMOVUPS      128(DX)(BX*2), Z17
+	VFMADD231PD  Z17, Z0, Z11
+	VADDPD       Z17, Z11, Z11
+	VMOVUPS      192(DX)(BX*2), Z17
+	VFMADD231PD  Z17, Z0, Z12
+	VADDPD       Z17, Z12, Z12
+	VMOVUPS      (SI), Z17
+	VFMADD231PD  Z17, Z0, Z13
+	VADDPD       Z17, Z13, Z13
+	VMOVUPS      64(SI), Z17
+	VFMADD231PD  Z17, Z0, Z14
+	VADDPD       Z17, Z14, Z14
+	VMOVUPS      128(SI), Z17
+	VFMADD231PD  Z17, Z0, Z15
+	VADDPD       Z17, Z15, Z15
+	VMOVUPS      192(SI), Z17
+	VFMADD231PD  Z17, Z0, Z16
+	VADDPD       Z17, Z16, Z16
+
+skip278:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
 	VMOVUPS Z4, 192(DX)
+	VMOVUPS Z5, (DX)(BX*1)
+	VMOVUPS Z6, 64(DX)(BX*1)
+	VMOVUPS Z7, 128(DX)(BX*1)
+	VMOVUPS Z8, 192(DX)(BX*1)
+	VMOVUPS Z9, (DX)(BX*2)
+	VMOVUPS Z10, 64(DX)(BX*2)
+	VMOVUPS Z11, 128(DX)(BX*2)
+	VMOVUPS Z12, 192(DX)(BX*2)
+	VMOVUPS Z13, (SI)
+	VMOVUPS Z14, 64(SI)
+	VMOVUPS Z15, 128(SI)
+	VMOVUPS Z16, 192(SI)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while216
+	SUBQ    $+4, CX
+	JG      group265
 
-done217:
-while220:
-	CMPQ   CX, $+192
-	JL     done221
+done266:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+4, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+4, m+80(FP)
+	JG     group210
+	JMP    done211
+
+size212:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x06, CX
+
+group279:
+	CMPQ CX, $+4
+	JGE  size281
+	CMPQ CX, $+3
+	JGE  size282
+	CMPQ CX, $+2
+	JGE  size283
+	CMPQ CX, $+1
+	JGE  size284
+
+size284:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
 	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
 
-loop222:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z4
-	VFMADD231PS  (R8), Z4, Z1
-	VFMADD231PS  64(R8), Z4, Z2
-	VFMADD231PS  128(R8), Z4, Z3
+loop285:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z7
+	VBROADCASTSD (DX), Z6
+	VFMADD231PD  Z7, Z6, Z1
+	VBROADCASTSD (DX)(BX*1), Z6
+	VFMADD231PD  Z7, Z6, Z2
+	VBROADCASTSD (DX)(BX*2), Z6
+	VFMADD231PD  Z7, Z6, Z3
+	VBROADCASTSD (SI), Z6
+	VFMADD231PD  Z7, Z6, Z4
+	VBROADCASTSD (SI)(BX*1), Z6
+	VFMADD231PD  Z7, Z6, Z5
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop222
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop285
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip223
-	VMOVUPS      (DX), Z4
-	VFMADD231PS  Z4, Z0, Z1
-	VADDPS       Z4, Z1, Z1
-	VMOVUPS      64(DX), Z4
-	VFMADD231PS  Z4, Z0, Z2
-	VADDPS       Z4, Z2, Z2
-	VMOVUPS      128(DX), Z4
-	VFMADD231PS  Z4, Z0, Z3
-	VADDPS       Z4, Z3, Z3
+	JE           skip286
+	VMOVUPS      (DX), Z6
+	VFMADD231PD  Z6, Z0, Z1
+	VADDPD       Z6, Z1, Z1
+	VMOVUPS      (DX)(BX*1), Z6
+	VFMADD231PD  Z6, Z0, Z2
+	VADDPD       Z6, Z2, Z2
+	VMOVUPS      (DX)(BX*2), Z6
+	VFMADD231PD  Z6, Z0, Z3
+	VADDPD       Z6, Z3, Z3
+	VMOVUPS      (SI), Z6
+	VFMADD231PD  Z6, Z0, Z4
+	VADDPD       Z6, Z4, Z4
+	VMOVUPS      (SI)(BX*1), Z6
+	VFMADD231PD  Z6, Z0, Z5
+	VADDPD       Z6, Z5, Z5
 
-skip223:
+skip286:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, (DX)(BX*1)
+	VMOVUPS Z3, (DX)(BX*2)
+	VMOVUPS Z4, (SI)
+	VMOVUPS Z5, (SI)(BX*1)
+	ADDQ    $+64, AX
+	SUBQ    $+1, CX
+	JG      group279
+	JMP     done280
+
+size283:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop287:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z12
+	VMOVUPS      64(R10), Z13
+	VBROADCASTSD (DX), Z11
+	VFMADD231PD  Z12, Z11, Z1
+	VFMADD231PD  Z13, Z11, Z2
+	VBROADCASTSD (DX)(BX*1), Z11
+	VFMADD231PD  Z12, Z11, Z3
+	VFMADD231PD  Z13, Z11, Z4
+	VBROADCASTSD (DX)(BX*2), Z11
+	VFMADD231PD  Z12, Z11, Z5
+	VFMADD231PD  Z13, Z11, Z6
+	VBROADCASTSD (SI), Z11
+	VFMADD231PD  Z12, Z11, Z7
+	VFMADD231PD  Z13, Z11, Z8
+	VBROADCASTSD (SI)(BX*1), Z11
+	VFMADD231PD  Z12, Z11, Z9
+	VFMADD231PD  Z13, Z11, Z10
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop287
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip288
+	VMOVUPS      (DX), Z11
+	VFMADD231PD  Z11, Z0, Z1
+	VADDPD       Z11, Z1, Z1
+	VMOVUPS      64(DX), Z11
+	VFMADD231PD  Z11, Z0, Z2
+	VADDPD       Z11, Z2, Z2
+	VMOVUPS      (DX)(BX*1), Z11
+	VFMADD231PD  Z11, Z0, Z3
+	VADDPD       Z11, Z3, Z3
+	VMOVUPS      64(DX)(BX*1), Z11
+	VFMADD231PD  Z11, Z0, Z4
+	VADDPD       Z11, Z4, Z4
+	VMOVUPS      (DX)(BX*2), Z11
+	VFMADD231PD  Z11, Z0, Z5
+	VADDPD       Z11, Z5, Z5
+	VMOVUPS      64(DX)(BX*2), Z11
+	VFMADD231PD  Z11, Z0, Z6
+	VADDPD       Z11, Z6, Z6
+	VMOVUPS      (SI), Z11
+	VFMADD231PD  Z11, Z0, Z7
+	VADDPD       Z11, Z7, Z7
+	VMOVUPS      64(SI), Z11
+	VFMADD231PD  Z11, Z0, Z8
+	VADDPD       Z11, Z8, Z8
+	VMOVUPS      (SI)(BX*1), Z11
+	VFMADD231PD  Z11, Z0, Z9
+	VADDPD       Z11, Z9, Z9
+	VMOVUPS      64(SI)(BX*1), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
+
+skip288:
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, (DX)(BX*1)
+	VMOVUPS Z4, 64(DX)(BX*1)
+	VMOVUPS Z5, (DX)(BX*2)
+	VMOVUPS Z6, 64(DX)(BX*2)
+	VMOVUPS Z7, (SI)
+	VMOVUPS Z8, 64(SI)
+	VMOVUPS Z9, (SI)(BX*1)
+	VMOVUPS Z10, 64(SI)(BX*1)
+	ADDQ    $+128, AX
+	SUBQ    $+2, CX
+	JG      group279
+	JMP     done280
+
+size282:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop289:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Z17
+	VMOVUPS      64(R10), Z18
+	VMOVUPS      128(R10), Z19
+	VBROADCASTSD (DX), Z16
+	VFMADD231PD  Z17, Z16, Z1
+	VFMADD231PD  Z18, Z16, Z2
+	VFMADD231PD  Z19, Z16, Z3
+	VBROADCASTSD (DX)(BX*1), Z16
+	VFMADD231PD  Z17, Z16, Z4
+	VFMADD231PD  Z18, Z16, Z5
+	VFMADD231PD  Z19, Z16, Z6
+	VBROADCASTSD (DX)(BX*2), Z16
+	VFMADD231PD  Z17, Z16, Z7
+	VFMADD231PD  Z18, Z16, Z8
+	VFMADD231PD  Z19, Z16, Z9
+	VBROADCASTSD (SI), Z16
+	VFMADD231PD  Z17, Z16, Z10
+	VFMADD231PD  Z18, Z16, Z11
+	VFMADD231PD  Z19, Z16, Z12
+	VBROADCASTSD (SI)(BX*1), Z16
+	VFMADD231PD  Z17, Z16, Z13
+	VFMADD231PD  Z18, Z16, Z14
+	VFMADD231PD  Z19, Z16, Z15
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop289
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip290
+	VMOVUPS      (DX), Z16
+	VFMADD231PD  Z16, Z0, Z1
+	VADDPD       Z16, Z1, Z1
+	VMOVUPS      64(DX), Z16
+	VFMADD231PD  Z16, Z0, Z2
+	VADDPD       Z16, Z2, Z2
+	VMOVUPS      128(DX), Z16
+	VFMADD231PD  Z16, Z0, Z3
+	VADDPD       Z16, Z3, Z3
+	VMOVUPS      (DX)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z4
+	VADDPD       Z16, Z4, Z4
+	VMOVUPS      64(DX)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z5
+	VADDPD       Z16, Z5, Z5
+	VMOVUPS      128(DX)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z6
+	VADDPD       Z16, Z6, Z6
+	VMOVUPS      (DX)(BX*2), Z16
+	VFMADD231PD  Z16, Z0, Z7
+	VADDPD       Z16, Z7, Z7
+	VMOVUPS      64(DX)(BX*2), Z16
+	VFMADD231PD  Z16, Z0, Z8
+	VADDPD       Z16, Z8, Z8
+	VMOVUPS      128(DX)(BX*2), Z16
+	VFMADD231PD  Z16, Z0, Z9
+	VADDPD       Z16, Z9, Z9
+	VMOVUPS      (SI), Z16
+	VFMADD231PD  Z16, Z0, Z10
+	VADDPD       Z16, Z10, Z10
+	VMOVUPS      64(SI), Z16
+	VFMADD231PD  Z16, Z0, Z11
+	VADDPD       Z16, Z11, Z11
+	VMOVUPS      128(SI), Z16
+	VFMADD231PD  Z16, Z0, Z12
+	VADDPD       Z16, Z12, Z12
+	VMOVUPS      (SI)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z13
+	VADDPD       Z16, Z13, Z13
+	VMOVUPS      64(SI)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z14
+	VADDPD       Z16, Z14, Z14
+	VMOVUPS      128(SI)(BX*1), Z16
+	VFMADD231PD  Z16, Z0, Z15
+	VADDPD       Z16, Z15, Z15
+
+skip290:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
+	VMOVUPS Z4, (DX)(BX*1)
+	VMOVUPS Z5, 64(DX)(BX*1)
+	VMOVUPS Z6, 128(DX)(BX*1)
+	VMOVUPS Z7, (DX)(BX*2)
+	VMOVUPS Z8, 64(DX)(BX*2)
+	VMOVUPS Z9, 128(DX)(BX*2)
+	VMOVUPS Z10, (SI)
+	VMOVUPS Z11, 64(SI)
+	VMOVUPS Z12, 128(SI)
+	VMOVUPS Z13, (SI)(BX*1)
+	VMOVUPS Z14, 64(SI)(BX*1)
+	VMOVUPS Z15, 128(SI)(BX*1)
 	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while220
+	SUBQ    $+3, CX
+	JG      group279
+	JMP     done280
 
-done221:
-while224:
-	CMPQ   CX, $+128
-	JL     done225
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop226:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z3
-	VFMADD231PS  (R8), Z3, Z1
-	VFMADD231PS  64(R8), Z3, Z2
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop226
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip227
-	VMOVUPS      (DX), Z3
-	VFMADD231PS  Z3, Z0, Z1
-	VADDPS       Z3, Z1, Z1
-	VMOVUPS      64(DX), Z3
-	VFMADD231PS  Z3, Z0, Z2
-	VADDPS       Z3, Z2, Z2
-
-skip227:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while224
-
-done225:
-while228:
-	CMPQ   CX, $+64
-	JL     done229
-	VXORPS X1, X1, X1
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop230:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Z2
-	VFMADD231PS  (R8), Z2, Z1
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop230
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip231
-	VMOVUPS      (DX), Z2
-	VFMADD231PS  Z2, Z0, Z1
-	VADDPS       Z2, Z1, Z1
-
-skip231:
-	VMOVUPS Z1, (DX)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while228
-
-done229:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while210
-
-done211:
-	VZEROUPPER
-	RET
-
-variant133:
-	CMPQ         AX, $0x48
-	JNE          variant232
-	VMOVSD       growth+104(FP), X0
-	VBROADCASTSD X0, Z0
-
-while233:
-	CMPQ m+80(FP), $+5
-	JL   done234
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while235:
-	CMPQ   CX, $+256
-	JL     done236
+size281:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -5549,16 +7367,14 @@ while235:
 	VXORPS X20, X20, X20
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
 	MOVQ   b+24(FP), DI
 	ADDQ   AX, DI
 	MOVQ   rows+32(FP), R8
 	XORL   R9, R9
 
-loop237:
+loop291:
 	MOVLQSX      (R8)(R9*4), R10
 	IMULQ        bStride+64(FP), R10
 	ADDQ         DI, R10
@@ -5595,16 +7411,14 @@ loop237:
 	ADDQ         aStep+56(FP), SI
 	ADDQ         $+1, R9
 	CMPQ         R9, n+88(FP)
-	JL           loop237
+	JL           loop291
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip238
+	JE           skip292
 	VMOVUPS      (DX), Z21
 	VFMADD231PD  Z21, Z0, Z1
 	VADDPD       Z21, Z1, Z1
@@ -5666,7 +7480,7 @@ loop237:
 	VFMADD231PD  Z21, Z0, Z20
 	VADDPD       Z21, Z20, Z20
 
-skip238:
+skip292:
 	VMOVUPS Z1, (DX)
 	VMOVUPS Z2, 64(DX)
 	VMOVUPS Z3, 128(DX)
@@ -5688,328 +7502,10 @@ skip238:
 	VMOVUPS Z19, 128(SI)(BX*1)
 	VMOVUPS Z20, 192(SI)(BX*1)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while235
+	SUBQ    $+4, CX
+	JG      group279
 
-done236:
-while239:
-	CMPQ   CX, $+192
-	JL     done240
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop241:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z17
-	VMOVUPS      64(R10), Z18
-	VMOVUPS      128(R10), Z19
-	VBROADCASTSD (DX), Z16
-	VFMADD231PD  Z17, Z16, Z1
-	VFMADD231PD  Z18, Z16, Z2
-	VFMADD231PD  Z19, Z16, Z3
-	VBROADCASTSD (DX)(BX*1), Z16
-	VFMADD231PD  Z17, Z16, Z4
-	VFMADD231PD  Z18, Z16, Z5
-	VFMADD231PD  Z19, Z16, Z6
-	VBROADCASTSD (DX)(BX*2), Z16
-	VFMADD231PD  Z17, Z16, Z7
-	VFMADD231PD  Z18, Z16, Z8
-	VFMADD231PD  Z19, Z16, Z9
-	VBROADCASTSD (SI), Z16
-	VFMADD231PD  Z17, Z16, Z10
-	VFMADD231PD  Z18, Z16, Z11
-	VFMADD231PD  Z19, Z16, Z12
-	VBROADCASTSD (SI)(BX*1), Z16
-	VFMADD231PD  Z17, Z16, Z13
-	VFMADD231PD  Z18, Z16, Z14
-	VFMADD231PD  Z19, Z16, Z15
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop241
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip242
-	VMOVUPS      (DX), Z16
-	VFMADD231PD  Z16, Z0, Z1
-	VADDPD       Z16, Z1, Z1
-	VMOVUPS      64(DX), Z16
-	VFMADD231PD  Z16, Z0, Z2
-	VADDPD       Z16, Z2, Z2
-	VMOVUPS      128(DX), Z16
-	VFMADD231PD  Z16, Z0, Z3
-	VADDPD       Z16, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z4
-	VADDPD       Z16, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z5
-	VADDPD       Z16, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z6
-	VADDPD       Z16, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z16
-	VFMADD231PD  Z16, Z0, Z7
-	VADDPD       Z16, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z16
-	VFMADD231PD  Z16, Z0, Z8
-	VADDPD       Z16, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z16
-	VFMADD231PD  Z16, Z0, Z9
-	VADDPD       Z16, Z9, Z9
-	VMOVUPS      (SI), Z16
-	VFMADD231PD  Z16, Z0, Z10
-	VADDPD       Z16, Z10, Z10
-	VMOVUPS      64(SI), Z16
-	VFMADD231PD  Z16, Z0, Z11
-	VADDPD       Z16, Z11, Z11
-	VMOVUPS      128(SI), Z16
-	VFMADD231PD  Z16, Z0, Z12
-	VADDPD       Z16, Z12, Z12
-	VMOVUPS      (SI)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z13
-	VADDPD       Z16, Z13, Z13
-	VMOVUPS      64(SI)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z14
-	VADDPD       Z16, Z14, Z14
-	VMOVUPS      128(SI)(BX*1), Z16
-	VFMADD231PD  Z16, Z0, Z15
-	VADDPD       Z16, Z15, Z15
-
-skip242:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, 64(SI)
-	VMOVUPS Z12, 128(SI)
-	VMOVUPS Z13, (SI)(BX*1)
-	VMOVUPS Z14, 64(SI)(BX*1)
-	VMOVUPS Z15, 128(SI)(BX*1)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while239
-
-done240:
-while243:
-	CMPQ   CX, $+128
-	JL     done244
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop245:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z12
-	VMOVUPS      64(R10), Z13
-	VBROADCASTSD (DX), Z11
-	VFMADD231PD  Z12, Z11, Z1
-	VFMADD231PD  Z13, Z11, Z2
-	VBROADCASTSD (DX)(BX*1), Z11
-	VFMADD231PD  Z12, Z11, Z3
-	VFMADD231PD  Z13, Z11, Z4
-	VBROADCASTSD (DX)(BX*2), Z11
-	VFMADD231PD  Z12, Z11, Z5
-	VFMADD231PD  Z13, Z11, Z6
-	VBROADCASTSD (SI), Z11
-	VFMADD231PD  Z12, Z11, Z7
-	VFMADD231PD  Z13, Z11, Z8
-	VBROADCASTSD (SI)(BX*1), Z11
-	VFMADD231PD  Z12, Z11, Z9
-	VFMADD231PD  Z13, Z11, Z10
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop245
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip246
-	VMOVUPS      (DX), Z11
-	VFMADD231PD  Z11, Z0, Z1
-	VADDPD       Z11, Z1, Z1
-	VMOVUPS      64(DX), Z11
-	VFMADD231PD  Z11, Z0, Z2
-	VADDPD       Z11, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z11
-	VFMADD231PD  Z11, Z0, Z3
-	VADDPD       Z11, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z11
-	VFMADD231PD  Z11, Z0, Z4
-	VADDPD       Z11, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z11
-	VFMADD231PD  Z11, Z0, Z5
-	VADDPD       Z11, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z11
-	VFMADD231PD  Z11, Z0, Z6
-	VADDPD       Z11, Z6, Z6
-	VMOVUPS      (SI), Z11
-	VFMADD231PD  Z11, Z0, Z7
-	VADDPD       Z11, Z7, Z7
-	VMOVUPS      64(SI), Z11
-	VFMADD231PD  Z11, Z0, Z8
-	VADDPD       Z11, Z8, Z8
-	VMOVUPS      (SI)(BX*1), Z11
-	VFMADD231PD  Z11, Z0, Z9
-	VADDPD       Z11, Z9, Z9
-	VMOVUPS      64(SI)(BX*1), Z11
-	VFMADD231PD  Z11, Z0, Z10
-	VADDPD       Z11, Z10, Z10
-
-skip246:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	VMOVUPS Z7, (SI)
-	VMOVUPS Z8, 64(SI)
-	VMOVUPS Z9, (SI)(BX*1)
-	VMOVUPS Z10, 64(SI)(BX*1)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while243
-
-done244:
-while247:
-	CMPQ   CX, $+64
-	JL     done248
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop249:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z7
-	VBROADCASTSD (DX), Z6
-	VFMADD231PD  Z7, Z6, Z1
-	VBROADCASTSD (DX)(BX*1), Z6
-	VFMADD231PD  Z7, Z6, Z2
-	VBROADCASTSD (DX)(BX*2), Z6
-	VFMADD231PD  Z7, Z6, Z3
-	VBROADCASTSD (SI), Z6
-	VFMADD231PD  Z7, Z6, Z4
-	VBROADCASTSD (SI)(BX*1), Z6
-	VFMADD231PD  Z7, Z6, Z5
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop249
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip250
-	VMOVUPS      (DX), Z6
-	VFMADD231PD  Z6, Z0, Z1
-	VADDPD       Z6, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z6
-	VFMADD231PD  Z6, Z0, Z2
-	VADDPD       Z6, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z6
-	VFMADD231PD  Z6, Z0, Z3
-	VADDPD       Z6, Z3, Z3
-	VMOVUPS      (SI), Z6
-	VFMADD231PD  Z6, Z0, Z4
-	VADDPD       Z6, Z4, Z4
-	VMOVUPS      (SI)(BX*1), Z6
-	VFMADD231PD  Z6, Z0, Z5
-	VADDPD       Z6, Z5, Z5
-
-skip250:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	VMOVUPS Z4, (SI)
-	VMOVUPS Z5, (SI)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while247
-
-done248:
+done280:
 	MOVQ   aStride+48(FP), AX
 	IMUL3Q $+5, AX, AX
 	ADDQ   AX, a+16(FP)
@@ -6017,930 +7513,82 @@ done248:
 	IMUL3Q $+5, AX, AX
 	ADDQ   AX, c+8(FP)
 	SUBQ   $+5, m+80(FP)
-	JMP    while233
+	JG     group210
 
-done234:
-while251:
+done211:
+	VZEROUPPER
+	RET
+
+variant209:
+	CMPQ         AX, $0x24
+	JNE          variant293
+	VMOVSD       growth+104(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+
+group294:
+	CMPQ m+80(FP), $+5
+	JGE  size296
 	CMPQ m+80(FP), $+4
-	JL   done252
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while253:
-	CMPQ   CX, $+256
-	JL     done254
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	VXORPS X16, X16, X16
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop255:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z18
-	VMOVUPS      64(R10), Z19
-	VMOVUPS      128(R10), Z20
-	VMOVUPS      192(R10), Z21
-	VBROADCASTSD (DX), Z17
-	VFMADD231PD  Z18, Z17, Z1
-	VFMADD231PD  Z19, Z17, Z2
-	VFMADD231PD  Z20, Z17, Z3
-	VFMADD231PD  Z21, Z17, Z4
-	VBROADCASTSD (DX)(BX*1), Z17
-	VFMADD231PD  Z18, Z17, Z5
-	VFMADD231PD  Z19, Z17, Z6
-	VFMADD231PD  Z20, Z17, Z7
-	VFMADD231PD  Z21, Z17, Z8
-	VBROADCASTSD (DX)(BX*2), Z17
-	VFMADD231PD  Z18, Z17, Z9
-	VFMADD231PD  Z19, Z17, Z10
-	VFMADD231PD  Z20, Z17, Z11
-	VFMADD231PD  Z21, Z17, Z12
-	VBROADCASTSD (SI), Z17
-	VFMADD231PD  Z18, Z17, Z13
-	VFMADD231PD  Z19, Z17, Z14
-	VFMADD231PD  Z20, Z17, Z15
-	VFMADD231PD  Z21, Z17, Z16
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop255
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip256
-	VMOVUPS      (DX), Z17
-	VFMADD231PD  Z17, Z0, Z1
-	VADDPD       Z17, Z1, Z1
-	VMOVUPS      64(DX), Z17
-	VFMADD231PD  Z17, Z0, Z2
-	VADDPD       Z17, Z2, Z2
-	VMOVUPS      128(DX), Z17
-	VFMADD231PD  Z17, Z0, Z3
-	VADDPD       Z17, Z3, Z3
-	VMOVUPS      192(DX), Z17
-	VFMADD231PD  Z17, Z0, Z4
-	VADDPD       Z17, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z5
-	VADDPD       Z17, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z6
-	VADDPD       Z17, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z7
-	VADDPD       Z17, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z8
-	VADDPD       Z17, Z8, Z8
-	VMOVUPS      (DX)(BX*2), Z17
-	VFMADD231PD  Z17, Z0, Z9
-	VADDPD       Z17, Z9, Z9
-	VMOVUPS      64(DX)(BX*2), Z17
-	VFMADD231PD  Z17, Z0, Z10
-	VADDPD       Z17, Z10, Z10
-	VMOVUPS      128(DX)(BX*2), Z17
-	VFMADD231PD  Z17, Z0, Z11
-	VADDPD       Z17, Z11, Z11
-	VMOVUPS      192(DX)(BX*2), Z17
-	VFMADD231PD  Z17, Z0, Z12
-	VADDPD       Z17, Z12, Z12
-	VMOVUPS      (SI), Z17
-	VFMADD231PD  Z17, Z0, Z13
-	VADDPD       Z17, Z13, Z13
-	VMOVUPS      64(SI), Z17
-	VFMADD231PD  Z17, Z0, Z14
-	VADDPD       Z17, Z14, Z14
-	VMOVUPS      128(SI), Z17
-	VFMADD231PD  Z17, Z0, Z15
-	VADDPD       Z17, Z15, Z15
-	VMOVUPS      192(SI), Z17
-	VFMADD231PD  Z17, Z0, Z16
-	VADDPD       Z17, Z16, Z16
-
-skip256:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, (DX)(BX*1)
-	VMOVUPS Z6, 64(DX)(BX*1)
-	VMOVUPS Z7, 128(DX)(BX*1)
-	VMOVUPS Z8, 192(DX)(BX*1)
-	VMOVUPS Z9, (DX)(BX*2)
-	VMOVUPS Z10, 64(DX)(BX*2)
-	VMOVUPS Z11, 128(DX)(BX*2)
-	VMOVUPS Z12, 192(DX)(BX*2)
-	VMOVUPS Z13, (SI)
-	VMOVUPS Z14, 64(SI)
-	VMOVUPS Z15, 128(SI)
-	VMOVUPS Z16, 192(SI)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while253
-
-done254:
-while257:
-	CMPQ   CX, $+192
-	JL     done258
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop259:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z14
-	VMOVUPS      64(R10), Z15
-	VMOVUPS      128(R10), Z16
-	VBROADCASTSD (DX), Z13
-	VFMADD231PD  Z14, Z13, Z1
-	VFMADD231PD  Z15, Z13, Z2
-	VFMADD231PD  Z16, Z13, Z3
-	VBROADCASTSD (DX)(BX*1), Z13
-	VFMADD231PD  Z14, Z13, Z4
-	VFMADD231PD  Z15, Z13, Z5
-	VFMADD231PD  Z16, Z13, Z6
-	VBROADCASTSD (DX)(BX*2), Z13
-	VFMADD231PD  Z14, Z13, Z7
-	VFMADD231PD  Z15, Z13, Z8
-	VFMADD231PD  Z16, Z13, Z9
-	VBROADCASTSD (SI), Z13
-	VFMADD231PD  Z14, Z13, Z10
-	VFMADD231PD  Z15, Z13, Z11
-	VFMADD231PD  Z16, Z13, Z12
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop259
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip260
-	VMOVUPS      (DX), Z13
-	VFMADD231PD  Z13, Z0, Z1
-	VADDPD       Z13, Z1, Z1
-	VMOVUPS      64(DX), Z13
-	VFMADD231PD  Z13, Z0, Z2
-	VADDPD       Z13, Z2, Z2
-	VMOVUPS      128(DX), Z13
-	VFMADD231PD  Z13, Z0, Z3
-	VADDPD       Z13, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z4
-	VADDPD       Z13, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z5
-	VADDPD       Z13, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z6
-	VADDPD       Z13, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z7
-	VADDPD       Z13, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z8
-	VADDPD       Z13, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z9
-	VADDPD       Z13, Z9, Z9
-	VMOVUPS      (SI), Z13
-	VFMADD231PD  Z13, Z0, Z10
-	VADDPD       Z13, Z10, Z10
-	VMOVUPS      64(SI), Z13
-	VFMADD231PD  Z13, Z0, Z11
-	VADDPD       Z13, Z11, Z11
-	VMOVUPS      128(SI), Z13
-	VFMADD231PD  Z13, Z0, Z12
-	VADDPD       Z13, Z12, Z12
-
-skip260:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	VMOVUPS Z10, (SI)
-	VMOVUPS Z11, 64(SI)
-	VMOVUPS Z12, 128(SI)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while257
-
-done258:
-while261:
-	CMPQ   CX, $+128
-	JL     done262
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop263:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z10
-	VMOVUPS      64(R10), Z11
-	VBROADCASTSD (DX), Z9
-	VFMADD231PD  Z10, Z9, Z1
-	VFMADD231PD  Z11, Z9, Z2
-	VBROADCASTSD (DX)(BX*1), Z9
-	VFMADD231PD  Z10, Z9, Z3
-	VFMADD231PD  Z11, Z9, Z4
-	VBROADCASTSD (DX)(BX*2), Z9
-	VFMADD231PD  Z10, Z9, Z5
-	VFMADD231PD  Z11, Z9, Z6
-	VBROADCASTSD (SI), Z9
-	VFMADD231PD  Z10, Z9, Z7
-	VFMADD231PD  Z11, Z9, Z8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop263
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip264
-	VMOVUPS      (DX), Z9
-	VFMADD231PD  Z9, Z0, Z1
-	VADDPD       Z9, Z1, Z1
-	VMOVUPS      64(DX), Z9
-	VFMADD231PD  Z9, Z0, Z2
-	VADDPD       Z9, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z3
-	VADDPD       Z9, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z4
-	VADDPD       Z9, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z9
-	VFMADD231PD  Z9, Z0, Z5
-	VADDPD       Z9, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z9
-	VFMADD231PD  Z9, Z0, Z6
-	VADDPD       Z9, Z6, Z6
-	VMOVUPS      (SI), Z9
-	VFMADD231PD  Z9, Z0, Z7
-	VADDPD       Z9, Z7, Z7
-	VMOVUPS      64(SI), Z9
-	VFMADD231PD  Z9, Z0, Z8
-	VADDPD       Z9, Z8, Z8
-
-skip264:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	VMOVUPS Z7, (SI)
-	VMOVUPS Z8, 64(SI)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while261
-
-done262:
-while265:
-	CMPQ   CX, $+64
-	JL     done266
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop267:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Z6
-	VBROADCASTSD (DX), Z5
-	VFMADD231PD  Z6, Z5, Z1
-	VBROADCASTSD (DX)(BX*1), Z5
-	VFMADD231PD  Z6, Z5, Z2
-	VBROADCASTSD (DX)(BX*2), Z5
-	VFMADD231PD  Z6, Z5, Z3
-	VBROADCASTSD (SI), Z5
-	VFMADD231PD  Z6, Z5, Z4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop267
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip268
-	VMOVUPS      (DX), Z5
-	VFMADD231PD  Z5, Z0, Z1
-	VADDPD       Z5, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z5
-	VFMADD231PD  Z5, Z0, Z2
-	VADDPD       Z5, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z5
-	VFMADD231PD  Z5, Z0, Z3
-	VADDPD       Z5, Z3, Z3
-	VMOVUPS      (SI), Z5
-	VFMADD231PD  Z5, Z0, Z4
-	VADDPD       Z5, Z4, Z4
-
-skip268:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	VMOVUPS Z4, (SI)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while265
-
-done266:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+4, m+80(FP)
-	JMP    while251
-
-done252:
-while269:
+	JGE  size297
 	CMPQ m+80(FP), $+3
-	JL   done270
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while271:
-	CMPQ   CX, $+256
-	JL     done272
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop273:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z14
-	VMOVUPS      64(R9), Z15
-	VMOVUPS      128(R9), Z16
-	VMOVUPS      192(R9), Z17
-	VBROADCASTSD (DX), Z13
-	VFMADD231PD  Z14, Z13, Z1
-	VFMADD231PD  Z15, Z13, Z2
-	VFMADD231PD  Z16, Z13, Z3
-	VFMADD231PD  Z17, Z13, Z4
-	VBROADCASTSD (DX)(BX*1), Z13
-	VFMADD231PD  Z14, Z13, Z5
-	VFMADD231PD  Z15, Z13, Z6
-	VFMADD231PD  Z16, Z13, Z7
-	VFMADD231PD  Z17, Z13, Z8
-	VBROADCASTSD (DX)(BX*2), Z13
-	VFMADD231PD  Z14, Z13, Z9
-	VFMADD231PD  Z15, Z13, Z10
-	VFMADD231PD  Z16, Z13, Z11
-	VFMADD231PD  Z17, Z13, Z12
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop273
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip274
-	VMOVUPS      (DX), Z13
-	VFMADD231PD  Z13, Z0, Z1
-	VADDPD       Z13, Z1, Z1
-	VMOVUPS      64(DX), Z13
-	VFMADD231PD  Z13, Z0, Z2
-	VADDPD       Z13, Z2, Z2
-	VMOVUPS      128(DX), Z13
-	VFMADD231PD  Z13, Z0, Z3
-	VADDPD       Z13, Z3, Z3
-	VMOVUPS      192(DX), Z13
-	VFMADD231PD  Z13, Z0, Z4
-	VADDPD       Z13, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z5
-	VADDPD       Z13, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z6
-	VADDPD       Z13, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z7
-	VADDPD       Z13, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z13
-	VFMADD231PD  Z13, Z0, Z8
-	VADDPD       Z13, Z8, Z8
-	VMOVUPS      (DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z9
-	VADDPD       Z13, Z9, Z9
-	VMOVUPS      64(DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z10
-	VADDPD       Z13, Z10, Z10
-	VMOVUPS      128(DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z11
-	VADDPD       Z13, Z11, Z11
-	VMOVUPS      192(DX)(BX*2), Z13
-	VFMADD231PD  Z13, Z0, Z12
-	VADDPD       Z13, Z12, Z12
-
-skip274:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, (DX)(BX*1)
-	VMOVUPS Z6, 64(DX)(BX*1)
-	VMOVUPS Z7, 128(DX)(BX*1)
-	VMOVUPS Z8, 192(DX)(BX*1)
-	VMOVUPS Z9, (DX)(BX*2)
-	VMOVUPS Z10, 64(DX)(BX*2)
-	VMOVUPS Z11, 128(DX)(BX*2)
-	VMOVUPS Z12, 192(DX)(BX*2)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while271
-
-done272:
-while275:
-	CMPQ   CX, $+192
-	JL     done276
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop277:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z11
-	VMOVUPS      64(R9), Z12
-	VMOVUPS      128(R9), Z13
-	VBROADCASTSD (DX), Z10
-	VFMADD231PD  Z11, Z10, Z1
-	VFMADD231PD  Z12, Z10, Z2
-	VFMADD231PD  Z13, Z10, Z3
-	VBROADCASTSD (DX)(BX*1), Z10
-	VFMADD231PD  Z11, Z10, Z4
-	VFMADD231PD  Z12, Z10, Z5
-	VFMADD231PD  Z13, Z10, Z6
-	VBROADCASTSD (DX)(BX*2), Z10
-	VFMADD231PD  Z11, Z10, Z7
-	VFMADD231PD  Z12, Z10, Z8
-	VFMADD231PD  Z13, Z10, Z9
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop277
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip278
-	VMOVUPS      (DX), Z10
-	VFMADD231PD  Z10, Z0, Z1
-	VADDPD       Z10, Z1, Z1
-	VMOVUPS      64(DX), Z10
-	VFMADD231PD  Z10, Z0, Z2
-	VADDPD       Z10, Z2, Z2
-	VMOVUPS      128(DX), Z10
-	VFMADD231PD  Z10, Z0, Z3
-	VADDPD       Z10, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z10
-	VFMADD231PD  Z10, Z0, Z4
-	VADDPD       Z10, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z10
-	VFMADD231PD  Z10, Z0, Z5
-	VADDPD       Z10, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z10
-	VFMADD231PD  Z10, Z0, Z6
-	VADDPD       Z10, Z6, Z6
-	VMOVUPS      (DX)(BX*2), Z10
-	VFMADD231PD  Z10, Z0, Z7
-	VADDPD       Z10, Z7, Z7
-	VMOVUPS      64(DX)(BX*2), Z10
-	VFMADD231PD  Z10, Z0, Z8
-	VADDPD       Z10, Z8, Z8
-	VMOVUPS      128(DX)(BX*2), Z10
-	VFMADD231PD  Z10, Z0, Z9
-	VADDPD       Z10, Z9, Z9
-
-skip278:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	VMOVUPS Z7, (DX)(BX*2)
-	VMOVUPS Z8, 64(DX)(BX*2)
-	VMOVUPS Z9, 128(DX)(BX*2)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while275
-
-done276:
-while279:
-	CMPQ   CX, $+128
-	JL     done280
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop281:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VBROADCASTSD (DX), Z7
-	VFMADD231PD  Z8, Z7, Z1
-	VFMADD231PD  Z9, Z7, Z2
-	VBROADCASTSD (DX)(BX*1), Z7
-	VFMADD231PD  Z8, Z7, Z3
-	VFMADD231PD  Z9, Z7, Z4
-	VBROADCASTSD (DX)(BX*2), Z7
-	VFMADD231PD  Z8, Z7, Z5
-	VFMADD231PD  Z9, Z7, Z6
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop281
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip282
-	VMOVUPS      (DX), Z7
-	VFMADD231PD  Z7, Z0, Z1
-	VADDPD       Z7, Z1, Z1
-	VMOVUPS      64(DX), Z7
-	VFMADD231PD  Z7, Z0, Z2
-	VADDPD       Z7, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z7
-	VFMADD231PD  Z7, Z0, Z3
-	VADDPD       Z7, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z7
-	VFMADD231PD  Z7, Z0, Z4
-	VADDPD       Z7, Z4, Z4
-	VMOVUPS      (DX)(BX*2), Z7
-	VFMADD231PD  Z7, Z0, Z5
-	VADDPD       Z7, Z5, Z5
-	VMOVUPS      64(DX)(BX*2), Z7
-	VFMADD231PD  Z7, Z0, Z6
-	VADDPD       Z7, Z6, Z6
-
-skip282:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	VMOVUPS Z5, (DX)(BX*2)
-	VMOVUPS Z6, 64(DX)(BX*2)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while279
-
-done280:
-while283:
-	CMPQ   CX, $+64
-	JL     done284
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop285:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z5
-	VBROADCASTSD (DX), Z4
-	VFMADD231PD  Z5, Z4, Z1
-	VBROADCASTSD (DX)(BX*1), Z4
-	VFMADD231PD  Z5, Z4, Z2
-	VBROADCASTSD (DX)(BX*2), Z4
-	VFMADD231PD  Z5, Z4, Z3
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop285
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip286
-	VMOVUPS      (DX), Z4
-	VFMADD231PD  Z4, Z0, Z1
-	VADDPD       Z4, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z4
-	VFMADD231PD  Z4, Z0, Z2
-	VADDPD       Z4, Z2, Z2
-	VMOVUPS      (DX)(BX*2), Z4
-	VFMADD231PD  Z4, Z0, Z3
-	VADDPD       Z4, Z3, Z3
-
-skip286:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	VMOVUPS Z3, (DX)(BX*2)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while283
-
-done284:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while269
-
-done270:
-while287:
+	JGE  size298
 	CMPQ m+80(FP), $+2
-	JL   done288
+	JGE  size299
+	CMPQ m+80(FP), $+1
+	JGE  size300
+
+size300:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while289:
-	CMPQ   CX, $+512
-	JL     done290
+group301:
+	CMPQ CX, $+8
+	JGE  size303
+	CMPQ CX, $+2
+	JGE  size304
+
+size304:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	VXORPS X16, X16, X16
 	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
 
-loop291:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z18
-	VMOVUPS      64(R9), Z19
-	VMOVUPS      128(R9), Z20
-	VMOVUPS      192(R9), Z21
-	VMOVUPS      256(R9), Z22
-	VMOVUPS      320(R9), Z23
-	VMOVUPS      384(R9), Z24
-	VMOVUPS      448(R9), Z25
-	VBROADCASTSD (DX), Z17
-	VFMADD231PD  Z18, Z17, Z1
-	VFMADD231PD  Z19, Z17, Z2
-	VFMADD231PD  Z20, Z17, Z3
-	VFMADD231PD  Z21, Z17, Z4
-	VFMADD231PD  Z22, Z17, Z5
-	VFMADD231PD  Z23, Z17, Z6
-	VFMADD231PD  Z24, Z17, Z7
-	VFMADD231PD  Z25, Z17, Z8
-	VBROADCASTSD (DX)(BX*1), Z17
-	VFMADD231PD  Z18, Z17, Z9
-	VFMADD231PD  Z19, Z17, Z10
-	VFMADD231PD  Z20, Z17, Z11
-	VFMADD231PD  Z21, Z17, Z12
-	VFMADD231PD  Z22, Z17, Z13
-	VFMADD231PD  Z23, Z17, Z14
-	VFMADD231PD  Z24, Z17, Z15
-	VFMADD231PD  Z25, Z17, Z16
+loop305:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Y3
+	VFMADD231PS  (R8), Y3, Y1
+	VFMADD231PS  32(R8), Y3, Y2
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop291
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop305
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip292
-	VMOVUPS      (DX), Z17
-	VFMADD231PD  Z17, Z0, Z1
-	VADDPD       Z17, Z1, Z1
-	VMOVUPS      64(DX), Z17
-	VFMADD231PD  Z17, Z0, Z2
-	VADDPD       Z17, Z2, Z2
-	VMOVUPS      128(DX), Z17
-	VFMADD231PD  Z17, Z0, Z3
-	VADDPD       Z17, Z3, Z3
-	VMOVUPS      192(DX), Z17
-	VFMADD231PD  Z17, Z0, Z4
-	VADDPD       Z17, Z4, Z4
-	VMOVUPS      256(DX), Z17
-	VFMADD231PD  Z17, Z0, Z5
-	VADDPD       Z17, Z5, Z5
-	VMOVUPS      320(DX), Z17
-	VFMADD231PD  Z17, Z0, Z6
-	VADDPD       Z17, Z6, Z6
-	VMOVUPS      384(DX), Z17
-	VFMADD231PD  Z17, Z0, Z7
-	VADDPD       Z17, Z7, Z7
-	VMOVUPS      448(DX), Z17
-	VFMADD231PD  Z17, Z0, Z8
-	VADDPD       Z17, Z8, Z8
-	VMOVUPS      (DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z9
-	VADDPD       Z17, Z9, Z9
-	VMOVUPS      64(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z10
-	VADDPD       Z17, Z10, Z10
-	VMOVUPS      128(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z11
-	VADDPD       Z17, Z11, Z11
-	VMOVUPS      192(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z12
-	VADDPD       Z17, Z12, Z12
-	VMOVUPS      256(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z13
-	VADDPD       Z17, Z13, Z13
-	VMOVUPS      320(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z14
-	VADDPD       Z17, Z14, Z14
-	VMOVUPS      384(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z15
-	VADDPD       Z17, Z15, Z15
-	VMOVUPS      448(DX)(BX*1), Z17
-	VFMADD231PD  Z17, Z0, Z16
-	VADDPD       Z17, Z16, Z16
+	JE           skip306
+	VMOVUPS      (DX), Y3
+	VFMADD231PS  Y3, Y0, Y1
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PS  Y3, Y0, Y2
+	VADDPS       Y3, Y2, Y2
 
-skip292:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, 256(DX)
-	VMOVUPS Z6, 320(DX)
-	VMOVUPS Z7, 384(DX)
-	VMOVUPS Z8, 448(DX)
-	VMOVUPS Z9, (DX)(BX*1)
-	VMOVUPS Z10, 64(DX)(BX*1)
-	VMOVUPS Z11, 128(DX)(BX*1)
-	VMOVUPS Z12, 192(DX)(BX*1)
-	VMOVUPS Z13, 256(DX)(BX*1)
-	VMOVUPS Z14, 320(DX)(BX*1)
-	VMOVUPS Z15, 384(DX)(BX*1)
-	VMOVUPS Z16, 448(DX)(BX*1)
-	ADDQ    $+512, AX
-	SUBQ    $+512, CX
-	JMP     while289
+skip306:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group301
+	JMP     done302
 
-done290:
-while293:
-	CMPQ   CX, $+256
-	JL     done294
+size303:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -6950,521 +7598,71 @@ while293:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop295:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z10
-	VMOVUPS      64(R9), Z11
-	VMOVUPS      128(R9), Z12
-	VMOVUPS      192(R9), Z13
-	VBROADCASTSD (DX), Z9
-	VFMADD231PD  Z10, Z9, Z1
-	VFMADD231PD  Z11, Z9, Z2
-	VFMADD231PD  Z12, Z9, Z3
-	VFMADD231PD  Z13, Z9, Z4
-	VBROADCASTSD (DX)(BX*1), Z9
-	VFMADD231PD  Z10, Z9, Z5
-	VFMADD231PD  Z11, Z9, Z6
-	VFMADD231PD  Z12, Z9, Z7
-	VFMADD231PD  Z13, Z9, Z8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop295
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip296
-	VMOVUPS      (DX), Z9
-	VFMADD231PD  Z9, Z0, Z1
-	VADDPD       Z9, Z1, Z1
-	VMOVUPS      64(DX), Z9
-	VFMADD231PD  Z9, Z0, Z2
-	VADDPD       Z9, Z2, Z2
-	VMOVUPS      128(DX), Z9
-	VFMADD231PD  Z9, Z0, Z3
-	VADDPD       Z9, Z3, Z3
-	VMOVUPS      192(DX), Z9
-	VFMADD231PD  Z9, Z0, Z4
-	VADDPD       Z9, Z4, Z4
-	VMOVUPS      (DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z5
-	VADDPD       Z9, Z5, Z5
-	VMOVUPS      64(DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z6
-	VADDPD       Z9, Z6, Z6
-	VMOVUPS      128(DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z7
-	VADDPD       Z9, Z7, Z7
-	VMOVUPS      192(DX)(BX*1), Z9
-	VFMADD231PD  Z9, Z0, Z8
-	VADDPD       Z9, Z8, Z8
-
-skip296:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, (DX)(BX*1)
-	VMOVUPS Z6, 64(DX)(BX*1)
-	VMOVUPS Z7, 128(DX)(BX*1)
-	VMOVUPS Z8, 192(DX)(BX*1)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while293
-
-done294:
-while297:
-	CMPQ   CX, $+192
-	JL     done298
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop299:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z8
-	VMOVUPS      64(R9), Z9
-	VMOVUPS      128(R9), Z10
-	VBROADCASTSD (DX), Z7
-	VFMADD231PD  Z8, Z7, Z1
-	VFMADD231PD  Z9, Z7, Z2
-	VFMADD231PD  Z10, Z7, Z3
-	VBROADCASTSD (DX)(BX*1), Z7
-	VFMADD231PD  Z8, Z7, Z4
-	VFMADD231PD  Z9, Z7, Z5
-	VFMADD231PD  Z10, Z7, Z6
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop299
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip300
-	VMOVUPS      (DX), Z7
-	VFMADD231PD  Z7, Z0, Z1
-	VADDPD       Z7, Z1, Z1
-	VMOVUPS      64(DX), Z7
-	VFMADD231PD  Z7, Z0, Z2
-	VADDPD       Z7, Z2, Z2
-	VMOVUPS      128(DX), Z7
-	VFMADD231PD  Z7, Z0, Z3
-	VADDPD       Z7, Z3, Z3
-	VMOVUPS      (DX)(BX*1), Z7
-	VFMADD231PD  Z7, Z0, Z4
-	VADDPD       Z7, Z4, Z4
-	VMOVUPS      64(DX)(BX*1), Z7
-	VFMADD231PD  Z7, Z0, Z5
-	VADDPD       Z7, Z5, Z5
-	VMOVUPS      128(DX)(BX*1), Z7
-	VFMADD231PD  Z7, Z0, Z6
-	VADDPD       Z7, Z6, Z6
-
-skip300:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, (DX)(BX*1)
-	VMOVUPS Z5, 64(DX)(BX*1)
-	VMOVUPS Z6, 128(DX)(BX*1)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while297
-
-done298:
-while301:
-	CMPQ   CX, $+128
-	JL     done302
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop303:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z6
-	VMOVUPS      64(R9), Z7
-	VBROADCASTSD (DX), Z5
-	VFMADD231PD  Z6, Z5, Z1
-	VFMADD231PD  Z7, Z5, Z2
-	VBROADCASTSD (DX)(BX*1), Z5
-	VFMADD231PD  Z6, Z5, Z3
-	VFMADD231PD  Z7, Z5, Z4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop303
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip304
-	VMOVUPS      (DX), Z5
-	VFMADD231PD  Z5, Z0, Z1
-	VADDPD       Z5, Z1, Z1
-	VMOVUPS      64(DX), Z5
-	VFMADD231PD  Z5, Z0, Z2
-	VADDPD       Z5, Z2, Z2
-	VMOVUPS      (DX)(BX*1), Z5
-	VFMADD231PD  Z5, Z0, Z3
-	VADDPD       Z5, Z3, Z3
-	VMOVUPS      64(DX)(BX*1), Z5
-	VFMADD231PD  Z5, Z0, Z4
-	VADDPD       Z5, Z4, Z4
-
-skip304:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, (DX)(BX*1)
-	VMOVUPS Z4, 64(DX)(BX*1)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while301
-
-done302:
-while305:
-	CMPQ   CX, $+64
-	JL     done306
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
 
 loop307:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Z4
-	VBROADCASTSD (DX), Z3
-	VFMADD231PD  Z4, Z3, Z1
-	VBROADCASTSD (DX)(BX*1), Z3
-	VFMADD231PD  Z4, Z3, Z2
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX), Y9
+	VFMADD231PS  (R8), Y9, Y1
+	VFMADD231PS  32(R8), Y9, Y2
+	VFMADD231PS  64(R8), Y9, Y3
+	VFMADD231PS  96(R8), Y9, Y4
+	VFMADD231PS  128(R8), Y9, Y5
+	VFMADD231PS  160(R8), Y9, Y6
+	VFMADD231PS  192(R8), Y9, Y7
+	VFMADD231PS  224(R8), Y9, Y8
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
 	JL           loop307
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
 	JE           skip308
-	VMOVUPS      (DX), Z3
-	VFMADD231PD  Z3, Z0, Z1
-	VADDPD       Z3, Z1, Z1
-	VMOVUPS      (DX)(BX*1), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VADDPD       Z3, Z2, Z2
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y9, Y0, Y1
+	VADDPS       Y9, Y1, Y1
+	VMOVUPS      32(DX), Y9
+	VFMADD231PS  Y9, Y0, Y2
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      64(DX), Y9
+	VFMADD231PS  Y9, Y0, Y3
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      96(DX), Y9
+	VFMADD231PS  Y9, Y0, Y4
+	VADDPS       Y9, Y4, Y4
+	VMOVUPS      128(DX), Y9
+	VFMADD231PS  Y9, Y0, Y5
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      160(DX), Y9
+	VFMADD231PS  Y9, Y0, Y6
+	VADDPS       Y9, Y6, Y6
+	VMOVUPS      192(DX), Y9
+	VFMADD231PS  Y9, Y0, Y7
+	VADDPS       Y9, Y7, Y7
+	VMOVUPS      224(DX), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VADDPS       Y9, Y8, Y8
 
 skip308:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, (DX)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while305
-
-done306:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+2, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+2, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while287
-
-done288:
-while309:
-	CMPQ m+80(FP), $+1
-	JL   done310
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while311:
-	CMPQ   CX, $+512
-	JL     done312
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop313:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Z9
-	VFMADD231PD  (R8), Z9, Z1
-	VFMADD231PD  64(R8), Z9, Z2
-	VFMADD231PD  128(R8), Z9, Z3
-	VFMADD231PD  192(R8), Z9, Z4
-	VFMADD231PD  256(R8), Z9, Z5
-	VFMADD231PD  320(R8), Z9, Z6
-	VFMADD231PD  384(R8), Z9, Z7
-	VFMADD231PD  448(R8), Z9, Z8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop313
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip314
-	VMOVUPS      (DX), Z9
-	VFMADD231PD  Z9, Z0, Z1
-	VADDPD       Z9, Z1, Z1
-	VMOVUPS      64(DX), Z9
-	VFMADD231PD  Z9, Z0, Z2
-	VADDPD       Z9, Z2, Z2
-	VMOVUPS      128(DX), Z9
-	VFMADD231PD  Z9, Z0, Z3
-	VADDPD       Z9, Z3, Z3
-	VMOVUPS      192(DX), Z9
-	VFMADD231PD  Z9, Z0, Z4
-	VADDPD       Z9, Z4, Z4
-	VMOVUPS      256(DX), Z9
-	VFMADD231PD  Z9, Z0, Z5
-	VADDPD       Z9, Z5, Z5
-	VMOVUPS      320(DX), Z9
-	VFMADD231PD  Z9, Z0, Z6
-	VADDPD       Z9, Z6, Z6
-	VMOVUPS      384(DX), Z9
-	VFMADD231PD  Z9, Z0, Z7
-	VADDPD       Z9, Z7, Z7
-	VMOVUPS      448(DX), Z9
-	VFMADD231PD  Z9, Z0, Z8
-	VADDPD       Z9, Z8, Z8
-
-skip314:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
-	VMOVUPS Z5, 256(DX)
-	VMOVUPS Z6, 320(DX)
-	VMOVUPS Z7, 384(DX)
-	VMOVUPS Z8, 448(DX)
-	ADDQ    $+512, AX
-	SUBQ    $+512, CX
-	JMP     while311
-
-done312:
-while315:
-	CMPQ   CX, $+256
-	JL     done316
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop317:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Z5
-	VFMADD231PD  (R8), Z5, Z1
-	VFMADD231PD  64(R8), Z5, Z2
-	VFMADD231PD  128(R8), Z5, Z3
-	VFMADD231PD  192(R8), Z5, Z4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop317
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip318
-	VMOVUPS      (DX), Z5
-	VFMADD231PD  Z5, Z0, Z1
-	VADDPD       Z5, Z1, Z1
-	VMOVUPS      64(DX), Z5
-	VFMADD231PD  Z5, Z0, Z2
-	VADDPD       Z5, Z2, Z2
-	VMOVUPS      128(DX), Z5
-	VFMADD231PD  Z5, Z0, Z3
-	VADDPD       Z5, Z3, Z3
-	VMOVUPS      192(DX), Z5
-	VFMADD231PD  Z5, Z0, Z4
-	VADDPD       Z5, Z4, Z4
-
-skip318:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	VMOVUPS Z4, 192(DX)
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, 64(DX)
+	VMOVUPS Y4, 96(DX)
+	VMOVUPS Y5, 128(DX)
+	VMOVUPS Y6, 160(DX)
+	VMOVUPS Y7, 192(DX)
+	VMOVUPS Y8, 224(DX)
 	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while315
+	SUBQ    $+8, CX
+	JG      group301
 
-done316:
-while319:
-	CMPQ   CX, $+192
-	JL     done320
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop321:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Z4
-	VFMADD231PD  (R8), Z4, Z1
-	VFMADD231PD  64(R8), Z4, Z2
-	VFMADD231PD  128(R8), Z4, Z3
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop321
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip322
-	VMOVUPS      (DX), Z4
-	VFMADD231PD  Z4, Z0, Z1
-	VADDPD       Z4, Z1, Z1
-	VMOVUPS      64(DX), Z4
-	VFMADD231PD  Z4, Z0, Z2
-	VADDPD       Z4, Z2, Z2
-	VMOVUPS      128(DX), Z4
-	VFMADD231PD  Z4, Z0, Z3
-	VADDPD       Z4, Z3, Z3
-
-skip322:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	VMOVUPS Z3, 128(DX)
-	ADDQ    $+192, AX
-	SUBQ    $+192, CX
-	JMP     while319
-
-done320:
-while323:
-	CMPQ   CX, $+128
-	JL     done324
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop325:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Z3
-	VFMADD231PD  (R8), Z3, Z1
-	VFMADD231PD  64(R8), Z3, Z2
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop325
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip326
-	VMOVUPS      (DX), Z3
-	VFMADD231PD  Z3, Z0, Z1
-	VADDPD       Z3, Z1, Z1
-	VMOVUPS      64(DX), Z3
-	VFMADD231PD  Z3, Z0, Z2
-	VADDPD       Z3, Z2, Z2
-
-skip326:
-	VMOVUPS Z1, (DX)
-	VMOVUPS Z2, 64(DX)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while323
-
-done324:
-while327:
-	CMPQ   CX, $+64
-	JL     done328
-	VXORPS X1, X1, X1
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop329:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Z2
-	VFMADD231PD  (R8), Z2, Z1
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop329
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip330
-	VMOVUPS      (DX), Z2
-	VFMADD231PD  Z2, Z0, Z1
-	VADDPD       Z2, Z1, Z1
-
-skip330:
-	VMOVUPS Z1, (DX)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while327
-
-done328:
+done302:
 	MOVQ   aStride+48(FP), AX
 	IMUL3Q $+1, AX, AX
 	ADDQ   AX, a+16(FP)
@@ -7472,28 +7670,368 @@ done328:
 	IMUL3Q $+1, AX, AX
 	ADDQ   AX, c+8(FP)
 	SUBQ   $+1, m+80(FP)
-	JMP    while309
+	JG     group294
+	JMP    done295
 
-done310:
-	VZEROUPPER
-	RET
-
-variant232:
-	CMPQ         AX, $0x24
-	JNE          variant331
-	VMOVSD       growth+104(FP), X0
-	VCVTSD2SS    X0, X0, X0
-	VBROADCASTSS X0, Y0
-
-while332:
-	CMPQ m+80(FP), $+5
-	JL   done333
+size299:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while334:
-	CMPQ   CX, $+64
-	JL     done335
+group309:
+	CMPQ CX, $+4
+	JGE  size311
+	CMPQ CX, $+2
+	JGE  size312
+
+size312:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop313:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VBROADCASTSS (DX), Y5
+	VFMADD231PS  Y6, Y5, Y1
+	VFMADD231PS  Y7, Y5, Y2
+	VBROADCASTSS (DX)(BX*1), Y5
+	VFMADD231PS  Y6, Y5, Y3
+	VFMADD231PS  Y7, Y5, Y4
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop313
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip314
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y5, Y0, Y1
+	VADDPS       Y5, Y1, Y1
+	VMOVUPS      32(DX), Y5
+	VFMADD231PS  Y5, Y0, Y2
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y5
+	VFMADD231PS  Y5, Y0, Y3
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VADDPS       Y5, Y4, Y4
+
+skip314:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	VMOVUPS Y4, 32(DX)(BX*1)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group309
+	JMP     done310
+
+size311:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop315:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y10
+	VMOVUPS      32(R9), Y11
+	VMOVUPS      64(R9), Y12
+	VMOVUPS      96(R9), Y13
+	VBROADCASTSS (DX), Y9
+	VFMADD231PS  Y10, Y9, Y1
+	VFMADD231PS  Y11, Y9, Y2
+	VFMADD231PS  Y12, Y9, Y3
+	VFMADD231PS  Y13, Y9, Y4
+	VBROADCASTSS (DX)(BX*1), Y9
+	VFMADD231PS  Y10, Y9, Y5
+	VFMADD231PS  Y11, Y9, Y6
+	VFMADD231PS  Y12, Y9, Y7
+	VFMADD231PS  Y13, Y9, Y8
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop315
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip316
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y9, Y0, Y1
+	VADDPS       Y9, Y1, Y1
+	VMOVUPS      32(DX), Y9
+	VFMADD231PS  Y9, Y0, Y2
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      64(DX), Y9
+	VFMADD231PS  Y9, Y0, Y3
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      96(DX), Y9
+	VFMADD231PS  Y9, Y0, Y4
+	VADDPS       Y9, Y4, Y4
+	VMOVUPS      (DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y5
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      32(DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y6
+	VADDPS       Y9, Y6, Y6
+	VMOVUPS      64(DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y7
+	VADDPS       Y9, Y7, Y7
+	VMOVUPS      96(DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VADDPS       Y9, Y8, Y8
+
+skip316:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, 64(DX)
+	VMOVUPS Y4, 96(DX)
+	VMOVUPS Y5, (DX)(BX*1)
+	VMOVUPS Y6, 32(DX)(BX*1)
+	VMOVUPS Y7, 64(DX)(BX*1)
+	VMOVUPS Y8, 96(DX)(BX*1)
+	ADDQ    $+128, AX
+	SUBQ    $+4, CX
+	JG      group309
+
+done310:
+	MOVQ   aStride+48(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, a+16(FP)
+	MOVQ   cStride+40(FP), AX
+	IMUL3Q $+2, AX, AX
+	ADDQ   AX, c+8(FP)
+	SUBQ   $+2, m+80(FP)
+	JG     group294
+	JMP    done295
+
+size298:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
+
+group317:
+	CMPQ CX, $+2
+	JGE  size319
+
+size319:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop320:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (DX), Y7
+	VFMADD231PS  Y8, Y7, Y1
+	VFMADD231PS  Y9, Y7, Y2
+	VBROADCASTSS (DX)(BX*1), Y7
+	VFMADD231PS  Y8, Y7, Y3
+	VFMADD231PS  Y9, Y7, Y4
+	VBROADCASTSS (DX)(BX*2), Y7
+	VFMADD231PS  Y8, Y7, Y5
+	VFMADD231PS  Y9, Y7, Y6
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop320
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip321
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y7, Y0, Y1
+	VADDPS       Y7, Y1, Y1
+	VMOVUPS      32(DX), Y7
+	VFMADD231PS  Y7, Y0, Y2
+	VADDPS       Y7, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y7
+	VFMADD231PS  Y7, Y0, Y3
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y7
+	VFMADD231PS  Y7, Y0, Y4
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      (DX)(BX*2), Y7
+	VFMADD231PS  Y7, Y0, Y5
+	VADDPS       Y7, Y5, Y5
+	VMOVUPS      32(DX)(BX*2), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VADDPS       Y7, Y6, Y6
+
+skip321:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	VMOVUPS Y4, 32(DX)(BX*1)
+	VMOVUPS Y5, (DX)(BX*2)
+	VMOVUPS Y6, 32(DX)(BX*2)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group317
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+3, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+3, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+3, m+80(FP)
+	JG      group294
+	JMP     done295
+
+size297:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
+
+group322:
+	CMPQ CX, $+2
+	JGE  size324
+
+size324:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
+
+loop325:
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	VBROADCASTSS (DX), Y9
+	VFMADD231PS  Y10, Y9, Y1
+	VFMADD231PS  Y11, Y9, Y2
+	VBROADCASTSS (DX)(BX*1), Y9
+	VFMADD231PS  Y10, Y9, Y3
+	VFMADD231PS  Y11, Y9, Y4
+	VBROADCASTSS (DX)(BX*2), Y9
+	VFMADD231PS  Y10, Y9, Y5
+	VFMADD231PS  Y11, Y9, Y6
+	VBROADCASTSS (SI), Y9
+	VFMADD231PS  Y10, Y9, Y7
+	VFMADD231PS  Y11, Y9, Y8
+	ADDQ         aStep+56(FP), DX
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
+	JL           loop325
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
+	CMPQ         keep+96(FP), $+0
+	JE           skip326
+	VMOVUPS      (DX), Y9
+	VFMADD231PS  Y9, Y0, Y1
+	VADDPS       Y9, Y1, Y1
+	VMOVUPS      32(DX), Y9
+	VFMADD231PS  Y9, Y0, Y2
+	VADDPS       Y9, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y3
+	VADDPS       Y9, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y9
+	VFMADD231PS  Y9, Y0, Y4
+	VADDPS       Y9, Y4, Y4
+	VMOVUPS      (DX)(BX*2), Y9
+	VFMADD231PS  Y9, Y0, Y5
+	VADDPS       Y9, Y5, Y5
+	VMOVUPS      32(DX)(BX*2), Y9
+	VFMADD231PS  Y9, Y0, Y6
+	VADDPS       Y9, Y6, Y6
+	VMOVUPS      (SI), Y9
+	VFMADD231PS  Y9, Y0, Y7
+	VADDPS       Y9, Y7, Y7
+	VMOVUPS      32(SI), Y9
+	VFMADD231PS  Y9, Y0, Y8
+	VADDPS       Y9, Y8, Y8
+
+skip326:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	VMOVUPS Y4, 32(DX)(BX*1)
+	VMOVUPS Y5, (DX)(BX*2)
+	VMOVUPS Y6, 32(DX)(BX*2)
+	VMOVUPS Y7, (SI)
+	VMOVUPS Y8, 32(SI)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group322
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+4, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+4, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+4, m+80(FP)
+	JG      group294
+	JMP     done295
+
+size296:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
+
+group327:
+	CMPQ CX, $+2
+	JGE  size329
+
+size329:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -7506,16 +8044,14 @@ while334:
 	VXORPS X10, X10, X10
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
 	MOVQ   b+24(FP), DI
 	ADDQ   AX, DI
 	MOVQ   rows+32(FP), R8
 	XORL   R9, R9
 
-loop336:
+loop330:
 	MOVLQSX      (R8)(R9*4), R10
 	IMULQ        bStride+64(FP), R10
 	ADDQ         DI, R10
@@ -7540,16 +8076,14 @@ loop336:
 	ADDQ         aStep+56(FP), SI
 	ADDQ         $+1, R9
 	CMPQ         R9, n+88(FP)
-	JL           loop336
+	JL           loop330
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip337
+	JE           skip331
 	VMOVUPS      (DX), Y11
 	VFMADD231PS  Y11, Y0, Y1
 	VADDPS       Y11, Y1, Y1
@@ -7581,7 +8115,7 @@ loop336:
 	VFMADD231PS  Y11, Y0, Y10
 	VADDPS       Y11, Y10, Y10
 
-skip337:
+skip331:
 	VMOVUPS Y1, (DX)
 	VMOVUPS Y2, 32(DX)
 	VMOVUPS Y3, (DX)(BX*1)
@@ -7593,29 +8127,90 @@ skip337:
 	VMOVUPS Y9, (SI)(BX*1)
 	VMOVUPS Y10, 32(SI)(BX*1)
 	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while334
+	SUBQ    $+2, CX
+	JG      group327
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+5, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+5, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+5, m+80(FP)
+	JG      group294
 
-done335:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+5, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+5, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+5, m+80(FP)
-	JMP    while332
+done295:
+	VZEROUPPER
+	RET
 
-done333:
-while338:
+variant293:
+	CMPQ         AX, $0x28
+	JNE          variant332
+	VMOVSD       growth+104(FP), X0
+	VBROADCASTSD X0, Y0
+
+group333:
+	CMPQ m+80(FP), $+5
+	JGE  size335
 	CMPQ m+80(FP), $+4
-	JL   done339
+	JGE  size336
+	CMPQ m+80(FP), $+3
+	JGE  size337
+	CMPQ m+80(FP), $+2
+	JGE  size338
+	CMPQ m+80(FP), $+1
+	JGE  size339
+
+size339:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while340:
-	CMPQ   CX, $+64
-	JL     done341
+group340:
+	CMPQ CX, $+8
+	JGE  size342
+	CMPQ CX, $+2
+	JGE  size343
+
+size343:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   a+16(FP), DX
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
+
+loop344:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Y3
+	VFMADD231PD  (R8), Y3, Y1
+	VFMADD231PD  32(R8), Y3, Y2
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop344
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	CMPQ         keep+96(FP), $+0
+	JE           skip345
+	VMOVUPS      (DX), Y3
+	VFMADD231PD  Y3, Y0, Y1
+	VADDPD       Y3, Y1, Y1
+	VMOVUPS      32(DX), Y3
+	VFMADD231PD  Y3, Y0, Y2
+	VADDPD       Y3, Y2, Y2
+
+skip345:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group340
+	JMP     done341
+
+size342:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -7625,112 +8220,97 @@ while340:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
+	MOVQ   b+24(FP), BX
+	ADDQ   AX, BX
+	MOVQ   rows+32(FP), SI
+	XORL   DI, DI
 
-loop342:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Y10
-	VMOVUPS      32(R10), Y11
-	VBROADCASTSS (DX), Y9
-	VFMADD231PS  Y10, Y9, Y1
-	VFMADD231PS  Y11, Y9, Y2
-	VBROADCASTSS (DX)(BX*1), Y9
-	VFMADD231PS  Y10, Y9, Y3
-	VFMADD231PS  Y11, Y9, Y4
-	VBROADCASTSS (DX)(BX*2), Y9
-	VFMADD231PS  Y10, Y9, Y5
-	VFMADD231PS  Y11, Y9, Y6
-	VBROADCASTSS (SI), Y9
-	VFMADD231PS  Y10, Y9, Y7
-	VFMADD231PS  Y11, Y9, Y8
+loop346:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        bStride+64(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX), Y9
+	VFMADD231PD  (R8), Y9, Y1
+	VFMADD231PD  32(R8), Y9, Y2
+	VFMADD231PD  64(R8), Y9, Y3
+	VFMADD231PD  96(R8), Y9, Y4
+	VFMADD231PD  128(R8), Y9, Y5
+	VFMADD231PD  160(R8), Y9, Y6
+	VFMADD231PD  192(R8), Y9, Y7
+	VFMADD231PD  224(R8), Y9, Y8
 	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop342
+	ADDQ         $+1, DI
+	CMPQ         DI, n+88(FP)
+	JL           loop346
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip343
+	JE           skip347
 	VMOVUPS      (DX), Y9
-	VFMADD231PS  Y9, Y0, Y1
-	VADDPS       Y9, Y1, Y1
+	VFMADD231PD  Y9, Y0, Y1
+	VADDPD       Y9, Y1, Y1
 	VMOVUPS      32(DX), Y9
-	VFMADD231PS  Y9, Y0, Y2
-	VADDPS       Y9, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y3
-	VADDPS       Y9, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y4
-	VADDPS       Y9, Y4, Y4
-	VMOVUPS      (DX)(BX*2), Y9
-	VFMADD231PS  Y9, Y0, Y5
-	VADDPS       Y9, Y5, Y5
-	VMOVUPS      32(DX)(BX*2), Y9
-	VFMADD231PS  Y9, Y0, Y6
-	VADDPS       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VFMADD231PS  Y9, Y0, Y7
-	VADDPS       Y9, Y7, Y7
-	VMOVUPS      32(SI), Y9
-	VFMADD231PS  Y9, Y0, Y8
-	VADDPS       Y9, Y8, Y8
+	VFMADD231PD  Y9, Y0, Y2
+	VADDPD       Y9, Y2, Y2
+	VMOVUPS      64(DX), Y9
+	VFMADD231PD  Y9, Y0, Y3
+	VADDPD       Y9, Y3, Y3
+	VMOVUPS      96(DX), Y9
+	VFMADD231PD  Y9, Y0, Y4
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      128(DX), Y9
+	VFMADD231PD  Y9, Y0, Y5
+	VADDPD       Y9, Y5, Y5
+	VMOVUPS      160(DX), Y9
+	VFMADD231PD  Y9, Y0, Y6
+	VADDPD       Y9, Y6, Y6
+	VMOVUPS      192(DX), Y9
+	VFMADD231PD  Y9, Y0, Y7
+	VADDPD       Y9, Y7, Y7
+	VMOVUPS      224(DX), Y9
+	VFMADD231PD  Y9, Y0, Y8
+	VADDPD       Y9, Y8, Y8
 
-skip343:
+skip347:
 	VMOVUPS Y1, (DX)
 	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	VMOVUPS Y4, 32(DX)(BX*1)
-	VMOVUPS Y5, (DX)(BX*2)
-	VMOVUPS Y6, 32(DX)(BX*2)
-	VMOVUPS Y7, (SI)
-	VMOVUPS Y8, 32(SI)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while340
+	VMOVUPS Y3, 64(DX)
+	VMOVUPS Y4, 96(DX)
+	VMOVUPS Y5, 128(DX)
+	VMOVUPS Y6, 160(DX)
+	VMOVUPS Y7, 192(DX)
+	VMOVUPS Y8, 224(DX)
+	ADDQ    $+256, AX
+	SUBQ    $+8, CX
+	JG      group340
 
 done341:
 	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+4, AX, AX
+	IMUL3Q $+1, AX, AX
 	ADDQ   AX, a+16(FP)
 	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+4, AX, AX
+	IMUL3Q $+1, AX, AX
 	ADDQ   AX, c+8(FP)
-	SUBQ   $+4, m+80(FP)
-	JMP    while338
+	SUBQ   $+1, m+80(FP)
+	JG     group333
+	JMP    done334
 
-done339:
-while344:
-	CMPQ m+80(FP), $+3
-	JL   done345
+size338:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while346:
-	CMPQ   CX, $+64
-	JL     done347
+group348:
+	CMPQ CX, $+4
+	JGE  size350
+	CMPQ CX, $+2
+	JGE  size351
+
+size351:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
 	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
 	MOVQ   b+24(FP), SI
@@ -7738,80 +8318,51 @@ while346:
 	MOVQ   rows+32(FP), DI
 	XORL   R8, R8
 
-loop348:
+loop352:
 	MOVLQSX      (DI)(R8*4), R9
 	IMULQ        bStride+64(FP), R9
 	ADDQ         SI, R9
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSS (DX), Y7
-	VFMADD231PS  Y8, Y7, Y1
-	VFMADD231PS  Y9, Y7, Y2
-	VBROADCASTSS (DX)(BX*1), Y7
-	VFMADD231PS  Y8, Y7, Y3
-	VFMADD231PS  Y9, Y7, Y4
-	VBROADCASTSS (DX)(BX*2), Y7
-	VFMADD231PS  Y8, Y7, Y5
-	VFMADD231PS  Y9, Y7, Y6
+	VMOVUPS      (R9), Y6
+	VMOVUPS      32(R9), Y7
+	VBROADCASTSD (DX), Y5
+	VFMADD231PD  Y6, Y5, Y1
+	VFMADD231PD  Y7, Y5, Y2
+	VBROADCASTSD (DX)(BX*1), Y5
+	VFMADD231PD  Y6, Y5, Y3
+	VFMADD231PD  Y7, Y5, Y4
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
-	JL           loop348
+	JL           loop352
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
 	CMPQ         keep+96(FP), $+0
-	JE           skip349
-	VMOVUPS      (DX), Y7
-	VFMADD231PS  Y7, Y0, Y1
-	VADDPS       Y7, Y1, Y1
-	VMOVUPS      32(DX), Y7
-	VFMADD231PS  Y7, Y0, Y2
-	VADDPS       Y7, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y7
-	VFMADD231PS  Y7, Y0, Y3
-	VADDPS       Y7, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y7
-	VFMADD231PS  Y7, Y0, Y4
-	VADDPS       Y7, Y4, Y4
-	VMOVUPS      (DX)(BX*2), Y7
-	VFMADD231PS  Y7, Y0, Y5
-	VADDPS       Y7, Y5, Y5
-	VMOVUPS      32(DX)(BX*2), Y7
-	VFMADD231PS  Y7, Y0, Y6
-	VADDPS       Y7, Y6, Y6
+	JE           skip353
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y5, Y0, Y1
+	VADDPD       Y5, Y1, Y1
+	VMOVUPS      32(DX), Y5
+	VFMADD231PD  Y5, Y0, Y2
+	VADDPD       Y5, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y5
+	VFMADD231PD  Y5, Y0, Y3
+	VADDPD       Y5, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VADDPD       Y5, Y4, Y4
 
-skip349:
+skip353:
 	VMOVUPS Y1, (DX)
 	VMOVUPS Y2, 32(DX)
 	VMOVUPS Y3, (DX)(BX*1)
 	VMOVUPS Y4, 32(DX)(BX*1)
-	VMOVUPS Y5, (DX)(BX*2)
-	VMOVUPS Y6, 32(DX)(BX*2)
 	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while346
+	SUBQ    $+2, CX
+	JG      group348
+	JMP     done349
 
-done347:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while344
-
-done345:
-while350:
-	CMPQ m+80(FP), $+2
-	JL   done351
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while352:
-	CMPQ   CX, $+128
-	JL     done353
+size350:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -7835,16 +8386,16 @@ loop354:
 	VMOVUPS      32(R9), Y11
 	VMOVUPS      64(R9), Y12
 	VMOVUPS      96(R9), Y13
-	VBROADCASTSS (DX), Y9
-	VFMADD231PS  Y10, Y9, Y1
-	VFMADD231PS  Y11, Y9, Y2
-	VFMADD231PS  Y12, Y9, Y3
-	VFMADD231PS  Y13, Y9, Y4
-	VBROADCASTSS (DX)(BX*1), Y9
-	VFMADD231PS  Y10, Y9, Y5
-	VFMADD231PS  Y11, Y9, Y6
-	VFMADD231PS  Y12, Y9, Y7
-	VFMADD231PS  Y13, Y9, Y8
+	VBROADCASTSD (DX), Y9
+	VFMADD231PD  Y10, Y9, Y1
+	VFMADD231PD  Y11, Y9, Y2
+	VFMADD231PD  Y12, Y9, Y3
+	VFMADD231PD  Y13, Y9, Y4
+	VBROADCASTSD (DX)(BX*1), Y9
+	VFMADD231PD  Y10, Y9, Y5
+	VFMADD231PD  Y11, Y9, Y6
+	VFMADD231PD  Y12, Y9, Y7
+	VFMADD231PD  Y13, Y9, Y8
 	ADDQ         aStep+56(FP), DX
 	ADDQ         $+1, R8
 	CMPQ         R8, n+88(FP)
@@ -7855,29 +8406,29 @@ loop354:
 	CMPQ         keep+96(FP), $+0
 	JE           skip355
 	VMOVUPS      (DX), Y9
-	VFMADD231PS  Y9, Y0, Y1
-	VADDPS       Y9, Y1, Y1
+	VFMADD231PD  Y9, Y0, Y1
+	VADDPD       Y9, Y1, Y1
 	VMOVUPS      32(DX), Y9
-	VFMADD231PS  Y9, Y0, Y2
-	VADDPS       Y9, Y2, Y2
+	VFMADD231PD  Y9, Y0, Y2
+	VADDPD       Y9, Y2, Y2
 	VMOVUPS      64(DX), Y9
-	VFMADD231PS  Y9, Y0, Y3
-	VADDPS       Y9, Y3, Y3
+	VFMADD231PD  Y9, Y0, Y3
+	VADDPD       Y9, Y3, Y3
 	VMOVUPS      96(DX), Y9
-	VFMADD231PS  Y9, Y0, Y4
-	VADDPS       Y9, Y4, Y4
+	VFMADD231PD  Y9, Y0, Y4
+	VADDPD       Y9, Y4, Y4
 	VMOVUPS      (DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y5
-	VADDPS       Y9, Y5, Y5
+	VFMADD231PD  Y9, Y0, Y5
+	VADDPD       Y9, Y5, Y5
 	VMOVUPS      32(DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y6
-	VADDPS       Y9, Y6, Y6
+	VFMADD231PD  Y9, Y0, Y6
+	VADDPD       Y9, Y6, Y6
 	VMOVUPS      64(DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y7
-	VADDPS       Y9, Y7, Y7
+	VFMADD231PD  Y9, Y0, Y7
+	VADDPD       Y9, Y7, Y7
 	VMOVUPS      96(DX)(BX*1), Y9
-	VFMADD231PS  Y9, Y0, Y8
-	VADDPS       Y9, Y8, Y8
+	VFMADD231PD  Y9, Y0, Y8
+	VADDPD       Y9, Y8, Y8
 
 skip355:
 	VMOVUPS Y1, (DX)
@@ -7889,68 +8440,10 @@ skip355:
 	VMOVUPS Y7, 64(DX)(BX*1)
 	VMOVUPS Y8, 96(DX)(BX*1)
 	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while352
+	SUBQ    $+4, CX
+	JG      group348
 
-done353:
-while356:
-	CMPQ   CX, $+64
-	JL     done357
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop358:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VBROADCASTSS (DX), Y5
-	VFMADD231PS  Y6, Y5, Y1
-	VFMADD231PS  Y7, Y5, Y2
-	VBROADCASTSS (DX)(BX*1), Y5
-	VFMADD231PS  Y6, Y5, Y3
-	VFMADD231PS  Y7, Y5, Y4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop358
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip359
-	VMOVUPS      (DX), Y5
-	VFMADD231PS  Y5, Y0, Y1
-	VADDPS       Y5, Y1, Y1
-	VMOVUPS      32(DX), Y5
-	VFMADD231PS  Y5, Y0, Y2
-	VADDPS       Y5, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y5
-	VFMADD231PS  Y5, Y0, Y3
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y5
-	VFMADD231PS  Y5, Y0, Y4
-	VADDPS       Y5, Y4, Y4
-
-skip359:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	VMOVUPS Y4, 32(DX)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while356
-
-done357:
+done349:
 	MOVQ   aStride+48(FP), AX
 	IMUL3Q $+2, AX, AX
 	ADDQ   AX, a+16(FP)
@@ -7958,18 +8451,105 @@ done357:
 	IMUL3Q $+2, AX, AX
 	ADDQ   AX, c+8(FP)
 	SUBQ   $+2, m+80(FP)
-	JMP    while350
+	JG     group333
+	JMP    done334
 
-done351:
-while360:
-	CMPQ m+80(FP), $+1
-	JL   done361
+size337:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while362:
-	CMPQ   CX, $+256
-	JL     done363
+group356:
+	CMPQ CX, $+2
+	JGE  size358
+
+size358:
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   a+16(FP), DX
+	MOVQ   aStride+48(FP), BX
+	MOVQ   b+24(FP), SI
+	ADDQ   AX, SI
+	MOVQ   rows+32(FP), DI
+	XORL   R8, R8
+
+loop359:
+	MOVLQSX      (DI)(R8*4), R9
+	IMULQ        bStride+64(FP), R9
+	ADDQ         SI, R9
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (DX), Y7
+	VFMADD231PD  Y8, Y7, Y1
+	VFMADD231PD  Y9, Y7, Y2
+	VBROADCASTSD (DX)(BX*1), Y7
+	VFMADD231PD  Y8, Y7, Y3
+	VFMADD231PD  Y9, Y7, Y4
+	VBROADCASTSD (DX)(BX*2), Y7
+	VFMADD231PD  Y8, Y7, Y5
+	VFMADD231PD  Y9, Y7, Y6
+	ADDQ         aStep+56(FP), DX
+	ADDQ         $+1, R8
+	CMPQ         R8, n+88(FP)
+	JL           loop359
+	MOVQ         c+8(FP), DX
+	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	CMPQ         keep+96(FP), $+0
+	JE           skip360
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y7, Y0, Y1
+	VADDPD       Y7, Y1, Y1
+	VMOVUPS      32(DX), Y7
+	VFMADD231PD  Y7, Y0, Y2
+	VADDPD       Y7, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y7
+	VFMADD231PD  Y7, Y0, Y3
+	VADDPD       Y7, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y7
+	VFMADD231PD  Y7, Y0, Y4
+	VADDPD       Y7, Y4, Y4
+	VMOVUPS      (DX)(BX*2), Y7
+	VFMADD231PD  Y7, Y0, Y5
+	VADDPD       Y7, Y5, Y5
+	VMOVUPS      32(DX)(BX*2), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VADDPD       Y7, Y6, Y6
+
+skip360:
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	VMOVUPS Y4, 32(DX)(BX*1)
+	VMOVUPS Y5, (DX)(BX*2)
+	VMOVUPS Y6, 32(DX)(BX*2)
+	ADDQ    $+64, AX
+	SUBQ    $+2, CX
+	JG      group356
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+3, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+3, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+3, m+80(FP)
+	JG      group333
+	JMP     done334
+
+size336:
+	XORL AX, AX
+	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
+
+group361:
+	CMPQ CX, $+2
+	JGE  size363
+
+size363:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -7979,140 +8559,101 @@ while362:
 	VXORPS X7, X7, X7
 	VXORPS X8, X8, X8
 	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
+	MOVQ   aStride+48(FP), BX
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
+	MOVQ   b+24(FP), DI
+	ADDQ   AX, DI
+	MOVQ   rows+32(FP), R8
+	XORL   R9, R9
 
 loop364:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Y9
-	VFMADD231PS  (R8), Y9, Y1
-	VFMADD231PS  32(R8), Y9, Y2
-	VFMADD231PS  64(R8), Y9, Y3
-	VFMADD231PS  96(R8), Y9, Y4
-	VFMADD231PS  128(R8), Y9, Y5
-	VFMADD231PS  160(R8), Y9, Y6
-	VFMADD231PS  192(R8), Y9, Y7
-	VFMADD231PS  224(R8), Y9, Y8
+	MOVLQSX      (R8)(R9*4), R10
+	IMULQ        bStride+64(FP), R10
+	ADDQ         DI, R10
+	VMOVUPS      (R10), Y10
+	VMOVUPS      32(R10), Y11
+	VBROADCASTSD (DX), Y9
+	VFMADD231PD  Y10, Y9, Y1
+	VFMADD231PD  Y11, Y9, Y2
+	VBROADCASTSD (DX)(BX*1), Y9
+	VFMADD231PD  Y10, Y9, Y3
+	VFMADD231PD  Y11, Y9, Y4
+	VBROADCASTSD (DX)(BX*2), Y9
+	VFMADD231PD  Y10, Y9, Y5
+	VFMADD231PD  Y11, Y9, Y6
+	VBROADCASTSD (SI), Y9
+	VFMADD231PD  Y10, Y9, Y7
+	VFMADD231PD  Y11, Y9, Y8
 	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
+	ADDQ         aStep+56(FP), SI
+	ADDQ         $+1, R9
+	CMPQ         R9, n+88(FP)
 	JL           loop364
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
+	MOVQ         cStride+40(FP), BX
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
 	JE           skip365
 	VMOVUPS      (DX), Y9
-	VFMADD231PS  Y9, Y0, Y1
-	VADDPS       Y9, Y1, Y1
+	VFMADD231PD  Y9, Y0, Y1
+	VADDPD       Y9, Y1, Y1
 	VMOVUPS      32(DX), Y9
-	VFMADD231PS  Y9, Y0, Y2
-	VADDPS       Y9, Y2, Y2
-	VMOVUPS      64(DX), Y9
-	VFMADD231PS  Y9, Y0, Y3
-	VADDPS       Y9, Y3, Y3
-	VMOVUPS      96(DX), Y9
-	VFMADD231PS  Y9, Y0, Y4
-	VADDPS       Y9, Y4, Y4
-	VMOVUPS      128(DX), Y9
-	VFMADD231PS  Y9, Y0, Y5
-	VADDPS       Y9, Y5, Y5
-	VMOVUPS      160(DX), Y9
-	VFMADD231PS  Y9, Y0, Y6
-	VADDPS       Y9, Y6, Y6
-	VMOVUPS      192(DX), Y9
-	VFMADD231PS  Y9, Y0, Y7
-	VADDPS       Y9, Y7, Y7
-	VMOVUPS      224(DX), Y9
-	VFMADD231PS  Y9, Y0, Y8
-	VADDPS       Y9, Y8, Y8
+	VFMADD231PD  Y9, Y0, Y2
+	VADDPD       Y9, Y2, Y2
+	VMOVUPS      (DX)(BX*1), Y9
+	VFMADD231PD  Y9, Y0, Y3
+	VADDPD       Y9, Y3, Y3
+	VMOVUPS      32(DX)(BX*1), Y9
+	VFMADD231PD  Y9, Y0, Y4
+	VADDPD       Y9, Y4, Y4
+	VMOVUPS      (DX)(BX*2), Y9
+	VFMADD231PD  Y9, Y0, Y5
+	VADDPD       Y9, Y5, Y5
+	VMOVUPS      32(DX)(BX*2), Y9
+	VFMADD231PD  Y9, Y0, Y6
+	VADDPD       Y9, Y6, Y6
+	VMOVUPS      (SI), Y9
+	VFMADD231PD  Y9, Y0, Y7
+	VADDPD       Y9, Y7, Y7
+	VMOVUPS      32(SI), Y9
+	VFMADD231PD  Y9, Y0, Y8
+	VADDPD       Y9, Y8, Y8
 
 skip365:
 	VMOVUPS Y1, (DX)
 	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, 64(DX)
-	VMOVUPS Y4, 96(DX)
-	VMOVUPS Y5, 128(DX)
-	VMOVUPS Y6, 160(DX)
-	VMOVUPS Y7, 192(DX)
-	VMOVUPS Y8, 224(DX)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while362
-
-done363:
-while366:
-	CMPQ   CX, $+64
-	JL     done367
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop368:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX), Y3
-	VFMADD231PS  (R8), Y3, Y1
-	VFMADD231PS  32(R8), Y3, Y2
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop368
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip369
-	VMOVUPS      (DX), Y3
-	VFMADD231PS  Y3, Y0, Y1
-	VADDPS       Y3, Y1, Y1
-	VMOVUPS      32(DX), Y3
-	VFMADD231PS  Y3, Y0, Y2
-	VADDPS       Y3, Y2, Y2
-
-skip369:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
+	VMOVUPS Y3, (DX)(BX*1)
+	VMOVUPS Y4, 32(DX)(BX*1)
+	VMOVUPS Y5, (DX)(BX*2)
+	VMOVUPS Y6, 32(DX)(BX*2)
+	VMOVUPS Y7, (SI)
+	VMOVUPS Y8, 32(SI)
 	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while366
+	SUBQ    $+2, CX
+	JG      group361
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+4, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+4, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+4, m+80(FP)
+	JG      group333
+	JMP     done334
 
-done367:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while360
-
-done361:
-	VZEROUPPER
-	RET
-
-variant331:
-	CMPQ         AX, $0x28
-	JNE          variant370
-	VMOVSD       growth+104(FP), X0
-	VBROADCASTSD X0, Y0
-
-while371:
-	CMPQ m+80(FP), $+5
-	JL   done372
+size335:
 	XORL AX, AX
 	MOVQ width+72(FP), CX
+	SHRQ $0x05, CX
 
-while373:
-	CMPQ   CX, $+64
-	JL     done374
+group366:
+	CMPQ CX, $+2
+	JGE  size368
+
+size368:
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
 	VXORPS X3, X3, X3
@@ -8125,16 +8666,14 @@ while373:
 	VXORPS X10, X10, X10
 	MOVQ   a+16(FP), DX
 	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
+	LEAQ   (DX)(BX*2), SI
+	ADDQ   BX, SI
 	MOVQ   b+24(FP), DI
 	ADDQ   AX, DI
 	MOVQ   rows+32(FP), R8
 	XORL   R9, R9
 
-loop375:
+loop369:
 	MOVLQSX      (R8)(R9*4), R10
 	IMULQ        bStride+64(FP), R10
 	ADDQ         DI, R10
@@ -8159,16 +8698,14 @@ loop375:
 	ADDQ         aStep+56(FP), SI
 	ADDQ         $+1, R9
 	CMPQ         R9, n+88(FP)
-	JL           loop375
+	JL           loop369
 	MOVQ         c+8(FP), DX
 	ADDQ         AX, DX
 	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
+	LEAQ         (DX)(BX*2), SI
+	ADDQ         BX, SI
 	CMPQ         keep+96(FP), $+0
-	JE           skip376
+	JE           skip370
 	VMOVUPS      (DX), Y11
 	VFMADD231PD  Y11, Y0, Y1
 	VADDPD       Y11, Y1, Y1
@@ -8200,7 +8737,7 @@ loop375:
 	VFMADD231PD  Y11, Y0, Y10
 	VADDPD       Y11, Y10, Y10
 
-skip376:
+skip370:
 	VMOVUPS Y1, (DX)
 	VMOVUPS Y2, 32(DX)
 	VMOVUPS Y3, (DX)(BX*1)
@@ -8212,512 +8749,22 @@ skip376:
 	VMOVUPS Y9, (SI)(BX*1)
 	VMOVUPS Y10, 32(SI)(BX*1)
 	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while373
+	SUBQ    $+2, CX
+	JG      group366
+	MOVQ    aStride+48(FP), AX
+	IMUL3Q  $+5, AX, AX
+	ADDQ    AX, a+16(FP)
+	MOVQ    cStride+40(FP), AX
+	IMUL3Q  $+5, AX, AX
+	ADDQ    AX, c+8(FP)
+	SUBQ    $+5, m+80(FP)
+	JG      group333
 
-done374:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+5, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+5, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+5, m+80(FP)
-	JMP    while371
-
-done372:
-while377:
-	CMPQ m+80(FP), $+4
-	JL   done378
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while379:
-	CMPQ   CX, $+64
-	JL     done380
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   DX, SI
-	MOVQ   BX, DI
-	IMUL3Q $+3, DI, DI
-	ADDQ   DI, SI
-	MOVQ   b+24(FP), DI
-	ADDQ   AX, DI
-	MOVQ   rows+32(FP), R8
-	XORL   R9, R9
-
-loop381:
-	MOVLQSX      (R8)(R9*4), R10
-	IMULQ        bStride+64(FP), R10
-	ADDQ         DI, R10
-	VMOVUPS      (R10), Y10
-	VMOVUPS      32(R10), Y11
-	VBROADCASTSD (DX), Y9
-	VFMADD231PD  Y10, Y9, Y1
-	VFMADD231PD  Y11, Y9, Y2
-	VBROADCASTSD (DX)(BX*1), Y9
-	VFMADD231PD  Y10, Y9, Y3
-	VFMADD231PD  Y11, Y9, Y4
-	VBROADCASTSD (DX)(BX*2), Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y11, Y9, Y6
-	VBROADCASTSD (SI), Y9
-	VFMADD231PD  Y10, Y9, Y7
-	VFMADD231PD  Y11, Y9, Y8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         aStep+56(FP), SI
-	ADDQ         $+1, R9
-	CMPQ         R9, n+88(FP)
-	JL           loop381
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	MOVQ         DX, SI
-	MOVQ         BX, DI
-	IMUL3Q       $+3, DI, DI
-	ADDQ         DI, SI
-	CMPQ         keep+96(FP), $+0
-	JE           skip382
-	VMOVUPS      (DX), Y9
-	VFMADD231PD  Y9, Y0, Y1
-	VADDPD       Y9, Y1, Y1
-	VMOVUPS      32(DX), Y9
-	VFMADD231PD  Y9, Y0, Y2
-	VADDPD       Y9, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y3
-	VADDPD       Y9, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y4
-	VADDPD       Y9, Y4, Y4
-	VMOVUPS      (DX)(BX*2), Y9
-	VFMADD231PD  Y9, Y0, Y5
-	VADDPD       Y9, Y5, Y5
-	VMOVUPS      32(DX)(BX*2), Y9
-	VFMADD231PD  Y9, Y0, Y6
-	VADDPD       Y9, Y6, Y6
-	VMOVUPS      (SI), Y9
-	VFMADD231PD  Y9, Y0, Y7
-	VADDPD       Y9, Y7, Y7
-	VMOVUPS      32(SI), Y9
-	VFMADD231PD  Y9, Y0, Y8
-	VADDPD       Y9, Y8, Y8
-
-skip382:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	VMOVUPS Y4, 32(DX)(BX*1)
-	VMOVUPS Y5, (DX)(BX*2)
-	VMOVUPS Y6, 32(DX)(BX*2)
-	VMOVUPS Y7, (SI)
-	VMOVUPS Y8, 32(SI)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while379
-
-done380:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+4, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+4, m+80(FP)
-	JMP    while377
-
-done378:
-while383:
-	CMPQ m+80(FP), $+3
-	JL   done384
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while385:
-	CMPQ   CX, $+64
-	JL     done386
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop387:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Y8
-	VMOVUPS      32(R9), Y9
-	VBROADCASTSD (DX), Y7
-	VFMADD231PD  Y8, Y7, Y1
-	VFMADD231PD  Y9, Y7, Y2
-	VBROADCASTSD (DX)(BX*1), Y7
-	VFMADD231PD  Y8, Y7, Y3
-	VFMADD231PD  Y9, Y7, Y4
-	VBROADCASTSD (DX)(BX*2), Y7
-	VFMADD231PD  Y8, Y7, Y5
-	VFMADD231PD  Y9, Y7, Y6
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop387
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip388
-	VMOVUPS      (DX), Y7
-	VFMADD231PD  Y7, Y0, Y1
-	VADDPD       Y7, Y1, Y1
-	VMOVUPS      32(DX), Y7
-	VFMADD231PD  Y7, Y0, Y2
-	VADDPD       Y7, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y7
-	VFMADD231PD  Y7, Y0, Y3
-	VADDPD       Y7, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y7
-	VFMADD231PD  Y7, Y0, Y4
-	VADDPD       Y7, Y4, Y4
-	VMOVUPS      (DX)(BX*2), Y7
-	VFMADD231PD  Y7, Y0, Y5
-	VADDPD       Y7, Y5, Y5
-	VMOVUPS      32(DX)(BX*2), Y7
-	VFMADD231PD  Y7, Y0, Y6
-	VADDPD       Y7, Y6, Y6
-
-skip388:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	VMOVUPS Y4, 32(DX)(BX*1)
-	VMOVUPS Y5, (DX)(BX*2)
-	VMOVUPS Y6, 32(DX)(BX*2)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while385
-
-done386:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+3, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+3, m+80(FP)
-	JMP    while383
-
-done384:
-while389:
-	CMPQ m+80(FP), $+2
-	JL   done390
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while391:
-	CMPQ   CX, $+128
-	JL     done392
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop393:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Y10
-	VMOVUPS      32(R9), Y11
-	VMOVUPS      64(R9), Y12
-	VMOVUPS      96(R9), Y13
-	VBROADCASTSD (DX), Y9
-	VFMADD231PD  Y10, Y9, Y1
-	VFMADD231PD  Y11, Y9, Y2
-	VFMADD231PD  Y12, Y9, Y3
-	VFMADD231PD  Y13, Y9, Y4
-	VBROADCASTSD (DX)(BX*1), Y9
-	VFMADD231PD  Y10, Y9, Y5
-	VFMADD231PD  Y11, Y9, Y6
-	VFMADD231PD  Y12, Y9, Y7
-	VFMADD231PD  Y13, Y9, Y8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop393
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip394
-	VMOVUPS      (DX), Y9
-	VFMADD231PD  Y9, Y0, Y1
-	VADDPD       Y9, Y1, Y1
-	VMOVUPS      32(DX), Y9
-	VFMADD231PD  Y9, Y0, Y2
-	VADDPD       Y9, Y2, Y2
-	VMOVUPS      64(DX), Y9
-	VFMADD231PD  Y9, Y0, Y3
-	VADDPD       Y9, Y3, Y3
-	VMOVUPS      96(DX), Y9
-	VFMADD231PD  Y9, Y0, Y4
-	VADDPD       Y9, Y4, Y4
-	VMOVUPS      (DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y5
-	VADDPD       Y9, Y5, Y5
-	VMOVUPS      32(DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y6
-	VADDPD       Y9, Y6, Y6
-	VMOVUPS      64(DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y7
-	VADDPD       Y9, Y7, Y7
-	VMOVUPS      96(DX)(BX*1), Y9
-	VFMADD231PD  Y9, Y0, Y8
-	VADDPD       Y9, Y8, Y8
-
-skip394:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, 64(DX)
-	VMOVUPS Y4, 96(DX)
-	VMOVUPS Y5, (DX)(BX*1)
-	VMOVUPS Y6, 32(DX)(BX*1)
-	VMOVUPS Y7, 64(DX)(BX*1)
-	VMOVUPS Y8, 96(DX)(BX*1)
-	ADDQ    $+128, AX
-	SUBQ    $+128, CX
-	JMP     while391
-
-done392:
-while395:
-	CMPQ   CX, $+64
-	JL     done396
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	MOVQ   a+16(FP), DX
-	MOVQ   aStride+48(FP), BX
-	MOVQ   b+24(FP), SI
-	ADDQ   AX, SI
-	MOVQ   rows+32(FP), DI
-	XORL   R8, R8
-
-loop397:
-	MOVLQSX      (DI)(R8*4), R9
-	IMULQ        bStride+64(FP), R9
-	ADDQ         SI, R9
-	VMOVUPS      (R9), Y6
-	VMOVUPS      32(R9), Y7
-	VBROADCASTSD (DX), Y5
-	VFMADD231PD  Y6, Y5, Y1
-	VFMADD231PD  Y7, Y5, Y2
-	VBROADCASTSD (DX)(BX*1), Y5
-	VFMADD231PD  Y6, Y5, Y3
-	VFMADD231PD  Y7, Y5, Y4
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, R8
-	CMPQ         R8, n+88(FP)
-	JL           loop397
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	MOVQ         cStride+40(FP), BX
-	CMPQ         keep+96(FP), $+0
-	JE           skip398
-	VMOVUPS      (DX), Y5
-	VFMADD231PD  Y5, Y0, Y1
-	VADDPD       Y5, Y1, Y1
-	VMOVUPS      32(DX), Y5
-	VFMADD231PD  Y5, Y0, Y2
-	VADDPD       Y5, Y2, Y2
-	VMOVUPS      (DX)(BX*1), Y5
-	VFMADD231PD  Y5, Y0, Y3
-	VADDPD       Y5, Y3, Y3
-	VMOVUPS      32(DX)(BX*1), Y5
-	VFMADD231PD  Y5, Y0, Y4
-	VADDPD       Y5, Y4, Y4
-
-skip398:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, (DX)(BX*1)
-	VMOVUPS Y4, 32(DX)(BX*1)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while395
-
-done396:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+2, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+2, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+2, m+80(FP)
-	JMP    while389
-
-done390:
-while399:
-	CMPQ m+80(FP), $+1
-	JL   done400
-	XORL AX, AX
-	MOVQ width+72(FP), CX
-
-while401:
-	CMPQ   CX, $+256
-	JL     done402
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop403:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Y9
-	VFMADD231PD  (R8), Y9, Y1
-	VFMADD231PD  32(R8), Y9, Y2
-	VFMADD231PD  64(R8), Y9, Y3
-	VFMADD231PD  96(R8), Y9, Y4
-	VFMADD231PD  128(R8), Y9, Y5
-	VFMADD231PD  160(R8), Y9, Y6
-	VFMADD231PD  192(R8), Y9, Y7
-	VFMADD231PD  224(R8), Y9, Y8
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop403
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip404
-	VMOVUPS      (DX), Y9
-	VFMADD231PD  Y9, Y0, Y1
-	VADDPD       Y9, Y1, Y1
-	VMOVUPS      32(DX), Y9
-	VFMADD231PD  Y9, Y0, Y2
-	VADDPD       Y9, Y2, Y2
-	VMOVUPS      64(DX), Y9
-	VFMADD231PD  Y9, Y0, Y3
-	VADDPD       Y9, Y3, Y3
-	VMOVUPS      96(DX), Y9
-	VFMADD231PD  Y9, Y0, Y4
-	VADDPD       Y9, Y4, Y4
-	VMOVUPS      128(DX), Y9
-	VFMADD231PD  Y9, Y0, Y5
-	VADDPD       Y9, Y5, Y5
-	VMOVUPS      160(DX), Y9
-	VFMADD231PD  Y9, Y0, Y6
-	VADDPD       Y9, Y6, Y6
-	VMOVUPS      192(DX), Y9
-	VFMADD231PD  Y9, Y0, Y7
-	VADDPD       Y9, Y7, Y7
-	VMOVUPS      224(DX), Y9
-	VFMADD231PD  Y9, Y0, Y8
-	VADDPD       Y9, Y8, Y8
-
-skip404:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	VMOVUPS Y3, 64(DX)
-	VMOVUPS Y4, 96(DX)
-	VMOVUPS Y5, 128(DX)
-	VMOVUPS Y6, 160(DX)
-	VMOVUPS Y7, 192(DX)
-	VMOVUPS Y8, 224(DX)
-	ADDQ    $+256, AX
-	SUBQ    $+256, CX
-	JMP     while401
-
-done402:
-while405:
-	CMPQ   CX, $+64
-	JL     done406
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	MOVQ   a+16(FP), DX
-	MOVQ   b+24(FP), BX
-	ADDQ   AX, BX
-	MOVQ   rows+32(FP), SI
-	XORL   DI, DI
-
-loop407:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        bStride+64(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX), Y3
-	VFMADD231PD  (R8), Y3, Y1
-	VFMADD231PD  32(R8), Y3, Y2
-	ADDQ         aStep+56(FP), DX
-	ADDQ         $+1, DI
-	CMPQ         DI, n+88(FP)
-	JL           loop407
-	MOVQ         c+8(FP), DX
-	ADDQ         AX, DX
-	CMPQ         keep+96(FP), $+0
-	JE           skip408
-	VMOVUPS      (DX), Y3
-	VFMADD231PD  Y3, Y0, Y1
-	VADDPD       Y3, Y1, Y1
-	VMOVUPS      32(DX), Y3
-	VFMADD231PD  Y3, Y0, Y2
-	VADDPD       Y3, Y2, Y2
-
-skip408:
-	VMOVUPS Y1, (DX)
-	VMOVUPS Y2, 32(DX)
-	ADDQ    $+64, AX
-	SUBQ    $+64, CX
-	JMP     while405
-
-done406:
-	MOVQ   aStride+48(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, a+16(FP)
-	MOVQ   cStride+40(FP), AX
-	IMUL3Q $+1, AX, AX
-	ADDQ   AX, c+8(FP)
-	SUBQ   $+1, m+80(FP)
-	JMP    while399
-
-done400:
+done334:
 	VZEROUPPER
 	RET
 
-variant370:
+variant332:
 	RET
 
 // func scatter(variant int, c *byte, a *byte, x *byte, rows *byte, cStride int, width int, n int)
@@ -8725,13 +8772,116 @@ variant370:
 TEXT ·scatter(SB), NOSPLIT, $0-64
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant409
+	JNE  variant371
 	XORL AX, AX
 	MOVQ width+48(FP), CX
+	SHRQ $0x06, CX
 
-while410:
-	CMPQ    CX, $+512
-	JL      done411
+group372:
+	CMPQ CX, $+8
+	JGE  size374
+	CMPQ CX, $+4
+	JGE  size375
+	CMPQ CX, $+2
+	JGE  size376
+	CMPQ CX, $+1
+	JGE  size377
+
+size377:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z0
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop378:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Z1
+	VMOVUPS      (R8), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop378
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group372
+	JMP          done373
+
+size376:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop379:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Z2
+	VMOVUPS      (R8), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)
+	VMOVUPS      64(R8), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop379
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group372
+	JMP          done373
+
+size375:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop380:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Z4
+	VMOVUPS      (R8), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R8)
+	VMOVUPS      64(R8), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R8)
+	VMOVUPS      128(R8), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R8)
+	VMOVUPS      192(R8), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop380
+	ADDQ         $+256, AX
+	SUBQ         $+4, CX
+	JG           group372
+	JMP          done373
+
+size374:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z0
@@ -8748,7 +8898,7 @@ while410:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop412:
+loop381:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
@@ -8779,15 +8929,89 @@ loop412:
 	VMOVUPS      Z9, 448(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop412
+	JL           loop381
 	ADDQ         $+512, AX
-	SUBQ         $+512, CX
-	JMP          while410
+	SUBQ         $+8, CX
+	JG           group372
 
-done411:
-while413:
-	CMPQ    CX, $+256
-	JL      done414
+done373:
+	VZEROUPPER
+	RET
+
+variant371:
+	CMPQ AX, $0x48
+	JNE  variant382
+	XORL AX, AX
+	MOVQ width+48(FP), CX
+	SHRQ $0x06, CX
+
+group383:
+	CMPQ CX, $+8
+	JGE  size385
+	CMPQ CX, $+4
+	JGE  size386
+	CMPQ CX, $+2
+	JGE  size387
+	CMPQ CX, $+1
+	JGE  size388
+
+size388:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z0
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop389:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX)(DI*8), Z1
+	VMOVUPS      (R8), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPS      Z2, (R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop389
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group383
+	JMP          done384
+
+size387:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop390:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX)(DI*8), Z2
+	VMOVUPS      (R8), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPS      Z3, (R8)
+	VMOVUPS      64(R8), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop390
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group383
+	JMP          done384
+
+size386:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z0
@@ -8800,103 +9024,32 @@ while413:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop415:
+loop391:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z4
+	VBROADCASTSD (DX)(DI*8), Z4
 	VMOVUPS      (R8), Z5
-	VFMADD231PS  Z0, Z4, Z5
+	VFMADD231PD  Z0, Z4, Z5
 	VMOVUPS      Z5, (R8)
 	VMOVUPS      64(R8), Z5
-	VFMADD231PS  Z1, Z4, Z5
+	VFMADD231PD  Z1, Z4, Z5
 	VMOVUPS      Z5, 64(R8)
 	VMOVUPS      128(R8), Z5
-	VFMADD231PS  Z2, Z4, Z5
+	VFMADD231PD  Z2, Z4, Z5
 	VMOVUPS      Z5, 128(R8)
 	VMOVUPS      192(R8), Z5
-	VFMADD231PS  Z3, Z4, Z5
+	VFMADD231PD  Z3, Z4, Z5
 	VMOVUPS      Z5, 192(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop415
+	JL           loop391
 	ADDQ         $+256, AX
-	SUBQ         $+256, CX
-	JMP          while413
+	SUBQ         $+4, CX
+	JG           group383
+	JMP          done384
 
-done414:
-while416:
-	CMPQ    CX, $+128
-	JL      done417
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop418:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z2
-	VMOVUPS      (R8), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      64(R8), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VMOVUPS      Z3, 64(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop418
-	ADDQ         $+128, AX
-	SUBQ         $+128, CX
-	JMP          while416
-
-done417:
-while419:
-	CMPQ    CX, $+64
-	JL      done420
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop421:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z1
-	VMOVUPS      (R8), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VMOVUPS      Z2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop421
-	ADDQ         $+64, AX
-	SUBQ         $+64, CX
-	JMP          while419
-
-done420:
-	VZEROUPPER
-	RET
-
-variant409:
-	CMPQ AX, $0x48
-	JNE  variant422
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-
-while423:
-	CMPQ    CX, $+512
-	JL      done424
+size385:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z0
@@ -8913,7 +9066,7 @@ while423:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop425:
+loop392:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
@@ -8944,124 +9097,127 @@ loop425:
 	VMOVUPS      Z9, 448(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop425
+	JL           loop392
 	ADDQ         $+512, AX
-	SUBQ         $+512, CX
-	JMP          while423
+	SUBQ         $+8, CX
+	JG           group383
 
-done424:
-while426:
-	CMPQ    CX, $+256
-	JL      done427
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop428:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z0, Z4, Z5
-	VMOVUPS      Z5, (R8)
-	VMOVUPS      64(R8), Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      128(R8), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMOVUPS      192(R8), Z5
-	VFMADD231PD  Z3, Z4, Z5
-	VMOVUPS      Z5, 192(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop428
-	ADDQ         $+256, AX
-	SUBQ         $+256, CX
-	JMP          while426
-
-done427:
-while429:
-	CMPQ    CX, $+128
-	JL      done430
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop431:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z2
-	VMOVUPS      (R8), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      64(R8), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPS      Z3, 64(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop431
-	ADDQ         $+128, AX
-	SUBQ         $+128, CX
-	JMP          while429
-
-done430:
-while432:
-	CMPQ    CX, $+64
-	JL      done433
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop434:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z1
-	VMOVUPS      (R8), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPS      Z2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop434
-	ADDQ         $+64, AX
-	SUBQ         $+64, CX
-	JMP          while432
-
-done433:
+done384:
 	VZEROUPPER
 	RET
 
-variant422:
+variant382:
 	CMPQ AX, $0x24
-	JNE  variant435
+	JNE  variant393
 	XORL AX, AX
 	MOVQ width+48(FP), CX
+	SHRQ $0x05, CX
 
-while436:
-	CMPQ    CX, $+256
-	JL      done437
+group394:
+	CMPQ CX, $+8
+	JGE  size396
+	CMPQ CX, $+4
+	JGE  size397
+	CMPQ CX, $+2
+	JGE  size398
+	CMPQ CX, $+1
+	JGE  size399
+
+size399:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y0
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop400:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Y1
+	VMOVUPS      (R8), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop400
+	ADDQ         $+32, AX
+	SUBQ         $+1, CX
+	JG           group394
+	JMP          done395
+
+size398:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop401:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Y2
+	VMOVUPS      (R8), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	VMOVUPS      32(R8), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop401
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group394
+	JMP          done395
+
+size397:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop402:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSS (DX)(DI*4), Y4
+	VMOVUPS      (R8), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R8)
+	VMOVUPS      32(R8), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R8)
+	VMOVUPS      64(R8), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R8)
+	VMOVUPS      96(R8), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop402
+	ADDQ         $+128, AX
+	SUBQ         $+4, CX
+	JG           group394
+	JMP          done395
+
+size396:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y0
@@ -9078,7 +9234,7 @@ while436:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop438:
+loop403:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
@@ -9109,15 +9265,89 @@ loop438:
 	VMOVUPS      Y9, 224(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop438
+	JL           loop403
 	ADDQ         $+256, AX
-	SUBQ         $+256, CX
-	JMP          while436
+	SUBQ         $+8, CX
+	JG           group394
 
-done437:
-while439:
-	CMPQ    CX, $+128
-	JL      done440
+done395:
+	VZEROUPPER
+	RET
+
+variant393:
+	CMPQ AX, $0x28
+	JNE  variant404
+	XORL AX, AX
+	MOVQ width+48(FP), CX
+	SHRQ $0x05, CX
+
+group405:
+	CMPQ CX, $+8
+	JGE  size407
+	CMPQ CX, $+4
+	JGE  size408
+	CMPQ CX, $+2
+	JGE  size409
+	CMPQ CX, $+1
+	JGE  size410
+
+size410:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y0
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop411:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX)(DI*8), Y1
+	VMOVUPS      (R8), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPS      Y2, (R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop411
+	ADDQ         $+32, AX
+	SUBQ         $+1, CX
+	JG           group405
+	JMP          done406
+
+size409:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    a+16(FP), DX
+	MOVQ    c+8(FP), BX
+	ADDQ    AX, BX
+	MOVQ    rows+32(FP), SI
+	XORL    DI, DI
+
+loop412:
+	MOVLQSX      (SI)(DI*4), R8
+	IMULQ        cStride+40(FP), R8
+	ADDQ         BX, R8
+	VBROADCASTSD (DX)(DI*8), Y2
+	VMOVUPS      (R8), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (R8)
+	VMOVUPS      32(R8), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R8)
+	ADDQ         $+1, DI
+	CMPQ         DI, n+56(FP)
+	JL           loop412
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group405
+	JMP          done406
+
+size408:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y0
@@ -9130,103 +9360,32 @@ while439:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop441:
+loop413:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y4
+	VBROADCASTSD (DX)(DI*8), Y4
 	VMOVUPS      (R8), Y5
-	VFMADD231PS  Y0, Y4, Y5
+	VFMADD231PD  Y0, Y4, Y5
 	VMOVUPS      Y5, (R8)
 	VMOVUPS      32(R8), Y5
-	VFMADD231PS  Y1, Y4, Y5
+	VFMADD231PD  Y1, Y4, Y5
 	VMOVUPS      Y5, 32(R8)
 	VMOVUPS      64(R8), Y5
-	VFMADD231PS  Y2, Y4, Y5
+	VFMADD231PD  Y2, Y4, Y5
 	VMOVUPS      Y5, 64(R8)
 	VMOVUPS      96(R8), Y5
-	VFMADD231PS  Y3, Y4, Y5
+	VFMADD231PD  Y3, Y4, Y5
 	VMOVUPS      Y5, 96(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop441
+	JL           loop413
 	ADDQ         $+128, AX
-	SUBQ         $+128, CX
-	JMP          while439
+	SUBQ         $+4, CX
+	JG           group405
+	JMP          done406
 
-done440:
-while442:
-	CMPQ    CX, $+64
-	JL      done443
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop444:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y2
-	VMOVUPS      (R8), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      32(R8), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop444
-	ADDQ         $+64, AX
-	SUBQ         $+64, CX
-	JMP          while442
-
-done443:
-while445:
-	CMPQ    CX, $+32
-	JL      done446
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop447:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y1
-	VMOVUPS      (R8), Y2
-	VFMADD231PS  Y0, Y1, Y2
-	VMOVUPS      Y2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop447
-	ADDQ         $+32, AX
-	SUBQ         $+32, CX
-	JMP          while445
-
-done446:
-	VZEROUPPER
-	RET
-
-variant435:
-	CMPQ AX, $0x28
-	JNE  variant448
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-
-while449:
-	CMPQ    CX, $+256
-	JL      done450
+size407:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y0
@@ -9243,7 +9402,7 @@ while449:
 	MOVQ    rows+32(FP), SI
 	XORL    DI, DI
 
-loop451:
+loop414:
 	MOVLQSX      (SI)(DI*4), R8
 	IMULQ        cStride+40(FP), R8
 	ADDQ         BX, R8
@@ -9274,116 +9433,16 @@ loop451:
 	VMOVUPS      Y9, 224(R8)
 	ADDQ         $+1, DI
 	CMPQ         DI, n+56(FP)
-	JL           loop451
+	JL           loop414
 	ADDQ         $+256, AX
-	SUBQ         $+256, CX
-	JMP          while449
+	SUBQ         $+8, CX
+	JG           group405
 
-done450:
-while452:
-	CMPQ    CX, $+128
-	JL      done453
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop454:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y4
-	VMOVUPS      (R8), Y5
-	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPS      Y5, (R8)
-	VMOVUPS      32(R8), Y5
-	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      64(R8), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMOVUPS      96(R8), Y5
-	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPS      Y5, 96(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop454
-	ADDQ         $+128, AX
-	SUBQ         $+128, CX
-	JMP          while452
-
-done453:
-while455:
-	CMPQ    CX, $+64
-	JL      done456
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop457:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y2
-	VMOVUPS      (R8), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      32(R8), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop457
-	ADDQ         $+64, AX
-	SUBQ         $+64, CX
-	JMP          while455
-
-done456:
-while458:
-	CMPQ    CX, $+32
-	JL      done459
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop460:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y1
-	VMOVUPS      (R8), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPS      Y2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop460
-	ADDQ         $+32, AX
-	SUBQ         $+32, CX
-	JMP          while458
-
-done459:
+done406:
 	VZEROUPPER
 	RET
 
-variant448:
+variant404:
 	RET
 
 // func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
@@ -9391,7 +9450,7 @@ variant448:
 TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant461
+	JNE          variant415
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -9402,22 +9461,22 @@ TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop462:
+loop416:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop463:
+loop417:
 	VMAXPS (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop463
+	JL     loop417
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop464:
+loop418:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z1, Z4
@@ -9443,7 +9502,7 @@ loop464:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop464
+	JL           loop418
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9452,22 +9511,22 @@ loop464:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop465:
+loop419:
 	VMULPS  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop465
+	JL      loop419
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop462
+	JL      loop416
 	VZEROUPPER
 	RET
 
-variant461:
+variant415:
 	CMPQ         AX, $0x48
-	JNE          variant466
+	JNE          variant420
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -9477,22 +9536,22 @@ variant461:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop467:
+loop421:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop468:
+loop422:
 	VMAXPD (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop468
+	JL     loop422
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop469:
+loop423:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPD       Z2, Z4, Z4
 	VMAXPD       Z4, Z1, Z4
@@ -9524,7 +9583,7 @@ loop469:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop469
+	JL           loop423
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9533,22 +9592,22 @@ loop469:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop470:
+loop424:
 	VMULPD  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop470
+	JL      loop424
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop467
+	JL      loop421
 	VZEROUPPER
 	RET
 
-variant466:
+variant420:
 	CMPQ         AX, $0x24
-	JNE          variant471
+	JNE          variant425
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -9559,22 +9618,22 @@ variant466:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop472:
+loop426:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop473:
+loop427:
 	VMAXPS (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop473
+	JL     loop427
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop474:
+loop428:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPS       Y2, Y4, Y4
 	VMAXPS       Y4, Y1, Y4
@@ -9600,7 +9659,7 @@ loop474:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop474
+	JL           loop428
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9609,22 +9668,22 @@ loop474:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop475:
+loop429:
 	VMULPS  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop475
+	JL      loop429
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop472
+	JL      loop426
 	VZEROUPPER
 	RET
 
-variant471:
+variant425:
 	CMPQ         AX, $0x28
-	JNE          variant476
+	JNE          variant430
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -9634,22 +9693,22 @@ variant471:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop477:
+loop431:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop478:
+loop432:
 	VMAXPD (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop478
+	JL     loop432
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop479:
+loop433:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPD       Y2, Y4, Y4
 	VMAXPD       Y4, Y1, Y4
@@ -9681,7 +9740,7 @@ loop479:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop479
+	JL           loop433
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9690,20 +9749,20 @@ loop479:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop480:
+loop434:
 	VMULPD  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop480
+	JL      loop434
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop477
+	JL      loop431
 	VZEROUPPER
 	RET
 
-variant476:
+variant430:
 	RET
 
 DATA bitsc2700000c2700000<>+0(SB)/8, $0xc2700000c2700000
@@ -9986,12 +10045,5206 @@ DATA bits3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
 DATA bits3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
 GLOBL bits3fe0000000000000<>(SB), RODATA|NOPTR, $64
 
+// func softmaxRow(variant int, c *byte, w *byte, x *byte, ahead *byte, z *byte, p *byte, top *byte, live *byte, spare *byte, oneHot *byte, stride int, m int, classBytes int, keep int, growth float64, scale float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·softmaxRow(SB), NOSPLIT, $32-136
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant435
+	XORL AX, AX
+	MOVQ m+96(FP), CX
+	MOVQ CX, (SP)
+
+group436:
+	CMPQ (SP), $+16
+	JGE  size438
+	CMPQ (SP), $+15
+	JGE  size439
+	CMPQ (SP), $+14
+	JGE  size440
+	CMPQ (SP), $+13
+	JGE  size441
+	CMPQ (SP), $+12
+	JGE  size442
+	CMPQ (SP), $+11
+	JGE  size443
+	CMPQ (SP), $+10
+	JGE  size444
+	CMPQ (SP), $+9
+	JGE  size445
+	CMPQ (SP), $+8
+	JGE  size446
+	CMPQ (SP), $+7
+	JGE  size447
+	CMPQ (SP), $+6
+	JGE  size448
+	CMPQ (SP), $+5
+	JGE  size449
+	CMPQ (SP), $+4
+	JGE  size450
+	CMPQ (SP), $+3
+	JGE  size451
+	CMPQ (SP), $+2
+	JGE  size452
+	CMPQ (SP), $+1
+	JGE  size453
+
+size453:
+	VXORPS X0, X0, X0
+	MOVQ   w+16(FP), CX
+	MOVQ   x+24(FP), DX
+	MOVQ   ahead+32(FP), BX
+	XORL   SI, SI
+
+loop454:
+	PREFETCHT0  (BX)(SI*1)
+	VMOVUPS     (DX)(SI*1), Z1
+	VFMADD231PS (CX), Z1, Z0
+	ADDQ        $+64, CX
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
+	JL          loop454
+	VUNPCKHPS   Z0, Z0, Z1
+	VUNPCKLPS   Z0, Z0, Z0
+	VADDPS      Z1, Z0, Z0
+	VUNPCKHPD   Z0, Z0, Z1
+	VUNPCKLPD   Z0, Z0, Z0
+	VADDPS      Z1, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z1
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z1, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z1
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z1, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z1
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z1
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z1, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+1, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+1, (SP)
+	JG          group436
+	JMP         done437
+
+size452:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop455:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z2
+	VFMADD231PS (CX), Z2, Z0
+	VFMADD231PS (CX)(DX*1), Z2, Z1
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop455
+	VUNPCKHPS   Z1, Z0, Z2
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z2, Z0, Z0
+	VUNPCKHPD   Z0, Z0, Z2
+	VUNPCKLPD   Z0, Z0, Z0
+	VADDPS      Z2, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z2
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z2, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z2
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z2, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z2
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z2
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z2, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+2, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+2, (SP)
+	JG          group436
+	JMP         done437
+
+size451:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop456:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z3
+	VFMADD231PS (CX), Z3, Z0
+	VFMADD231PS (CX)(DX*1), Z3, Z1
+	VFMADD231PS (CX)(DX*2), Z3, Z2
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop456
+	VUNPCKHPS   Z1, Z0, Z3
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z3, Z0, Z0
+	VUNPCKHPS   Z2, Z2, Z3
+	VUNPCKLPS   Z2, Z2, Z2
+	VADDPS      Z3, Z2, Z2
+	VUNPCKHPD   Z2, Z0, Z3
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z3, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z3
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z3, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z3
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z3, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z3
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z3
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z3, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+3, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+3, (SP)
+	JG          group436
+	JMP         done437
+
+size450:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop457:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z4
+	VFMADD231PS (CX), Z4, Z0
+	VFMADD231PS (CX)(DX*1), Z4, Z1
+	VFMADD231PS (CX)(DX*2), Z4, Z2
+	VFMADD231PS (BX), Z4, Z3
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop457
+	VUNPCKHPS   Z1, Z0, Z4
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z4
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z4, Z2, Z2
+	VUNPCKHPD   Z2, Z0, Z4
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z4
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z4
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z4, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z4
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z4
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z4, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+4, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+4, (SP)
+	JG          group436
+	JMP         done437
+
+size449:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop458:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z5
+	VFMADD231PS (CX), Z5, Z0
+	VFMADD231PS (CX)(DX*1), Z5, Z1
+	VFMADD231PS (CX)(DX*2), Z5, Z2
+	VFMADD231PS (BX), Z5, Z3
+	VFMADD231PS (BX)(DX*1), Z5, Z4
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop458
+	VUNPCKHPS   Z1, Z0, Z5
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z5, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z5
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z5, Z2, Z2
+	VUNPCKHPS   Z4, Z4, Z5
+	VUNPCKLPS   Z4, Z4, Z4
+	VADDPS      Z5, Z4, Z4
+	VUNPCKHPD   Z2, Z0, Z5
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z5, Z0, Z0
+	VUNPCKHPD   Z4, Z4, Z5
+	VUNPCKLPD   Z4, Z4, Z4
+	VADDPS      Z5, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z5
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z5, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z5
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z5, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z5
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z5
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z5, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+5, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+5, (SP)
+	JG          group436
+	JMP         done437
+
+size448:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop459:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z6
+	VFMADD231PS (CX), Z6, Z0
+	VFMADD231PS (CX)(DX*1), Z6, Z1
+	VFMADD231PS (CX)(DX*2), Z6, Z2
+	VFMADD231PS (BX), Z6, Z3
+	VFMADD231PS (BX)(DX*1), Z6, Z4
+	VFMADD231PS (BX)(DX*2), Z6, Z5
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop459
+	VUNPCKHPS   Z1, Z0, Z6
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z6, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z6
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z6, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z6
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z6, Z4, Z4
+	VUNPCKHPD   Z2, Z0, Z6
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z6, Z0, Z0
+	VUNPCKHPD   Z4, Z4, Z6
+	VUNPCKLPD   Z4, Z4, Z4
+	VADDPS      Z6, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z6
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z6, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z6
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z6, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z6
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z6
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z6, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+6, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+6, (SP)
+	JG          group436
+	JMP         done437
+
+size447:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop460:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Z7
+	VFMADD231PS (CX), Z7, Z0
+	VFMADD231PS (CX)(DX*1), Z7, Z1
+	VFMADD231PS (CX)(DX*2), Z7, Z2
+	VFMADD231PS (BX), Z7, Z3
+	VFMADD231PS (BX)(DX*1), Z7, Z4
+	VFMADD231PS (BX)(DX*2), Z7, Z5
+	VFMADD231PS (SI), Z7, Z6
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop460
+	VUNPCKHPS   Z1, Z0, Z7
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z7, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z7
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z7, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z7
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z7, Z4, Z4
+	VUNPCKHPS   Z6, Z6, Z7
+	VUNPCKLPS   Z6, Z6, Z6
+	VADDPS      Z7, Z6, Z6
+	VUNPCKHPD   Z2, Z0, Z7
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z7, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z7
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z7, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z7
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z7, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z7
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z7, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z7
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z7
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z7, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+7, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+7, (SP)
+	JG          group436
+	JMP         done437
+
+size446:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop461:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Z8
+	VFMADD231PS (CX), Z8, Z0
+	VFMADD231PS (CX)(DX*1), Z8, Z1
+	VFMADD231PS (CX)(DX*2), Z8, Z2
+	VFMADD231PS (BX), Z8, Z3
+	VFMADD231PS (BX)(DX*1), Z8, Z4
+	VFMADD231PS (BX)(DX*2), Z8, Z5
+	VFMADD231PS (SI), Z8, Z6
+	VFMADD231PS (SI)(DX*1), Z8, Z7
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop461
+	VUNPCKHPS   Z1, Z0, Z8
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z8, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z8
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z8, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z8
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z8, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z8
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z8, Z6, Z6
+	VUNPCKHPD   Z2, Z0, Z8
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z8, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z8
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z8, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z8
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z8, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z8
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPS      Z8, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z8
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z8
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z8, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+8, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+8, (SP)
+	JG          group436
+	JMP         done437
+
+size445:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop462:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Z9
+	VFMADD231PS (CX), Z9, Z0
+	VFMADD231PS (CX)(DX*1), Z9, Z1
+	VFMADD231PS (CX)(DX*2), Z9, Z2
+	VFMADD231PS (BX), Z9, Z3
+	VFMADD231PS (BX)(DX*1), Z9, Z4
+	VFMADD231PS (BX)(DX*2), Z9, Z5
+	VFMADD231PS (SI), Z9, Z6
+	VFMADD231PS (SI)(DX*1), Z9, Z7
+	VFMADD231PS (SI)(DX*2), Z9, Z8
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop462
+	VUNPCKHPS   Z1, Z0, Z9
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z9, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z9
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z9, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z9
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z9, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z9
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z9, Z6, Z6
+	VUNPCKHPS   Z8, Z8, Z9
+	VUNPCKLPS   Z8, Z8, Z8
+	VADDPS      Z9, Z8, Z8
+	VUNPCKHPD   Z2, Z0, Z9
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z9, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z9
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z9, Z4, Z4
+	VUNPCKHPD   Z8, Z8, Z9
+	VUNPCKLPD   Z8, Z8, Z8
+	VADDPS      Z9, Z8, Z8
+	VSHUFF32X4  $0xdd, Z4, Z0, Z9
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z9, Z0, Z0
+	VSHUFF32X4  $0xdd, Z8, Z8, Z9
+	VSHUFF32X4  $0x88, Z8, Z8, Z8
+	VADDPS      Z9, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z9
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z9, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z9
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z9
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z9, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+9, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+9, (SP)
+	JG          group436
+	JMP         done437
+
+size444:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+32(FP), R9
+	XORL   R10, R10
+
+loop463:
+	PREFETCHT0  (R9)(R10*1)
+	VMOVUPS     (R8)(R10*1), Z10
+	VFMADD231PS (CX), Z10, Z0
+	VFMADD231PS (CX)(DX*1), Z10, Z1
+	VFMADD231PS (CX)(DX*2), Z10, Z2
+	VFMADD231PS (BX), Z10, Z3
+	VFMADD231PS (BX)(DX*1), Z10, Z4
+	VFMADD231PS (BX)(DX*2), Z10, Z5
+	VFMADD231PS (SI), Z10, Z6
+	VFMADD231PS (SI)(DX*1), Z10, Z7
+	VFMADD231PS (SI)(DX*2), Z10, Z8
+	VFMADD231PS (DI), Z10, Z9
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
+	JL          loop463
+	VUNPCKHPS   Z1, Z0, Z10
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z10, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z10
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z10, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z10
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z10, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z10
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z10, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z10
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z10, Z8, Z8
+	VUNPCKHPD   Z2, Z0, Z10
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z10, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z10
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z10, Z4, Z4
+	VUNPCKHPD   Z8, Z8, Z10
+	VUNPCKLPD   Z8, Z8, Z8
+	VADDPS      Z10, Z8, Z8
+	VSHUFF32X4  $0xdd, Z4, Z0, Z10
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z10, Z0, Z0
+	VSHUFF32X4  $0xdd, Z8, Z8, Z10
+	VSHUFF32X4  $0x88, Z8, Z8, Z8
+	VADDPS      Z10, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z10
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z10, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z10
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z10
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z10, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+10, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+10, (SP)
+	JG          group436
+	JMP         done437
+
+size443:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+32(FP), R9
+	XORL   R10, R10
+
+loop464:
+	PREFETCHT0  (R9)(R10*1)
+	VMOVUPS     (R8)(R10*1), Z11
+	VFMADD231PS (CX), Z11, Z0
+	VFMADD231PS (CX)(DX*1), Z11, Z1
+	VFMADD231PS (CX)(DX*2), Z11, Z2
+	VFMADD231PS (BX), Z11, Z3
+	VFMADD231PS (BX)(DX*1), Z11, Z4
+	VFMADD231PS (BX)(DX*2), Z11, Z5
+	VFMADD231PS (SI), Z11, Z6
+	VFMADD231PS (SI)(DX*1), Z11, Z7
+	VFMADD231PS (SI)(DX*2), Z11, Z8
+	VFMADD231PS (DI), Z11, Z9
+	VFMADD231PS (DI)(DX*1), Z11, Z10
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
+	JL          loop464
+	VUNPCKHPS   Z1, Z0, Z11
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z11, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z11
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z11, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z11
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z11, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z11
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z11, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z11
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z11, Z8, Z8
+	VUNPCKHPS   Z10, Z10, Z11
+	VUNPCKLPS   Z10, Z10, Z10
+	VADDPS      Z11, Z10, Z10
+	VUNPCKHPD   Z2, Z0, Z11
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z11, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z11
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z11, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z11
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z11, Z8, Z8
+	VSHUFF32X4  $0xdd, Z4, Z0, Z11
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z11, Z0, Z0
+	VSHUFF32X4  $0xdd, Z8, Z8, Z11
+	VSHUFF32X4  $0x88, Z8, Z8, Z8
+	VADDPS      Z11, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z11
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z11, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z11
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z11
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z11, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+11, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+11, (SP)
+	JG          group436
+	JMP         done437
+
+size442:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	MOVQ   x+24(FP), R8
+	MOVQ   ahead+32(FP), R9
+	XORL   R10, R10
+
+loop465:
+	PREFETCHT0  (R9)(R10*1)
+	VMOVUPS     (R8)(R10*1), Z12
+	VFMADD231PS (CX), Z12, Z0
+	VFMADD231PS (CX)(DX*1), Z12, Z1
+	VFMADD231PS (CX)(DX*2), Z12, Z2
+	VFMADD231PS (BX), Z12, Z3
+	VFMADD231PS (BX)(DX*1), Z12, Z4
+	VFMADD231PS (BX)(DX*2), Z12, Z5
+	VFMADD231PS (SI), Z12, Z6
+	VFMADD231PS (SI)(DX*1), Z12, Z7
+	VFMADD231PS (SI)(DX*2), Z12, Z8
+	VFMADD231PS (DI), Z12, Z9
+	VFMADD231PS (DI)(DX*1), Z12, Z10
+	VFMADD231PS (DI)(DX*2), Z12, Z11
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
+	JL          loop465
+	VUNPCKHPS   Z1, Z0, Z12
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z12, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z12
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z12, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z12
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z12, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z12
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z12, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z12
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z12, Z8, Z8
+	VUNPCKHPS   Z11, Z10, Z12
+	VUNPCKLPS   Z11, Z10, Z10
+	VADDPS      Z12, Z10, Z10
+	VUNPCKHPD   Z2, Z0, Z12
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z12, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z12
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z12, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z12
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z12, Z8, Z8
+	VSHUFF32X4  $0xdd, Z4, Z0, Z12
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z12, Z0, Z0
+	VSHUFF32X4  $0xdd, Z8, Z8, Z12
+	VSHUFF32X4  $0x88, Z8, Z8, Z8
+	VADDPS      Z12, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z12
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z12, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z12
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z12
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z12, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+12, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+12, (SP)
+	JG          group436
+	JMP         done437
+
+size441:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	LEAQ   (DI)(DX*2), R8
+	ADDQ   DX, R8
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+32(FP), R10
+	XORL   R11, R11
+
+loop466:
+	PREFETCHT0  (R10)(R11*1)
+	VMOVUPS     (R9)(R11*1), Z13
+	VFMADD231PS (CX), Z13, Z0
+	VFMADD231PS (CX)(DX*1), Z13, Z1
+	VFMADD231PS (CX)(DX*2), Z13, Z2
+	VFMADD231PS (BX), Z13, Z3
+	VFMADD231PS (BX)(DX*1), Z13, Z4
+	VFMADD231PS (BX)(DX*2), Z13, Z5
+	VFMADD231PS (SI), Z13, Z6
+	VFMADD231PS (SI)(DX*1), Z13, Z7
+	VFMADD231PS (SI)(DX*2), Z13, Z8
+	VFMADD231PS (DI), Z13, Z9
+	VFMADD231PS (DI)(DX*1), Z13, Z10
+	VFMADD231PS (DI)(DX*2), Z13, Z11
+	VFMADD231PS (R8), Z13, Z12
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R11
+	CMPQ        R11, stride+88(FP)
+	JL          loop466
+	VUNPCKHPS   Z1, Z0, Z13
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z13, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z13
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z13, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z13
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z13, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z13
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z13, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z13
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z13, Z8, Z8
+	VUNPCKHPS   Z11, Z10, Z13
+	VUNPCKLPS   Z11, Z10, Z10
+	VADDPS      Z13, Z10, Z10
+	VUNPCKHPS   Z12, Z12, Z13
+	VUNPCKLPS   Z12, Z12, Z12
+	VADDPS      Z13, Z12, Z12
+	VUNPCKHPD   Z2, Z0, Z13
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z13, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z13
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z13, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z13
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z13, Z8, Z8
+	VUNPCKHPD   Z12, Z12, Z13
+	VUNPCKLPD   Z12, Z12, Z12
+	VADDPS      Z13, Z12, Z12
+	VSHUFF32X4  $0xdd, Z4, Z0, Z13
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z13, Z0, Z0
+	VSHUFF32X4  $0xdd, Z12, Z8, Z13
+	VSHUFF32X4  $0x88, Z12, Z8, Z8
+	VADDPS      Z13, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z13
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z13, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z13
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z13
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z13, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+13, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+13, (SP)
+	JG          group436
+	JMP         done437
+
+size440:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	LEAQ   (DI)(DX*2), R8
+	ADDQ   DX, R8
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+32(FP), R10
+	XORL   R11, R11
+
+loop467:
+	PREFETCHT0  (R10)(R11*1)
+	VMOVUPS     (R9)(R11*1), Z14
+	VFMADD231PS (CX), Z14, Z0
+	VFMADD231PS (CX)(DX*1), Z14, Z1
+	VFMADD231PS (CX)(DX*2), Z14, Z2
+	VFMADD231PS (BX), Z14, Z3
+	VFMADD231PS (BX)(DX*1), Z14, Z4
+	VFMADD231PS (BX)(DX*2), Z14, Z5
+	VFMADD231PS (SI), Z14, Z6
+	VFMADD231PS (SI)(DX*1), Z14, Z7
+	VFMADD231PS (SI)(DX*2), Z14, Z8
+	VFMADD231PS (DI), Z14, Z9
+	VFMADD231PS (DI)(DX*1), Z14, Z10
+	VFMADD231PS (DI)(DX*2), Z14, Z11
+	VFMADD231PS (R8), Z14, Z12
+	VFMADD231PS (R8)(DX*1), Z14, Z13
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R11
+	CMPQ        R11, stride+88(FP)
+	JL          loop467
+	VUNPCKHPS   Z1, Z0, Z14
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z14, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z14
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z14, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z14
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z14, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z14
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z14, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z14
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z14, Z8, Z8
+	VUNPCKHPS   Z11, Z10, Z14
+	VUNPCKLPS   Z11, Z10, Z10
+	VADDPS      Z14, Z10, Z10
+	VUNPCKHPS   Z13, Z12, Z14
+	VUNPCKLPS   Z13, Z12, Z12
+	VADDPS      Z14, Z12, Z12
+	VUNPCKHPD   Z2, Z0, Z14
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z14, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z14
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z14, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z14
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z14, Z8, Z8
+	VUNPCKHPD   Z12, Z12, Z14
+	VUNPCKLPD   Z12, Z12, Z12
+	VADDPS      Z14, Z12, Z12
+	VSHUFF32X4  $0xdd, Z4, Z0, Z14
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z14, Z0, Z0
+	VSHUFF32X4  $0xdd, Z12, Z8, Z14
+	VSHUFF32X4  $0x88, Z12, Z8, Z8
+	VADDPS      Z14, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z14
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z14, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z14
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z14
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z14, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+14, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+14, (SP)
+	JG          group436
+	JMP         done437
+
+size439:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	LEAQ   (DI)(DX*2), R8
+	ADDQ   DX, R8
+	MOVQ   x+24(FP), R9
+	MOVQ   ahead+32(FP), R10
+	XORL   R11, R11
+
+loop468:
+	PREFETCHT0  (R10)(R11*1)
+	VMOVUPS     (R9)(R11*1), Z15
+	VFMADD231PS (CX), Z15, Z0
+	VFMADD231PS (CX)(DX*1), Z15, Z1
+	VFMADD231PS (CX)(DX*2), Z15, Z2
+	VFMADD231PS (BX), Z15, Z3
+	VFMADD231PS (BX)(DX*1), Z15, Z4
+	VFMADD231PS (BX)(DX*2), Z15, Z5
+	VFMADD231PS (SI), Z15, Z6
+	VFMADD231PS (SI)(DX*1), Z15, Z7
+	VFMADD231PS (SI)(DX*2), Z15, Z8
+	VFMADD231PS (DI), Z15, Z9
+	VFMADD231PS (DI)(DX*1), Z15, Z10
+	VFMADD231PS (DI)(DX*2), Z15, Z11
+	VFMADD231PS (R8), Z15, Z12
+	VFMADD231PS (R8)(DX*1), Z15, Z13
+	VFMADD231PS (R8)(DX*2), Z15, Z14
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R11
+	CMPQ        R11, stride+88(FP)
+	JL          loop468
+	VUNPCKHPS   Z1, Z0, Z15
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z15, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z15
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z15, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z15
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z15, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z15
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z15, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z15
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z15, Z8, Z8
+	VUNPCKHPS   Z11, Z10, Z15
+	VUNPCKLPS   Z11, Z10, Z10
+	VADDPS      Z15, Z10, Z10
+	VUNPCKHPS   Z13, Z12, Z15
+	VUNPCKLPS   Z13, Z12, Z12
+	VADDPS      Z15, Z12, Z12
+	VUNPCKHPS   Z14, Z14, Z15
+	VUNPCKLPS   Z14, Z14, Z14
+	VADDPS      Z15, Z14, Z14
+	VUNPCKHPD   Z2, Z0, Z15
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z15, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z15
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z15, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z15
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z15, Z8, Z8
+	VUNPCKHPD   Z14, Z12, Z15
+	VUNPCKLPD   Z14, Z12, Z12
+	VADDPS      Z15, Z12, Z12
+	VSHUFF32X4  $0xdd, Z4, Z0, Z15
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z15, Z0, Z0
+	VSHUFF32X4  $0xdd, Z12, Z8, Z15
+	VSHUFF32X4  $0x88, Z12, Z8, Z8
+	VADDPS      Z15, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z15
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z15, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z15
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z15
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z15, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+15, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+15, (SP)
+	JG          group436
+	JMP         done437
+
+size438:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	LEAQ   (SI)(DX*2), DI
+	ADDQ   DX, DI
+	LEAQ   (DI)(DX*2), R8
+	ADDQ   DX, R8
+	LEAQ   (R8)(DX*2), R9
+	ADDQ   DX, R9
+	MOVQ   x+24(FP), R10
+	MOVQ   ahead+32(FP), R11
+	XORL   R12, R12
+
+loop469:
+	PREFETCHT0  (R11)(R12*1)
+	VMOVUPS     (R10)(R12*1), Z16
+	VFMADD231PS (CX), Z16, Z0
+	VFMADD231PS (CX)(DX*1), Z16, Z1
+	VFMADD231PS (CX)(DX*2), Z16, Z2
+	VFMADD231PS (BX), Z16, Z3
+	VFMADD231PS (BX)(DX*1), Z16, Z4
+	VFMADD231PS (BX)(DX*2), Z16, Z5
+	VFMADD231PS (SI), Z16, Z6
+	VFMADD231PS (SI)(DX*1), Z16, Z7
+	VFMADD231PS (SI)(DX*2), Z16, Z8
+	VFMADD231PS (DI), Z16, Z9
+	VFMADD231PS (DI)(DX*1), Z16, Z10
+	VFMADD231PS (DI)(DX*2), Z16, Z11
+	VFMADD231PS (R8), Z16, Z12
+	VFMADD231PS (R8)(DX*1), Z16, Z13
+	VFMADD231PS (R8)(DX*2), Z16, Z14
+	VFMADD231PS (R9), Z16, Z15
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, DI
+	ADDQ        $+64, R8
+	ADDQ        $+64, R9
+	ADDQ        $+64, R12
+	CMPQ        R12, stride+88(FP)
+	JL          loop469
+	VUNPCKHPS   Z1, Z0, Z16
+	VUNPCKLPS   Z1, Z0, Z0
+	VADDPS      Z16, Z0, Z0
+	VUNPCKHPS   Z3, Z2, Z16
+	VUNPCKLPS   Z3, Z2, Z2
+	VADDPS      Z16, Z2, Z2
+	VUNPCKHPS   Z5, Z4, Z16
+	VUNPCKLPS   Z5, Z4, Z4
+	VADDPS      Z16, Z4, Z4
+	VUNPCKHPS   Z7, Z6, Z16
+	VUNPCKLPS   Z7, Z6, Z6
+	VADDPS      Z16, Z6, Z6
+	VUNPCKHPS   Z9, Z8, Z16
+	VUNPCKLPS   Z9, Z8, Z8
+	VADDPS      Z16, Z8, Z8
+	VUNPCKHPS   Z11, Z10, Z16
+	VUNPCKLPS   Z11, Z10, Z10
+	VADDPS      Z16, Z10, Z10
+	VUNPCKHPS   Z13, Z12, Z16
+	VUNPCKLPS   Z13, Z12, Z12
+	VADDPS      Z16, Z12, Z12
+	VUNPCKHPS   Z15, Z14, Z16
+	VUNPCKLPS   Z15, Z14, Z14
+	VADDPS      Z16, Z14, Z14
+	VUNPCKHPD   Z2, Z0, Z16
+	VUNPCKLPD   Z2, Z0, Z0
+	VADDPS      Z16, Z0, Z0
+	VUNPCKHPD   Z6, Z4, Z16
+	VUNPCKLPD   Z6, Z4, Z4
+	VADDPS      Z16, Z4, Z4
+	VUNPCKHPD   Z10, Z8, Z16
+	VUNPCKLPD   Z10, Z8, Z8
+	VADDPS      Z16, Z8, Z8
+	VUNPCKHPD   Z14, Z12, Z16
+	VUNPCKLPD   Z14, Z12, Z12
+	VADDPS      Z16, Z12, Z12
+	VSHUFF32X4  $0xdd, Z4, Z0, Z16
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPS      Z16, Z0, Z0
+	VSHUFF32X4  $0xdd, Z12, Z8, Z16
+	VSHUFF32X4  $0x88, Z12, Z8, Z8
+	VADDPS      Z16, Z8, Z8
+	VSHUFF32X4  $0xdd, Z8, Z0, Z16
+	VSHUFF32X4  $0x88, Z8, Z0, Z0
+	VADDPS      Z16, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z16
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Z0, Z16
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z16, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+16, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+16, (SP)
+	JG          group436
+
+done437:
+	VMOVSD       scale+128(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS      bitsc2700000c2700000<>+0(SB), Z1
+	MOVQ         z+40(FP), AX
+	MOVQ         p+48(FP), CX
+	MOVQ         classBytes+104(FP), DX
+	VMOVUPS      (AX), Z2
+	VXORPS       X3, X3, X3
+	XORL         BX, BX
+
+loop470:
+	VMAXPS     (AX)(BX*1), Z2, Z2
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JL         loop470
+	CMPQ       DX, $+4
+	JLE        folded471
+	VPERMILPS  $0xb1, Z2, Z4
+	VMAXPS     Z4, Z2, Z2
+	CMPQ       DX, $+8
+	JLE        folded471
+	VPERMILPS  $0x4e, Z2, Z4
+	VMAXPS     Z4, Z2, Z2
+	CMPQ       DX, $+16
+	JLE        folded471
+	VSHUFF32X4 $0xb1, Z2, Z2, Z4
+	VMAXPS     Z4, Z2, Z2
+	CMPQ       DX, $+32
+	JLE        folded471
+	VSHUFF32X4 $0x4e, Z2, Z2, Z4
+	VMAXPS     Z4, Z2, Z2
+
+folded471:
+	MOVQ    top+56(FP), BX
+	VMOVUPS Z2, (BX)
+	XORL    BX, BX
+
+loop472:
+	VMOVUPS      (AX)(BX*1), Z5
+	VSUBPS       Z2, Z5, Z5
+	VMAXPS       Z5, Z1, Z5
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z6
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z6
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z6, Z7
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z7, Z5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z7, Z5
+	VPSLLD       $0x17, Z6, Z6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z10
+	VMULPS       Z5, Z5, Z8
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z8, Z10
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z8, Z9
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z8, Z10
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z8, Z9
+	VFMADD231PS  Z5, Z10, Z9
+	VMOVUPS      Z5, Z7
+	VFMADD231PS  Z8, Z9, Z7
+	VFMADD231PS  Z7, Z6, Z6
+	VADDPS       Z6, Z3, Z3
+	VMOVUPS      Z6, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
+	JL           loop472
+	CMPQ         DX, $+4
+	JLE          folded473
+	VPERMILPS    $0xb1, Z3, Z5
+	VADDPS       Z5, Z3, Z3
+	CMPQ         DX, $+8
+	JLE          folded473
+	VPERMILPS    $0x4e, Z3, Z5
+	VADDPS       Z5, Z3, Z3
+	CMPQ         DX, $+16
+	JLE          folded473
+	VSHUFF32X4   $0xb1, Z3, Z3, Z5
+	VADDPS       Z5, Z3, Z3
+	CMPQ         DX, $+32
+	JLE          folded473
+	VSHUFF32X4   $0x4e, Z3, Z3, Z5
+	VADDPS       Z5, Z3, Z3
+
+folded473:
+	VDIVPS Z3, Z0, Z3
+	MOVQ   oneHot+80(FP), AX
+	XORL   BX, BX
+
+loop474:
+	VXORPS       X2, X2, X2
+	VFNMADD231PS (AX)(BX*1), Z0, Z2
+	VFMADD231PS  (CX)(BX*1), Z3, Z2
+	VMOVUPS      Z2, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
+	JL           loop474
+	VMOVSD       growth+120(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	CMPQ         keep+112(FP), $+0
+	JE           skip476
+	XORL         AX, AX
+	MOVQ         stride+88(FP), CX
+	SHRQ         $0x06, CX
+
+group477:
+	CMPQ CX, $+10
+	JGE  size479
+	CMPQ CX, $+9
+	JGE  size480
+	CMPQ CX, $+8
+	JGE  size481
+	CMPQ CX, $+7
+	JGE  size482
+	CMPQ CX, $+6
+	JGE  size483
+	CMPQ CX, $+5
+	JGE  size484
+	CMPQ CX, $+4
+	JGE  size485
+	CMPQ CX, $+3
+	JGE  size486
+	CMPQ CX, $+2
+	JGE  size487
+	CMPQ CX, $+1
+	JGE  size488
+
+size488:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop489:
+	VBROADCASTSS (BX)(SI*4), Z2
+	VMULPS       (DX), Z0, Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VADDPS       (DX), Z3, Z3
+	VMOVUPS      Z3, (DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop489
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group477
+	JMP          done478
+
+size487:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop490:
+	VBROADCASTSS (BX)(SI*4), Z3
+	VMULPS       (DX), Z0, Z4
+	VFMADD231PS  Z1, Z3, Z4
+	VADDPS       (DX), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMULPS       64(DX), Z0, Z4
+	VFMADD231PS  Z2, Z3, Z4
+	VADDPS       64(DX), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop490
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group477
+	JMP          done478
+
+size486:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop491:
+	VBROADCASTSS (BX)(SI*4), Z4
+	VMULPS       (DX), Z0, Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VADDPS       (DX), Z5, Z5
+	VMOVUPS      Z5, (DX)
+	VMULPS       64(DX), Z0, Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VADDPS       64(DX), Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMULPS       128(DX), Z0, Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VADDPS       128(DX), Z5, Z5
+	VMOVUPS      Z5, 128(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop491
+	ADDQ         $+192, AX
+	SUBQ         $+3, CX
+	JG           group477
+	JMP          done478
+
+size485:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop492:
+	VBROADCASTSS (BX)(SI*4), Z5
+	VMULPS       (DX), Z0, Z6
+	VFMADD231PS  Z1, Z5, Z6
+	VADDPS       (DX), Z6, Z6
+	VMOVUPS      Z6, (DX)
+	VMULPS       64(DX), Z0, Z6
+	VFMADD231PS  Z2, Z5, Z6
+	VADDPS       64(DX), Z6, Z6
+	VMOVUPS      Z6, 64(DX)
+	VMULPS       128(DX), Z0, Z6
+	VFMADD231PS  Z3, Z5, Z6
+	VADDPS       128(DX), Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMULPS       192(DX), Z0, Z6
+	VFMADD231PS  Z4, Z5, Z6
+	VADDPS       192(DX), Z6, Z6
+	VMOVUPS      Z6, 192(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop492
+	ADDQ         $+256, AX
+	SUBQ         $+4, CX
+	JG           group477
+	JMP          done478
+
+size484:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop493:
+	VBROADCASTSS (BX)(SI*4), Z6
+	VMULPS       (DX), Z0, Z7
+	VFMADD231PS  Z1, Z6, Z7
+	VADDPS       (DX), Z7, Z7
+	VMOVUPS      Z7, (DX)
+	VMULPS       64(DX), Z0, Z7
+	VFMADD231PS  Z2, Z6, Z7
+	VADDPS       64(DX), Z7, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMULPS       128(DX), Z0, Z7
+	VFMADD231PS  Z3, Z6, Z7
+	VADDPS       128(DX), Z7, Z7
+	VMOVUPS      Z7, 128(DX)
+	VMULPS       192(DX), Z0, Z7
+	VFMADD231PS  Z4, Z6, Z7
+	VADDPS       192(DX), Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMULPS       256(DX), Z0, Z7
+	VFMADD231PS  Z5, Z6, Z7
+	VADDPS       256(DX), Z7, Z7
+	VMOVUPS      Z7, 256(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop493
+	ADDQ         $+320, AX
+	SUBQ         $+5, CX
+	JG           group477
+	JMP          done478
+
+size483:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop494:
+	VBROADCASTSS (BX)(SI*4), Z7
+	VMULPS       (DX), Z0, Z8
+	VFMADD231PS  Z1, Z7, Z8
+	VADDPS       (DX), Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VMULPS       64(DX), Z0, Z8
+	VFMADD231PS  Z2, Z7, Z8
+	VADDPS       64(DX), Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	VMULPS       128(DX), Z0, Z8
+	VFMADD231PS  Z3, Z7, Z8
+	VADDPS       128(DX), Z8, Z8
+	VMOVUPS      Z8, 128(DX)
+	VMULPS       192(DX), Z0, Z8
+	VFMADD231PS  Z4, Z7, Z8
+	VADDPS       192(DX), Z8, Z8
+	VMOVUPS      Z8, 192(DX)
+	VMULPS       256(DX), Z0, Z8
+	VFMADD231PS  Z5, Z7, Z8
+	VADDPS       256(DX), Z8, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMULPS       320(DX), Z0, Z8
+	VFMADD231PS  Z6, Z7, Z8
+	VADDPS       320(DX), Z8, Z8
+	VMOVUPS      Z8, 320(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop494
+	ADDQ         $+384, AX
+	SUBQ         $+6, CX
+	JG           group477
+	JMP          done478
+
+size482:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop495:
+	VBROADCASTSS (BX)(SI*4), Z8
+	VMULPS       (DX), Z0, Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VADDPS       (DX), Z9, Z9
+	VMOVUPS      Z9, (DX)
+	VMULPS       64(DX), Z0, Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VADDPS       64(DX), Z9, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMULPS       128(DX), Z0, Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VADDPS       128(DX), Z9, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMULPS       192(DX), Z0, Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VADDPS       192(DX), Z9, Z9
+	VMOVUPS      Z9, 192(DX)
+	VMULPS       256(DX), Z0, Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VADDPS       256(DX), Z9, Z9
+	VMOVUPS      Z9, 256(DX)
+	VMULPS       320(DX), Z0, Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VADDPS       320(DX), Z9, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMULPS       384(DX), Z0, Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VADDPS       384(DX), Z9, Z9
+	VMOVUPS      Z9, 384(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop495
+	ADDQ         $+448, AX
+	SUBQ         $+7, CX
+	JG           group477
+	JMP          done478
+
+size481:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop496:
+	VBROADCASTSS (BX)(SI*4), Z9
+	VMULPS       (DX), Z0, Z10
+	VFMADD231PS  Z1, Z9, Z10
+	VADDPS       (DX), Z10, Z10
+	VMOVUPS      Z10, (DX)
+	VMULPS       64(DX), Z0, Z10
+	VFMADD231PS  Z2, Z9, Z10
+	VADDPS       64(DX), Z10, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMULPS       128(DX), Z0, Z10
+	VFMADD231PS  Z3, Z9, Z10
+	VADDPS       128(DX), Z10, Z10
+	VMOVUPS      Z10, 128(DX)
+	VMULPS       192(DX), Z0, Z10
+	VFMADD231PS  Z4, Z9, Z10
+	VADDPS       192(DX), Z10, Z10
+	VMOVUPS      Z10, 192(DX)
+	VMULPS       256(DX), Z0, Z10
+	VFMADD231PS  Z5, Z9, Z10
+	VADDPS       256(DX), Z10, Z10
+	VMOVUPS      Z10, 256(DX)
+	VMULPS       320(DX), Z0, Z10
+	VFMADD231PS  Z6, Z9, Z10
+	VADDPS       320(DX), Z10, Z10
+	VMOVUPS      Z10, 320(DX)
+	VMULPS       384(DX), Z0, Z10
+	VFMADD231PS  Z7, Z9, Z10
+	VADDPS       384(DX), Z10, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMULPS       448(DX), Z0, Z10
+	VFMADD231PS  Z8, Z9, Z10
+	VADDPS       448(DX), Z10, Z10
+	VMOVUPS      Z10, 448(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop496
+	ADDQ         $+512, AX
+	SUBQ         $+8, CX
+	JG           group477
+	JMP          done478
+
+size480:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop497:
+	VBROADCASTSS (BX)(SI*4), Z10
+	VMULPS       (DX), Z0, Z11
+	VFMADD231PS  Z1, Z10, Z11
+	VADDPS       (DX), Z11, Z11
+	VMOVUPS      Z11, (DX)
+	VMULPS       64(DX), Z0, Z11
+	VFMADD231PS  Z2, Z10, Z11
+	VADDPS       64(DX), Z11, Z11
+	VMOVUPS      Z11, 64(DX)
+	VMULPS       128(DX), Z0, Z11
+	VFMADD231PS  Z3, Z10, Z11
+	VADDPS       128(DX), Z11, Z11
+	VMOVUPS      Z11, 128(DX)
+	VMULPS       192(DX), Z0, Z11
+	VFMADD231PS  Z4, Z10, Z11
+	VADDPS       192(DX), Z11, Z11
+	VMOVUPS      Z11, 192(DX)
+	VMULPS       256(DX), Z0, Z11
+	VFMADD231PS  Z5, Z10, Z11
+	VADDPS       256(DX), Z11, Z11
+	VMOVUPS      Z11, 256(DX)
+	VMULPS       320(DX), Z0, Z11
+	VFMADD231PS  Z6, Z10, Z11
+	VADDPS       320(DX), Z11, Z11
+	VMOVUPS      Z11, 320(DX)
+	VMULPS       384(DX), Z0, Z11
+	VFMADD231PS  Z7, Z10, Z11
+	VADDPS       384(DX), Z11, Z11
+	VMOVUPS      Z11, 384(DX)
+	VMULPS       448(DX), Z0, Z11
+	VFMADD231PS  Z8, Z10, Z11
+	VADDPS       448(DX), Z11, Z11
+	VMOVUPS      Z11, 448(DX)
+	VMULPS       512(DX), Z0, Z11
+	VFMADD231PS  Z9, Z10, Z11
+	VADDPS       512(DX), Z11, Z11
+	VMOVUPS      Z11, 512(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop497
+	ADDQ         $+576, AX
+	SUBQ         $+9, CX
+	JG           group477
+	JMP          done478
+
+size479:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	VMOVUPS 576(DX), Z10
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop498:
+	VBROADCASTSS (BX)(SI*4), Z11
+	VMULPS       (DX), Z0, Z12
+	VFMADD231PS  Z1, Z11, Z12
+	VADDPS       (DX), Z12, Z12
+	VMOVUPS      Z12, (DX)
+	VMULPS       64(DX), Z0, Z12
+	VFMADD231PS  Z2, Z11, Z12
+	VADDPS       64(DX), Z12, Z12
+	VMOVUPS      Z12, 64(DX)
+	VMULPS       128(DX), Z0, Z12
+	VFMADD231PS  Z3, Z11, Z12
+	VADDPS       128(DX), Z12, Z12
+	VMOVUPS      Z12, 128(DX)
+	VMULPS       192(DX), Z0, Z12
+	VFMADD231PS  Z4, Z11, Z12
+	VADDPS       192(DX), Z12, Z12
+	VMOVUPS      Z12, 192(DX)
+	VMULPS       256(DX), Z0, Z12
+	VFMADD231PS  Z5, Z11, Z12
+	VADDPS       256(DX), Z12, Z12
+	VMOVUPS      Z12, 256(DX)
+	VMULPS       320(DX), Z0, Z12
+	VFMADD231PS  Z6, Z11, Z12
+	VADDPS       320(DX), Z12, Z12
+	VMOVUPS      Z12, 320(DX)
+	VMULPS       384(DX), Z0, Z12
+	VFMADD231PS  Z7, Z11, Z12
+	VADDPS       384(DX), Z12, Z12
+	VMOVUPS      Z12, 384(DX)
+	VMULPS       448(DX), Z0, Z12
+	VFMADD231PS  Z8, Z11, Z12
+	VADDPS       448(DX), Z12, Z12
+	VMOVUPS      Z12, 448(DX)
+	VMULPS       512(DX), Z0, Z12
+	VFMADD231PS  Z9, Z11, Z12
+	VADDPS       512(DX), Z12, Z12
+	VMOVUPS      Z12, 512(DX)
+	VMULPS       576(DX), Z0, Z12
+	VFMADD231PS  Z10, Z11, Z12
+	VADDPS       576(DX), Z12, Z12
+	VMOVUPS      Z12, 576(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop498
+	ADDQ         $+640, AX
+	SUBQ         $+10, CX
+	JG           group477
+
+done478:
+	JMP written475
+
+skip476:
+	XORL AX, AX
+	MOVQ stride+88(FP), CX
+	SHRQ $0x06, CX
+
+group499:
+	CMPQ CX, $+10
+	JGE  size501
+	CMPQ CX, $+9
+	JGE  size502
+	CMPQ CX, $+8
+	JGE  size503
+	CMPQ CX, $+7
+	JGE  size504
+	CMPQ CX, $+6
+	JGE  size505
+	CMPQ CX, $+5
+	JGE  size506
+	CMPQ CX, $+4
+	JGE  size507
+	CMPQ CX, $+3
+	JGE  size508
+	CMPQ CX, $+2
+	JGE  size509
+	CMPQ CX, $+1
+	JGE  size510
+
+size510:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop511:
+	VBROADCASTSS (BX)(SI*4), Z2
+	VMULPS       Z1, Z2, Z3
+	VMOVUPS      Z3, (DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop511
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group499
+	JMP          done500
+
+size509:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop512:
+	VBROADCASTSS (BX)(SI*4), Z3
+	VMULPS       Z1, Z3, Z4
+	VMOVUPS      Z4, (DX)
+	VMULPS       Z2, Z3, Z4
+	VMOVUPS      Z4, 64(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop512
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group499
+	JMP          done500
+
+size508:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop513:
+	VBROADCASTSS (BX)(SI*4), Z4
+	VMULPS       Z1, Z4, Z5
+	VMOVUPS      Z5, (DX)
+	VMULPS       Z2, Z4, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMULPS       Z3, Z4, Z5
+	VMOVUPS      Z5, 128(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop513
+	ADDQ         $+192, AX
+	SUBQ         $+3, CX
+	JG           group499
+	JMP          done500
+
+size507:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop514:
+	VBROADCASTSS (BX)(SI*4), Z5
+	VMULPS       Z1, Z5, Z6
+	VMOVUPS      Z6, (DX)
+	VMULPS       Z2, Z5, Z6
+	VMOVUPS      Z6, 64(DX)
+	VMULPS       Z3, Z5, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMULPS       Z4, Z5, Z6
+	VMOVUPS      Z6, 192(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop514
+	ADDQ         $+256, AX
+	SUBQ         $+4, CX
+	JG           group499
+	JMP          done500
+
+size506:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop515:
+	VBROADCASTSS (BX)(SI*4), Z6
+	VMULPS       Z1, Z6, Z7
+	VMOVUPS      Z7, (DX)
+	VMULPS       Z2, Z6, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMULPS       Z3, Z6, Z7
+	VMOVUPS      Z7, 128(DX)
+	VMULPS       Z4, Z6, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMULPS       Z5, Z6, Z7
+	VMOVUPS      Z7, 256(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop515
+	ADDQ         $+320, AX
+	SUBQ         $+5, CX
+	JG           group499
+	JMP          done500
+
+size505:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop516:
+	VBROADCASTSS (BX)(SI*4), Z7
+	VMULPS       Z1, Z7, Z8
+	VMOVUPS      Z8, (DX)
+	VMULPS       Z2, Z7, Z8
+	VMOVUPS      Z8, 64(DX)
+	VMULPS       Z3, Z7, Z8
+	VMOVUPS      Z8, 128(DX)
+	VMULPS       Z4, Z7, Z8
+	VMOVUPS      Z8, 192(DX)
+	VMULPS       Z5, Z7, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMULPS       Z6, Z7, Z8
+	VMOVUPS      Z8, 320(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop516
+	ADDQ         $+384, AX
+	SUBQ         $+6, CX
+	JG           group499
+	JMP          done500
+
+size504:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop517:
+	VBROADCASTSS (BX)(SI*4), Z8
+	VMULPS       Z1, Z8, Z9
+	VMOVUPS      Z9, (DX)
+	VMULPS       Z2, Z8, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMULPS       Z3, Z8, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMULPS       Z4, Z8, Z9
+	VMOVUPS      Z9, 192(DX)
+	VMULPS       Z5, Z8, Z9
+	VMOVUPS      Z9, 256(DX)
+	VMULPS       Z6, Z8, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMULPS       Z7, Z8, Z9
+	VMOVUPS      Z9, 384(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop517
+	ADDQ         $+448, AX
+	SUBQ         $+7, CX
+	JG           group499
+	JMP          done500
+
+size503:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop518:
+	VBROADCASTSS (BX)(SI*4), Z9
+	VMULPS       Z1, Z9, Z10
+	VMOVUPS      Z10, (DX)
+	VMULPS       Z2, Z9, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMULPS       Z3, Z9, Z10
+	VMOVUPS      Z10, 128(DX)
+	VMULPS       Z4, Z9, Z10
+	VMOVUPS      Z10, 192(DX)
+	VMULPS       Z5, Z9, Z10
+	VMOVUPS      Z10, 256(DX)
+	VMULPS       Z6, Z9, Z10
+	VMOVUPS      Z10, 320(DX)
+	VMULPS       Z7, Z9, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMULPS       Z8, Z9, Z10
+	VMOVUPS      Z10, 448(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop518
+	ADDQ         $+512, AX
+	SUBQ         $+8, CX
+	JG           group499
+	JMP          done500
+
+size502:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop519:
+	VBROADCASTSS (BX)(SI*4), Z10
+	VMULPS       Z1, Z10, Z11
+	VMOVUPS      Z11, (DX)
+	VMULPS       Z2, Z10, Z11
+	VMOVUPS      Z11, 64(DX)
+	VMULPS       Z3, Z10, Z11
+	VMOVUPS      Z11, 128(DX)
+	VMULPS       Z4, Z10, Z11
+	VMOVUPS      Z11, 192(DX)
+	VMULPS       Z5, Z10, Z11
+	VMOVUPS      Z11, 256(DX)
+	VMULPS       Z6, Z10, Z11
+	VMOVUPS      Z11, 320(DX)
+	VMULPS       Z7, Z10, Z11
+	VMOVUPS      Z11, 384(DX)
+	VMULPS       Z8, Z10, Z11
+	VMOVUPS      Z11, 448(DX)
+	VMULPS       Z9, Z10, Z11
+	VMOVUPS      Z11, 512(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop519
+	ADDQ         $+576, AX
+	SUBQ         $+9, CX
+	JG           group499
+	JMP          done500
+
+size501:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	VMOVUPS 576(DX), Z10
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop520:
+	VBROADCASTSS (BX)(SI*4), Z11
+	VMULPS       Z1, Z11, Z12
+	VMOVUPS      Z12, (DX)
+	VMULPS       Z2, Z11, Z12
+	VMOVUPS      Z12, 64(DX)
+	VMULPS       Z3, Z11, Z12
+	VMOVUPS      Z12, 128(DX)
+	VMULPS       Z4, Z11, Z12
+	VMOVUPS      Z12, 192(DX)
+	VMULPS       Z5, Z11, Z12
+	VMOVUPS      Z12, 256(DX)
+	VMULPS       Z6, Z11, Z12
+	VMOVUPS      Z12, 320(DX)
+	VMULPS       Z7, Z11, Z12
+	VMOVUPS      Z12, 384(DX)
+	VMULPS       Z8, Z11, Z12
+	VMOVUPS      Z12, 448(DX)
+	VMULPS       Z9, Z11, Z12
+	VMOVUPS      Z12, 512(DX)
+	VMULPS       Z10, Z11, Z12
+	VMOVUPS      Z12, 576(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop520
+	ADDQ         $+640, AX
+	SUBQ         $+10, CX
+	JG           group499
+
+done500:
+written475:
+	VZEROUPPER
+	RET
+
+variant435:
+	CMPQ AX, $0x48
+	JNE  variant521
+	XORL AX, AX
+	MOVQ m+96(FP), CX
+	MOVQ CX, 8(SP)
+
+group522:
+	CMPQ 8(SP), $+8
+	JGE  size524
+	CMPQ 8(SP), $+7
+	JGE  size525
+	CMPQ 8(SP), $+6
+	JGE  size526
+	CMPQ 8(SP), $+5
+	JGE  size527
+	CMPQ 8(SP), $+4
+	JGE  size528
+	CMPQ 8(SP), $+3
+	JGE  size529
+	CMPQ 8(SP), $+2
+	JGE  size530
+	CMPQ 8(SP), $+1
+	JGE  size531
+
+size531:
+	VXORPS X0, X0, X0
+	MOVQ   w+16(FP), CX
+	MOVQ   x+24(FP), DX
+	MOVQ   ahead+32(FP), BX
+	XORL   SI, SI
+
+loop532:
+	PREFETCHT0  (BX)(SI*1)
+	VMOVUPS     (DX)(SI*1), Z1
+	VFMADD231PD (CX), Z1, Z0
+	ADDQ        $+64, CX
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
+	JL          loop532
+	VUNPCKHPD   Z0, Z0, Z1
+	VUNPCKLPD   Z0, Z0, Z0
+	VADDPD      Z1, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z1
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z1, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z1
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z1, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z1
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z1
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z1, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+1, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+1, 8(SP)
+	JG          group522
+	JMP         done523
+
+size530:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop533:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z2
+	VFMADD231PD (CX), Z2, Z0
+	VFMADD231PD (CX)(DX*1), Z2, Z1
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop533
+	VUNPCKHPD   Z1, Z0, Z2
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z2, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z2
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z2, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z2
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z2, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z2
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z2
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z2, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+2, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+2, 8(SP)
+	JG          group522
+	JMP         done523
+
+size529:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop534:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Z3
+	VFMADD231PD (CX), Z3, Z0
+	VFMADD231PD (CX)(DX*1), Z3, Z1
+	VFMADD231PD (CX)(DX*2), Z3, Z2
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop534
+	VUNPCKHPD   Z1, Z0, Z3
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z3, Z0, Z0
+	VUNPCKHPD   Z2, Z2, Z3
+	VUNPCKLPD   Z2, Z2, Z2
+	VADDPD      Z3, Z2, Z2
+	VSHUFF32X4  $0xdd, Z2, Z0, Z3
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z3, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z3
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z3, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z3
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z3
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z3, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+3, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+3, 8(SP)
+	JG          group522
+	JMP         done523
+
+size528:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop535:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z4
+	VFMADD231PD (CX), Z4, Z0
+	VFMADD231PD (CX)(DX*1), Z4, Z1
+	VFMADD231PD (CX)(DX*2), Z4, Z2
+	VFMADD231PD (BX), Z4, Z3
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop535
+	VUNPCKHPD   Z1, Z0, Z4
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z4, Z0, Z0
+	VUNPCKHPD   Z3, Z2, Z4
+	VUNPCKLPD   Z3, Z2, Z2
+	VADDPD      Z4, Z2, Z2
+	VSHUFF32X4  $0xdd, Z2, Z0, Z4
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z4, Z0, Z0
+	VSHUFF32X4  $0xdd, Z0, Z0, Z4
+	VSHUFF32X4  $0x88, Z0, Z0, Z0
+	VADDPD      Z4, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z4
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z4
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z4, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+4, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+4, 8(SP)
+	JG          group522
+	JMP         done523
+
+size527:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop536:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z5
+	VFMADD231PD (CX), Z5, Z0
+	VFMADD231PD (CX)(DX*1), Z5, Z1
+	VFMADD231PD (CX)(DX*2), Z5, Z2
+	VFMADD231PD (BX), Z5, Z3
+	VFMADD231PD (BX)(DX*1), Z5, Z4
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop536
+	VUNPCKHPD   Z1, Z0, Z5
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z5, Z0, Z0
+	VUNPCKHPD   Z3, Z2, Z5
+	VUNPCKLPD   Z3, Z2, Z2
+	VADDPD      Z5, Z2, Z2
+	VUNPCKHPD   Z4, Z4, Z5
+	VUNPCKLPD   Z4, Z4, Z4
+	VADDPD      Z5, Z4, Z4
+	VSHUFF32X4  $0xdd, Z2, Z0, Z5
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z5, Z0, Z0
+	VSHUFF32X4  $0xdd, Z4, Z4, Z5
+	VSHUFF32X4  $0x88, Z4, Z4, Z4
+	VADDPD      Z5, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z5
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPD      Z5, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z5
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z5
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z5, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+5, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+5, 8(SP)
+	JG          group522
+	JMP         done523
+
+size526:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop537:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Z6
+	VFMADD231PD (CX), Z6, Z0
+	VFMADD231PD (CX)(DX*1), Z6, Z1
+	VFMADD231PD (CX)(DX*2), Z6, Z2
+	VFMADD231PD (BX), Z6, Z3
+	VFMADD231PD (BX)(DX*1), Z6, Z4
+	VFMADD231PD (BX)(DX*2), Z6, Z5
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop537
+	VUNPCKHPD   Z1, Z0, Z6
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z6, Z0, Z0
+	VUNPCKHPD   Z3, Z2, Z6
+	VUNPCKLPD   Z3, Z2, Z2
+	VADDPD      Z6, Z2, Z2
+	VUNPCKHPD   Z5, Z4, Z6
+	VUNPCKLPD   Z5, Z4, Z4
+	VADDPD      Z6, Z4, Z4
+	VSHUFF32X4  $0xdd, Z2, Z0, Z6
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z6, Z0, Z0
+	VSHUFF32X4  $0xdd, Z4, Z4, Z6
+	VSHUFF32X4  $0x88, Z4, Z4, Z4
+	VADDPD      Z6, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z6
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPD      Z6, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z6
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z6
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z6, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+6, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+6, 8(SP)
+	JG          group522
+	JMP         done523
+
+size525:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop538:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Z7
+	VFMADD231PD (CX), Z7, Z0
+	VFMADD231PD (CX)(DX*1), Z7, Z1
+	VFMADD231PD (CX)(DX*2), Z7, Z2
+	VFMADD231PD (BX), Z7, Z3
+	VFMADD231PD (BX)(DX*1), Z7, Z4
+	VFMADD231PD (BX)(DX*2), Z7, Z5
+	VFMADD231PD (SI), Z7, Z6
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop538
+	VUNPCKHPD   Z1, Z0, Z7
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z7, Z0, Z0
+	VUNPCKHPD   Z3, Z2, Z7
+	VUNPCKLPD   Z3, Z2, Z2
+	VADDPD      Z7, Z2, Z2
+	VUNPCKHPD   Z5, Z4, Z7
+	VUNPCKLPD   Z5, Z4, Z4
+	VADDPD      Z7, Z4, Z4
+	VUNPCKHPD   Z6, Z6, Z7
+	VUNPCKLPD   Z6, Z6, Z6
+	VADDPD      Z7, Z6, Z6
+	VSHUFF32X4  $0xdd, Z2, Z0, Z7
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z7, Z0, Z0
+	VSHUFF32X4  $0xdd, Z6, Z4, Z7
+	VSHUFF32X4  $0x88, Z6, Z4, Z4
+	VADDPD      Z7, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z7
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPD      Z7, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z7
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z7
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z7, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+7, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+7, 8(SP)
+	JG          group522
+	JMP         done523
+
+size524:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop539:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Z8
+	VFMADD231PD (CX), Z8, Z0
+	VFMADD231PD (CX)(DX*1), Z8, Z1
+	VFMADD231PD (CX)(DX*2), Z8, Z2
+	VFMADD231PD (BX), Z8, Z3
+	VFMADD231PD (BX)(DX*1), Z8, Z4
+	VFMADD231PD (BX)(DX*2), Z8, Z5
+	VFMADD231PD (SI), Z8, Z6
+	VFMADD231PD (SI)(DX*1), Z8, Z7
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop539
+	VUNPCKHPD   Z1, Z0, Z8
+	VUNPCKLPD   Z1, Z0, Z0
+	VADDPD      Z8, Z0, Z0
+	VUNPCKHPD   Z3, Z2, Z8
+	VUNPCKLPD   Z3, Z2, Z2
+	VADDPD      Z8, Z2, Z2
+	VUNPCKHPD   Z5, Z4, Z8
+	VUNPCKLPD   Z5, Z4, Z4
+	VADDPD      Z8, Z4, Z4
+	VUNPCKHPD   Z7, Z6, Z8
+	VUNPCKLPD   Z7, Z6, Z6
+	VADDPD      Z8, Z6, Z6
+	VSHUFF32X4  $0xdd, Z2, Z0, Z8
+	VSHUFF32X4  $0x88, Z2, Z0, Z0
+	VADDPD      Z8, Z0, Z0
+	VSHUFF32X4  $0xdd, Z6, Z4, Z8
+	VSHUFF32X4  $0x88, Z6, Z4, Z4
+	VADDPD      Z8, Z4, Z4
+	VSHUFF32X4  $0xdd, Z4, Z0, Z8
+	VSHUFF32X4  $0x88, Z4, Z0, Z0
+	VADDPD      Z8, Z0, Z0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Z8
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Z0, Z8
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Z8, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+8, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+64, AX
+	SUBQ        $+8, 8(SP)
+	JG          group522
+
+done523:
+	VMOVSD       scale+128(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
+	MOVQ         z+40(FP), AX
+	MOVQ         p+48(FP), CX
+	MOVQ         classBytes+104(FP), DX
+	VMOVUPS      (AX), Z2
+	VXORPS       X3, X3, X3
+	XORL         BX, BX
+
+loop540:
+	VMAXPD     (AX)(BX*1), Z2, Z2
+	ADDQ       $+64, BX
+	CMPQ       BX, DX
+	JL         loop540
+	CMPQ       DX, $+8
+	JLE        folded541
+	VPERMILPS  $0x4e, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	CMPQ       DX, $+16
+	JLE        folded541
+	VSHUFF32X4 $0xb1, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	CMPQ       DX, $+32
+	JLE        folded541
+	VSHUFF32X4 $0x4e, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+
+folded541:
+	MOVQ    top+56(FP), BX
+	VMOVUPS Z2, (BX)
+	XORL    BX, BX
+
+loop542:
+	VMOVUPS      (AX)(BX*1), Z5
+	VSUBPD       Z2, Z5, Z5
+	VMAXPD       Z5, Z1, Z5
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z6
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z6
+	VSUBPD       bits43380000000003ff<>+0(SB), Z6, Z7
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z7, Z5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z7, Z5
+	VPSLLQ       $0x34, Z6, Z6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z10
+	VMULPD       Z5, Z5, Z8
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z8, Z10
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z8, Z9
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z8, Z10
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z8, Z9
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z8, Z10
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z8, Z9
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Z8, Z10
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z8, Z9
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z8, Z10
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z8, Z9
+	VFMADD231PD  Z5, Z10, Z9
+	VMOVUPS      Z5, Z7
+	VFMADD231PD  Z8, Z9, Z7
+	VFMADD231PD  Z7, Z6, Z6
+	VADDPD       Z6, Z3, Z3
+	VMOVUPS      Z6, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
+	JL           loop542
+	CMPQ         DX, $+8
+	JLE          folded543
+	VPERMILPS    $0x4e, Z3, Z5
+	VADDPD       Z5, Z3, Z3
+	CMPQ         DX, $+16
+	JLE          folded543
+	VSHUFF32X4   $0xb1, Z3, Z3, Z5
+	VADDPD       Z5, Z3, Z3
+	CMPQ         DX, $+32
+	JLE          folded543
+	VSHUFF32X4   $0x4e, Z3, Z3, Z5
+	VADDPD       Z5, Z3, Z3
+
+folded543:
+	VDIVPD Z3, Z0, Z3
+	MOVQ   oneHot+80(FP), AX
+	XORL   BX, BX
+
+loop544:
+	VXORPS       X2, X2, X2
+	VFNMADD231PD (AX)(BX*1), Z0, Z2
+	VFMADD231PD  (CX)(BX*1), Z3, Z2
+	VMOVUPS      Z2, (CX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
+	JL           loop544
+	VMOVSD       growth+120(FP), X0
+	VBROADCASTSD X0, Z0
+	CMPQ         keep+112(FP), $+0
+	JE           skip546
+	XORL         AX, AX
+	MOVQ         stride+88(FP), CX
+	SHRQ         $0x06, CX
+
+group547:
+	CMPQ CX, $+10
+	JGE  size549
+	CMPQ CX, $+9
+	JGE  size550
+	CMPQ CX, $+8
+	JGE  size551
+	CMPQ CX, $+7
+	JGE  size552
+	CMPQ CX, $+6
+	JGE  size553
+	CMPQ CX, $+5
+	JGE  size554
+	CMPQ CX, $+4
+	JGE  size555
+	CMPQ CX, $+3
+	JGE  size556
+	CMPQ CX, $+2
+	JGE  size557
+	CMPQ CX, $+1
+	JGE  size558
+
+size558:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop559:
+	VBROADCASTSD (BX)(SI*8), Z2
+	VMULPD       (DX), Z0, Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VADDPD       (DX), Z3, Z3
+	VMOVUPS      Z3, (DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop559
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group547
+	JMP          done548
+
+size557:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop560:
+	VBROADCASTSD (BX)(SI*8), Z3
+	VMULPD       (DX), Z0, Z4
+	VFMADD231PD  Z1, Z3, Z4
+	VADDPD       (DX), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMULPD       64(DX), Z0, Z4
+	VFMADD231PD  Z2, Z3, Z4
+	VADDPD       64(DX), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop560
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group547
+	JMP          done548
+
+size556:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop561:
+	VBROADCASTSD (BX)(SI*8), Z4
+	VMULPD       (DX), Z0, Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VADDPD       (DX), Z5, Z5
+	VMOVUPS      Z5, (DX)
+	VMULPD       64(DX), Z0, Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VADDPD       64(DX), Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMULPD       128(DX), Z0, Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VADDPD       128(DX), Z5, Z5
+	VMOVUPS      Z5, 128(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop561
+	ADDQ         $+192, AX
+	SUBQ         $+3, CX
+	JG           group547
+	JMP          done548
+
+size555:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop562:
+	VBROADCASTSD (BX)(SI*8), Z5
+	VMULPD       (DX), Z0, Z6
+	VFMADD231PD  Z1, Z5, Z6
+	VADDPD       (DX), Z6, Z6
+	VMOVUPS      Z6, (DX)
+	VMULPD       64(DX), Z0, Z6
+	VFMADD231PD  Z2, Z5, Z6
+	VADDPD       64(DX), Z6, Z6
+	VMOVUPS      Z6, 64(DX)
+	VMULPD       128(DX), Z0, Z6
+	VFMADD231PD  Z3, Z5, Z6
+	VADDPD       128(DX), Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMULPD       192(DX), Z0, Z6
+	VFMADD231PD  Z4, Z5, Z6
+	VADDPD       192(DX), Z6, Z6
+	VMOVUPS      Z6, 192(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop562
+	ADDQ         $+256, AX
+	SUBQ         $+4, CX
+	JG           group547
+	JMP          done548
+
+size554:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop563:
+	VBROADCASTSD (BX)(SI*8), Z6
+	VMULPD       (DX), Z0, Z7
+	VFMADD231PD  Z1, Z6, Z7
+	VADDPD       (DX), Z7, Z7
+	VMOVUPS      Z7, (DX)
+	VMULPD       64(DX), Z0, Z7
+	VFMADD231PD  Z2, Z6, Z7
+	VADDPD       64(DX), Z7, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMULPD       128(DX), Z0, Z7
+	VFMADD231PD  Z3, Z6, Z7
+	VADDPD       128(DX), Z7, Z7
+	VMOVUPS      Z7, 128(DX)
+	VMULPD       192(DX), Z0, Z7
+	VFMADD231PD  Z4, Z6, Z7
+	VADDPD       192(DX), Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMULPD       256(DX), Z0, Z7
+	VFMADD231PD  Z5, Z6, Z7
+	VADDPD       256(DX), Z7, Z7
+	VMOVUPS      Z7, 256(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop563
+	ADDQ         $+320, AX
+	SUBQ         $+5, CX
+	JG           group547
+	JMP          done548
+
+size553:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop564:
+	VBROADCASTSD (BX)(SI*8), Z7
+	VMULPD       (DX), Z0, Z8
+	VFMADD231PD  Z1, Z7, Z8
+	VADDPD       (DX), Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VMULPD       64(DX), Z0, Z8
+	VFMADD231PD  Z2, Z7, Z8
+	VADDPD       64(DX), Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	VMULPD       128(DX), Z0, Z8
+	VFMADD231PD  Z3, Z7, Z8
+	VADDPD       128(DX), Z8, Z8
+	VMOVUPS      Z8, 128(DX)
+	VMULPD       192(DX), Z0, Z8
+	VFMADD231PD  Z4, Z7, Z8
+	VADDPD       192(DX), Z8, Z8
+	VMOVUPS      Z8, 192(DX)
+	VMULPD       256(DX), Z0, Z8
+	VFMADD231PD  Z5, Z7, Z8
+	VADDPD       256(DX), Z8, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMULPD       320(DX), Z0, Z8
+	VFMADD231PD  Z6, Z7, Z8
+	VADDPD       320(DX), Z8, Z8
+	VMOVUPS      Z8, 320(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop564
+	ADDQ         $+384, AX
+	SUBQ         $+6, CX
+	JG           group547
+	JMP          done548
+
+size552:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop565:
+	VBROADCASTSD (BX)(SI*8), Z8
+	VMULPD       (DX), Z0, Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VADDPD       (DX), Z9, Z9
+	VMOVUPS      Z9, (DX)
+	VMULPD       64(DX), Z0, Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VADDPD       64(DX), Z9, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMULPD       128(DX), Z0, Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VADDPD       128(DX), Z9, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMULPD       192(DX), Z0, Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VADDPD       192(DX), Z9, Z9
+	VMOVUPS      Z9, 192(DX)
+	VMULPD       256(DX), Z0, Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VADDPD       256(DX), Z9, Z9
+	VMOVUPS      Z9, 256(DX)
+	VMULPD       320(DX), Z0, Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VADDPD       320(DX), Z9, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMULPD       384(DX), Z0, Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VADDPD       384(DX), Z9, Z9
+	VMOVUPS      Z9, 384(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop565
+	ADDQ         $+448, AX
+	SUBQ         $+7, CX
+	JG           group547
+	JMP          done548
+
+size551:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop566:
+	VBROADCASTSD (BX)(SI*8), Z9
+	VMULPD       (DX), Z0, Z10
+	VFMADD231PD  Z1, Z9, Z10
+	VADDPD       (DX), Z10, Z10
+	VMOVUPS      Z10, (DX)
+	VMULPD       64(DX), Z0, Z10
+	VFMADD231PD  Z2, Z9, Z10
+	VADDPD       64(DX), Z10, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMULPD       128(DX), Z0, Z10
+	VFMADD231PD  Z3, Z9, Z10
+	VADDPD       128(DX), Z10, Z10
+	VMOVUPS      Z10, 128(DX)
+	VMULPD       192(DX), Z0, Z10
+	VFMADD231PD  Z4, Z9, Z10
+	VADDPD       192(DX), Z10, Z10
+	VMOVUPS      Z10, 192(DX)
+	VMULPD       256(DX), Z0, Z10
+	VFMADD231PD  Z5, Z9, Z10
+	VADDPD       256(DX), Z10, Z10
+	VMOVUPS      Z10, 256(DX)
+	VMULPD       320(DX), Z0, Z10
+	VFMADD231PD  Z6, Z9, Z10
+	VADDPD       320(DX), Z10, Z10
+	VMOVUPS      Z10, 320(DX)
+	VMULPD       384(DX), Z0, Z10
+	VFMADD231PD  Z7, Z9, Z10
+	VADDPD       384(DX), Z10, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMULPD       448(DX), Z0, Z10
+	VFMADD231PD  Z8, Z9, Z10
+	VADDPD       448(DX), Z10, Z10
+	VMOVUPS      Z10, 448(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop566
+	ADDQ         $+512, AX
+	SUBQ         $+8, CX
+	JG           group547
+	JMP          done548
+
+size550:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop567:
+	VBROADCASTSD (BX)(SI*8), Z10
+	VMULPD       (DX), Z0, Z11
+	VFMADD231PD  Z1, Z10, Z11
+	VADDPD       (DX), Z11, Z11
+	VMOVUPS      Z11, (DX)
+	VMULPD       64(DX), Z0, Z11
+	VFMADD231PD  Z2, Z10, Z11
+	VADDPD       64(DX), Z11, Z11
+	VMOVUPS      Z11, 64(DX)
+	VMULPD       128(DX), Z0, Z11
+	VFMADD231PD  Z3, Z10, Z11
+	VADDPD       128(DX), Z11, Z11
+	VMOVUPS      Z11, 128(DX)
+	VMULPD       192(DX), Z0, Z11
+	VFMADD231PD  Z4, Z10, Z11
+	VADDPD       192(DX), Z11, Z11
+	VMOVUPS      Z11, 192(DX)
+	VMULPD       256(DX), Z0, Z11
+	VFMADD231PD  Z5, Z10, Z11
+	VADDPD       256(DX), Z11, Z11
+	VMOVUPS      Z11, 256(DX)
+	VMULPD       320(DX), Z0, Z11
+	VFMADD231PD  Z6, Z10, Z11
+	VADDPD       320(DX), Z11, Z11
+	VMOVUPS      Z11, 320(DX)
+	VMULPD       384(DX), Z0, Z11
+	VFMADD231PD  Z7, Z10, Z11
+	VADDPD       384(DX), Z11, Z11
+	VMOVUPS      Z11, 384(DX)
+	VMULPD       448(DX), Z0, Z11
+	VFMADD231PD  Z8, Z10, Z11
+	VADDPD       448(DX), Z11, Z11
+	VMOVUPS      Z11, 448(DX)
+	VMULPD       512(DX), Z0, Z11
+	VFMADD231PD  Z9, Z10, Z11
+	VADDPD       512(DX), Z11, Z11
+	VMOVUPS      Z11, 512(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop567
+	ADDQ         $+576, AX
+	SUBQ         $+9, CX
+	JG           group547
+	JMP          done548
+
+size549:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	VMOVUPS 576(DX), Z10
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop568:
+	VBROADCASTSD (BX)(SI*8), Z11
+	VMULPD       (DX), Z0, Z12
+	VFMADD231PD  Z1, Z11, Z12
+	VADDPD       (DX), Z12, Z12
+	VMOVUPS      Z12, (DX)
+	VMULPD       64(DX), Z0, Z12
+	VFMADD231PD  Z2, Z11, Z12
+	VADDPD       64(DX), Z12, Z12
+	VMOVUPS      Z12, 64(DX)
+	VMULPD       128(DX), Z0, Z12
+	VFMADD231PD  Z3, Z11, Z12
+	VADDPD       128(DX), Z12, Z12
+	VMOVUPS      Z12, 128(DX)
+	VMULPD       192(DX), Z0, Z12
+	VFMADD231PD  Z4, Z11, Z12
+	VADDPD       192(DX), Z12, Z12
+	VMOVUPS      Z12, 192(DX)
+	VMULPD       256(DX), Z0, Z12
+	VFMADD231PD  Z5, Z11, Z12
+	VADDPD       256(DX), Z12, Z12
+	VMOVUPS      Z12, 256(DX)
+	VMULPD       320(DX), Z0, Z12
+	VFMADD231PD  Z6, Z11, Z12
+	VADDPD       320(DX), Z12, Z12
+	VMOVUPS      Z12, 320(DX)
+	VMULPD       384(DX), Z0, Z12
+	VFMADD231PD  Z7, Z11, Z12
+	VADDPD       384(DX), Z12, Z12
+	VMOVUPS      Z12, 384(DX)
+	VMULPD       448(DX), Z0, Z12
+	VFMADD231PD  Z8, Z11, Z12
+	VADDPD       448(DX), Z12, Z12
+	VMOVUPS      Z12, 448(DX)
+	VMULPD       512(DX), Z0, Z12
+	VFMADD231PD  Z9, Z11, Z12
+	VADDPD       512(DX), Z12, Z12
+	VMOVUPS      Z12, 512(DX)
+	VMULPD       576(DX), Z0, Z12
+	VFMADD231PD  Z10, Z11, Z12
+	VADDPD       576(DX), Z12, Z12
+	VMOVUPS      Z12, 576(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop568
+	ADDQ         $+640, AX
+	SUBQ         $+10, CX
+	JG           group547
+
+done548:
+	JMP written545
+
+skip546:
+	XORL AX, AX
+	MOVQ stride+88(FP), CX
+	SHRQ $0x06, CX
+
+group569:
+	CMPQ CX, $+10
+	JGE  size571
+	CMPQ CX, $+9
+	JGE  size572
+	CMPQ CX, $+8
+	JGE  size573
+	CMPQ CX, $+7
+	JGE  size574
+	CMPQ CX, $+6
+	JGE  size575
+	CMPQ CX, $+5
+	JGE  size576
+	CMPQ CX, $+4
+	JGE  size577
+	CMPQ CX, $+3
+	JGE  size578
+	CMPQ CX, $+2
+	JGE  size579
+	CMPQ CX, $+1
+	JGE  size580
+
+size580:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop581:
+	VBROADCASTSD (BX)(SI*8), Z2
+	VMULPD       Z1, Z2, Z3
+	VMOVUPS      Z3, (DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop581
+	ADDQ         $+64, AX
+	SUBQ         $+1, CX
+	JG           group569
+	JMP          done570
+
+size579:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop582:
+	VBROADCASTSD (BX)(SI*8), Z3
+	VMULPD       Z1, Z3, Z4
+	VMOVUPS      Z4, (DX)
+	VMULPD       Z2, Z3, Z4
+	VMOVUPS      Z4, 64(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop582
+	ADDQ         $+128, AX
+	SUBQ         $+2, CX
+	JG           group569
+	JMP          done570
+
+size578:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop583:
+	VBROADCASTSD (BX)(SI*8), Z4
+	VMULPD       Z1, Z4, Z5
+	VMOVUPS      Z5, (DX)
+	VMULPD       Z2, Z4, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMULPD       Z3, Z4, Z5
+	VMOVUPS      Z5, 128(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop583
+	ADDQ         $+192, AX
+	SUBQ         $+3, CX
+	JG           group569
+	JMP          done570
+
+size577:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop584:
+	VBROADCASTSD (BX)(SI*8), Z5
+	VMULPD       Z1, Z5, Z6
+	VMOVUPS      Z6, (DX)
+	VMULPD       Z2, Z5, Z6
+	VMOVUPS      Z6, 64(DX)
+	VMULPD       Z3, Z5, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMULPD       Z4, Z5, Z6
+	VMOVUPS      Z6, 192(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop584
+	ADDQ         $+256, AX
+	SUBQ         $+4, CX
+	JG           group569
+	JMP          done570
+
+size576:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop585:
+	VBROADCASTSD (BX)(SI*8), Z6
+	VMULPD       Z1, Z6, Z7
+	VMOVUPS      Z7, (DX)
+	VMULPD       Z2, Z6, Z7
+	VMOVUPS      Z7, 64(DX)
+	VMULPD       Z3, Z6, Z7
+	VMOVUPS      Z7, 128(DX)
+	VMULPD       Z4, Z6, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMULPD       Z5, Z6, Z7
+	VMOVUPS      Z7, 256(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop585
+	ADDQ         $+320, AX
+	SUBQ         $+5, CX
+	JG           group569
+	JMP          done570
+
+size575:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop586:
+	VBROADCASTSD (BX)(SI*8), Z7
+	VMULPD       Z1, Z7, Z8
+	VMOVUPS      Z8, (DX)
+	VMULPD       Z2, Z7, Z8
+	VMOVUPS      Z8, 64(DX)
+	VMULPD       Z3, Z7, Z8
+	VMOVUPS      Z8, 128(DX)
+	VMULPD       Z4, Z7, Z8
+	VMOVUPS      Z8, 192(DX)
+	VMULPD       Z5, Z7, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMULPD       Z6, Z7, Z8
+	VMOVUPS      Z8, 320(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop586
+	ADDQ         $+384, AX
+	SUBQ         $+6, CX
+	JG           group569
+	JMP          done570
+
+size574:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop587:
+	VBROADCASTSD (BX)(SI*8), Z8
+	VMULPD       Z1, Z8, Z9
+	VMOVUPS      Z9, (DX)
+	VMULPD       Z2, Z8, Z9
+	VMOVUPS      Z9, 64(DX)
+	VMULPD       Z3, Z8, Z9
+	VMOVUPS      Z9, 128(DX)
+	VMULPD       Z4, Z8, Z9
+	VMOVUPS      Z9, 192(DX)
+	VMULPD       Z5, Z8, Z9
+	VMOVUPS      Z9, 256(DX)
+	VMULPD       Z6, Z8, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMULPD       Z7, Z8, Z9
+	VMOVUPS      Z9, 384(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop587
+	ADDQ         $+448, AX
+	SUBQ         $+7, CX
+	JG           group569
+	JMP          done570
+
+size573:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop588:
+	VBROADCASTSD (BX)(SI*8), Z9
+	VMULPD       Z1, Z9, Z10
+	VMOVUPS      Z10, (DX)
+	VMULPD       Z2, Z9, Z10
+	VMOVUPS      Z10, 64(DX)
+	VMULPD       Z3, Z9, Z10
+	VMOVUPS      Z10, 128(DX)
+	VMULPD       Z4, Z9, Z10
+	VMOVUPS      Z10, 192(DX)
+	VMULPD       Z5, Z9, Z10
+	VMOVUPS      Z10, 256(DX)
+	VMULPD       Z6, Z9, Z10
+	VMOVUPS      Z10, 320(DX)
+	VMULPD       Z7, Z9, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMULPD       Z8, Z9, Z10
+	VMOVUPS      Z10, 448(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop588
+	ADDQ         $+512, AX
+	SUBQ         $+8, CX
+	JG           group569
+	JMP          done570
+
+size572:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop589:
+	VBROADCASTSD (BX)(SI*8), Z10
+	VMULPD       Z1, Z10, Z11
+	VMOVUPS      Z11, (DX)
+	VMULPD       Z2, Z10, Z11
+	VMOVUPS      Z11, 64(DX)
+	VMULPD       Z3, Z10, Z11
+	VMOVUPS      Z11, 128(DX)
+	VMULPD       Z4, Z10, Z11
+	VMOVUPS      Z11, 192(DX)
+	VMULPD       Z5, Z10, Z11
+	VMOVUPS      Z11, 256(DX)
+	VMULPD       Z6, Z10, Z11
+	VMOVUPS      Z11, 320(DX)
+	VMULPD       Z7, Z10, Z11
+	VMOVUPS      Z11, 384(DX)
+	VMULPD       Z8, Z10, Z11
+	VMOVUPS      Z11, 448(DX)
+	VMULPD       Z9, Z10, Z11
+	VMOVUPS      Z11, 512(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop589
+	ADDQ         $+576, AX
+	SUBQ         $+9, CX
+	JG           group569
+	JMP          done570
+
+size571:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Z1
+	VMOVUPS 64(DX), Z2
+	VMOVUPS 128(DX), Z3
+	VMOVUPS 192(DX), Z4
+	VMOVUPS 256(DX), Z5
+	VMOVUPS 320(DX), Z6
+	VMOVUPS 384(DX), Z7
+	VMOVUPS 448(DX), Z8
+	VMOVUPS 512(DX), Z9
+	VMOVUPS 576(DX), Z10
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop590:
+	VBROADCASTSD (BX)(SI*8), Z11
+	VMULPD       Z1, Z11, Z12
+	VMOVUPS      Z12, (DX)
+	VMULPD       Z2, Z11, Z12
+	VMOVUPS      Z12, 64(DX)
+	VMULPD       Z3, Z11, Z12
+	VMOVUPS      Z12, 128(DX)
+	VMULPD       Z4, Z11, Z12
+	VMOVUPS      Z12, 192(DX)
+	VMULPD       Z5, Z11, Z12
+	VMOVUPS      Z12, 256(DX)
+	VMULPD       Z6, Z11, Z12
+	VMOVUPS      Z12, 320(DX)
+	VMULPD       Z7, Z11, Z12
+	VMOVUPS      Z12, 384(DX)
+	VMULPD       Z8, Z11, Z12
+	VMOVUPS      Z12, 448(DX)
+	VMULPD       Z9, Z11, Z12
+	VMOVUPS      Z12, 512(DX)
+	VMULPD       Z10, Z11, Z12
+	VMOVUPS      Z12, 576(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop590
+	ADDQ         $+640, AX
+	SUBQ         $+10, CX
+	JG           group569
+
+done570:
+written545:
+	VZEROUPPER
+	RET
+
+variant521:
+	CMPQ AX, $0x24
+	JNE  variant591
+	XORL AX, AX
+	MOVQ m+96(FP), CX
+	MOVQ CX, 16(SP)
+
+group592:
+	CMPQ 16(SP), $+8
+	JGE  size594
+	CMPQ 16(SP), $+7
+	JGE  size595
+	CMPQ 16(SP), $+6
+	JGE  size596
+	CMPQ 16(SP), $+5
+	JGE  size597
+	CMPQ 16(SP), $+4
+	JGE  size598
+	CMPQ 16(SP), $+3
+	JGE  size599
+	CMPQ 16(SP), $+2
+	JGE  size600
+	CMPQ 16(SP), $+1
+	JGE  size601
+
+size601:
+	VXORPS X0, X0, X0
+	MOVQ   w+16(FP), CX
+	MOVQ   x+24(FP), DX
+	MOVQ   ahead+32(FP), BX
+	XORL   SI, SI
+
+loop602:
+	PREFETCHT0  (BX)(SI*1)
+	VMOVUPS     (DX)(SI*1), Y1
+	VFMADD231PS (CX), Y1, Y0
+	VMOVUPS     32(DX)(SI*1), Y1
+	VFMADD231PS 32(CX), Y1, Y0
+	ADDQ        $+64, CX
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
+	JL          loop602
+	VUNPCKHPS   Y0, Y0, Y1
+	VUNPCKLPS   Y0, Y0, Y0
+	VADDPS      Y1, Y0, Y0
+	VUNPCKHPD   Y0, Y0, Y1
+	VUNPCKLPD   Y0, Y0, Y0
+	VADDPS      Y1, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y1
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPS      Y1, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y1
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y1
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y1, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+1, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+1, 16(SP)
+	JG          group592
+	JMP         done593
+
+size600:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop603:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y2
+	VFMADD231PS (CX), Y2, Y0
+	VFMADD231PS (CX)(DX*1), Y2, Y1
+	VMOVUPS     32(BX)(DI*1), Y2
+	VFMADD231PS 32(CX), Y2, Y0
+	VFMADD231PS 32(CX)(DX*1), Y2, Y1
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop603
+	VUNPCKHPS   Y1, Y0, Y2
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VUNPCKHPD   Y0, Y0, Y2
+	VUNPCKLPD   Y0, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y2
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPS      Y2, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y2
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y2
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y2, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+2, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+2, 16(SP)
+	JG          group592
+	JMP         done593
+
+size599:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop604:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y3
+	VFMADD231PS (CX), Y3, Y0
+	VFMADD231PS (CX)(DX*1), Y3, Y1
+	VFMADD231PS (CX)(DX*2), Y3, Y2
+	VMOVUPS     32(BX)(DI*1), Y3
+	VFMADD231PS 32(CX), Y3, Y0
+	VFMADD231PS 32(CX)(DX*1), Y3, Y1
+	VFMADD231PS 32(CX)(DX*2), Y3, Y2
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop604
+	VUNPCKHPS   Y1, Y0, Y3
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	VUNPCKHPS   Y2, Y2, Y3
+	VUNPCKLPS   Y2, Y2, Y2
+	VADDPS      Y3, Y2, Y2
+	VUNPCKHPD   Y2, Y0, Y3
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y3
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPS      Y3, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y3
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y3
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y3, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+3, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+3, 16(SP)
+	JG          group592
+	JMP         done593
+
+size598:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop605:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Y4
+	VFMADD231PS (CX), Y4, Y0
+	VFMADD231PS (CX)(DX*1), Y4, Y1
+	VFMADD231PS (CX)(DX*2), Y4, Y2
+	VFMADD231PS (BX), Y4, Y3
+	VMOVUPS     32(SI)(R8*1), Y4
+	VFMADD231PS 32(CX), Y4, Y0
+	VFMADD231PS 32(CX)(DX*1), Y4, Y1
+	VFMADD231PS 32(CX)(DX*2), Y4, Y2
+	VFMADD231PS 32(BX), Y4, Y3
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop605
+	VUNPCKHPS   Y1, Y0, Y4
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	VUNPCKHPS   Y3, Y2, Y4
+	VUNPCKLPS   Y3, Y2, Y2
+	VADDPS      Y4, Y2, Y2
+	VUNPCKHPD   Y2, Y0, Y4
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y4
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPS      Y4, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y4
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y4
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y4, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+4, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+4, 16(SP)
+	JG          group592
+	JMP         done593
+
+size597:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop606:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Y5
+	VFMADD231PS (CX), Y5, Y0
+	VFMADD231PS (CX)(DX*1), Y5, Y1
+	VFMADD231PS (CX)(DX*2), Y5, Y2
+	VFMADD231PS (BX), Y5, Y3
+	VFMADD231PS (BX)(DX*1), Y5, Y4
+	VMOVUPS     32(SI)(R8*1), Y5
+	VFMADD231PS 32(CX), Y5, Y0
+	VFMADD231PS 32(CX)(DX*1), Y5, Y1
+	VFMADD231PS 32(CX)(DX*2), Y5, Y2
+	VFMADD231PS 32(BX), Y5, Y3
+	VFMADD231PS 32(BX)(DX*1), Y5, Y4
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop606
+	VUNPCKHPS   Y1, Y0, Y5
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y5, Y0, Y0
+	VUNPCKHPS   Y3, Y2, Y5
+	VUNPCKLPS   Y3, Y2, Y2
+	VADDPS      Y5, Y2, Y2
+	VUNPCKHPS   Y4, Y4, Y5
+	VUNPCKLPS   Y4, Y4, Y4
+	VADDPS      Y5, Y4, Y4
+	VUNPCKHPD   Y2, Y0, Y5
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y5, Y0, Y0
+	VUNPCKHPD   Y4, Y4, Y5
+	VUNPCKLPD   Y4, Y4, Y4
+	VADDPS      Y5, Y4, Y4
+	VPERM2F128  $0x31, Y4, Y0, Y5
+	VPERM2F128  $0x20, Y4, Y0, Y0
+	VADDPS      Y5, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y5
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y5
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y5, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+5, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+5, 16(SP)
+	JG          group592
+	JMP         done593
+
+size596:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop607:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Y6
+	VFMADD231PS (CX), Y6, Y0
+	VFMADD231PS (CX)(DX*1), Y6, Y1
+	VFMADD231PS (CX)(DX*2), Y6, Y2
+	VFMADD231PS (BX), Y6, Y3
+	VFMADD231PS (BX)(DX*1), Y6, Y4
+	VFMADD231PS (BX)(DX*2), Y6, Y5
+	VMOVUPS     32(SI)(R8*1), Y6
+	VFMADD231PS 32(CX), Y6, Y0
+	VFMADD231PS 32(CX)(DX*1), Y6, Y1
+	VFMADD231PS 32(CX)(DX*2), Y6, Y2
+	VFMADD231PS 32(BX), Y6, Y3
+	VFMADD231PS 32(BX)(DX*1), Y6, Y4
+	VFMADD231PS 32(BX)(DX*2), Y6, Y5
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop607
+	VUNPCKHPS   Y1, Y0, Y6
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y6, Y0, Y0
+	VUNPCKHPS   Y3, Y2, Y6
+	VUNPCKLPS   Y3, Y2, Y2
+	VADDPS      Y6, Y2, Y2
+	VUNPCKHPS   Y5, Y4, Y6
+	VUNPCKLPS   Y5, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VUNPCKHPD   Y2, Y0, Y6
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y6, Y0, Y0
+	VUNPCKHPD   Y4, Y4, Y6
+	VUNPCKLPD   Y4, Y4, Y4
+	VADDPS      Y6, Y4, Y4
+	VPERM2F128  $0x31, Y4, Y0, Y6
+	VPERM2F128  $0x20, Y4, Y0, Y0
+	VADDPS      Y6, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y6
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y6
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y6, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+6, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+6, 16(SP)
+	JG          group592
+	JMP         done593
+
+size595:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop608:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Y7
+	VFMADD231PS (CX), Y7, Y0
+	VFMADD231PS (CX)(DX*1), Y7, Y1
+	VFMADD231PS (CX)(DX*2), Y7, Y2
+	VFMADD231PS (BX), Y7, Y3
+	VFMADD231PS (BX)(DX*1), Y7, Y4
+	VFMADD231PS (BX)(DX*2), Y7, Y5
+	VFMADD231PS (SI), Y7, Y6
+	VMOVUPS     32(DI)(R9*1), Y7
+	VFMADD231PS 32(CX), Y7, Y0
+	VFMADD231PS 32(CX)(DX*1), Y7, Y1
+	VFMADD231PS 32(CX)(DX*2), Y7, Y2
+	VFMADD231PS 32(BX), Y7, Y3
+	VFMADD231PS 32(BX)(DX*1), Y7, Y4
+	VFMADD231PS 32(BX)(DX*2), Y7, Y5
+	VFMADD231PS 32(SI), Y7, Y6
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop608
+	VUNPCKHPS   Y1, Y0, Y7
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y7, Y0, Y0
+	VUNPCKHPS   Y3, Y2, Y7
+	VUNPCKLPS   Y3, Y2, Y2
+	VADDPS      Y7, Y2, Y2
+	VUNPCKHPS   Y5, Y4, Y7
+	VUNPCKLPS   Y5, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+	VUNPCKHPS   Y6, Y6, Y7
+	VUNPCKLPS   Y6, Y6, Y6
+	VADDPS      Y7, Y6, Y6
+	VUNPCKHPD   Y2, Y0, Y7
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y7, Y0, Y0
+	VUNPCKHPD   Y6, Y4, Y7
+	VUNPCKLPD   Y6, Y4, Y4
+	VADDPS      Y7, Y4, Y4
+	VPERM2F128  $0x31, Y4, Y0, Y7
+	VPERM2F128  $0x20, Y4, Y0, Y0
+	VADDPS      Y7, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y7
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y7
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y7, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+7, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+7, 16(SP)
+	JG          group592
+	JMP         done593
+
+size594:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	LEAQ   (BX)(DX*2), SI
+	ADDQ   DX, SI
+	MOVQ   x+24(FP), DI
+	MOVQ   ahead+32(FP), R8
+	XORL   R9, R9
+
+loop609:
+	PREFETCHT0  (R8)(R9*1)
+	VMOVUPS     (DI)(R9*1), Y8
+	VFMADD231PS (CX), Y8, Y0
+	VFMADD231PS (CX)(DX*1), Y8, Y1
+	VFMADD231PS (CX)(DX*2), Y8, Y2
+	VFMADD231PS (BX), Y8, Y3
+	VFMADD231PS (BX)(DX*1), Y8, Y4
+	VFMADD231PS (BX)(DX*2), Y8, Y5
+	VFMADD231PS (SI), Y8, Y6
+	VFMADD231PS (SI)(DX*1), Y8, Y7
+	VMOVUPS     32(DI)(R9*1), Y8
+	VFMADD231PS 32(CX), Y8, Y0
+	VFMADD231PS 32(CX)(DX*1), Y8, Y1
+	VFMADD231PS 32(CX)(DX*2), Y8, Y2
+	VFMADD231PS 32(BX), Y8, Y3
+	VFMADD231PS 32(BX)(DX*1), Y8, Y4
+	VFMADD231PS 32(BX)(DX*2), Y8, Y5
+	VFMADD231PS 32(SI), Y8, Y6
+	VFMADD231PS 32(SI)(DX*1), Y8, Y7
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, SI
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
+	JL          loop609
+	VUNPCKHPS   Y1, Y0, Y8
+	VUNPCKLPS   Y1, Y0, Y0
+	VADDPS      Y8, Y0, Y0
+	VUNPCKHPS   Y3, Y2, Y8
+	VUNPCKLPS   Y3, Y2, Y2
+	VADDPS      Y8, Y2, Y2
+	VUNPCKHPS   Y5, Y4, Y8
+	VUNPCKLPS   Y5, Y4, Y4
+	VADDPS      Y8, Y4, Y4
+	VUNPCKHPS   Y7, Y6, Y8
+	VUNPCKLPS   Y7, Y6, Y6
+	VADDPS      Y8, Y6, Y6
+	VUNPCKHPD   Y2, Y0, Y8
+	VUNPCKLPD   Y2, Y0, Y0
+	VADDPS      Y8, Y0, Y0
+	VUNPCKHPD   Y6, Y4, Y8
+	VUNPCKLPD   Y6, Y4, Y4
+	VADDPS      Y8, Y4, Y4
+	VPERM2F128  $0x31, Y4, Y0, Y8
+	VPERM2F128  $0x20, Y4, Y0, Y0
+	VADDPS      Y8, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y8
+	MOVQ        live+64(FP), CX
+	VFMADD231PS (CX)(AX*1), Y0, Y8
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y8, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+8, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+8, 16(SP)
+	JG          group592
+
+done593:
+	VMOVSD       scale+128(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      bitsc2700000c2700000<>+0(SB), Y1
+	MOVQ         z+40(FP), AX
+	MOVQ         p+48(FP), CX
+	MOVQ         classBytes+104(FP), DX
+	VMOVUPS      (AX), Y2
+	VXORPS       X3, X3, X3
+	XORL         BX, BX
+
+loop610:
+	VMAXPS     (AX)(BX*1), Y2, Y2
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JL         loop610
+	CMPQ       DX, $+4
+	JLE        folded611
+	VPERMILPS  $0xb1, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	CMPQ       DX, $+8
+	JLE        folded611
+	VPERMILPS  $0x4e, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+	CMPQ       DX, $+16
+	JLE        folded611
+	VPERM2F128 $0x01, Y2, Y2, Y4
+	VMAXPS     Y4, Y2, Y2
+
+folded611:
+	MOVQ    top+56(FP), BX
+	VMOVUPS Y2, (BX)
+	XORL    BX, BX
+
+loop612:
+	VMOVUPS      (AX)(BX*1), Y5
+	VSUBPS       Y2, Y5, Y5
+	VMAXPS       Y5, Y1, Y5
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y6
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y6
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y6, Y7
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y7, Y5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y7, Y5
+	VPSLLD       $0x17, Y6, Y6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y10
+	VMULPS       Y5, Y5, Y8
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y8, Y10
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y8, Y9
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y8, Y10
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y8, Y9
+	VFMADD231PS  Y5, Y10, Y9
+	VMOVUPS      Y5, Y7
+	VFMADD231PS  Y8, Y9, Y7
+	VFMADD231PS  Y7, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VMOVUPS      Y6, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop612
+	CMPQ         DX, $+4
+	JLE          folded613
+	VPERMILPS    $0xb1, Y3, Y5
+	VADDPS       Y5, Y3, Y3
+	CMPQ         DX, $+8
+	JLE          folded613
+	VPERMILPS    $0x4e, Y3, Y5
+	VADDPS       Y5, Y3, Y3
+	CMPQ         DX, $+16
+	JLE          folded613
+	VPERM2F128   $0x01, Y3, Y3, Y5
+	VADDPS       Y5, Y3, Y3
+
+folded613:
+	VDIVPS Y3, Y0, Y3
+	MOVQ   oneHot+80(FP), AX
+	XORL   BX, BX
+
+loop614:
+	VXORPS       X2, X2, X2
+	VFNMADD231PS (AX)(BX*1), Y0, Y2
+	VFMADD231PS  (CX)(BX*1), Y3, Y2
+	VMOVUPS      Y2, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop614
+	VMOVSD       growth+120(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	CMPQ         keep+112(FP), $+0
+	JE           skip616
+	XORL         AX, AX
+	MOVQ         stride+88(FP), CX
+	SHRQ         $0x05, CX
+
+group617:
+	CMPQ CX, $+8
+	JGE  size619
+	CMPQ CX, $+4
+	JGE  size620
+	CMPQ CX, $+2
+	JGE  size621
+
+size621:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop622:
+	VBROADCASTSS (BX)(SI*4), Y3
+	VMULPS       (DX), Y0, Y4
+	VFMADD231PS  Y1, Y3, Y4
+	VADDPS       (DX), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMULPS       32(DX), Y0, Y4
+	VFMADD231PS  Y2, Y3, Y4
+	VADDPS       32(DX), Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop622
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group617
+	JMP          done618
+
+size620:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop623:
+	VBROADCASTSS (BX)(SI*4), Y5
+	VMULPS       (DX), Y0, Y6
+	VFMADD231PS  Y1, Y5, Y6
+	VADDPS       (DX), Y6, Y6
+	VMOVUPS      Y6, (DX)
+	VMULPS       32(DX), Y0, Y6
+	VFMADD231PS  Y2, Y5, Y6
+	VADDPS       32(DX), Y6, Y6
+	VMOVUPS      Y6, 32(DX)
+	VMULPS       64(DX), Y0, Y6
+	VFMADD231PS  Y3, Y5, Y6
+	VADDPS       64(DX), Y6, Y6
+	VMOVUPS      Y6, 64(DX)
+	VMULPS       96(DX), Y0, Y6
+	VFMADD231PS  Y4, Y5, Y6
+	VADDPS       96(DX), Y6, Y6
+	VMOVUPS      Y6, 96(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop623
+	ADDQ         $+128, AX
+	SUBQ         $+4, CX
+	JG           group617
+	JMP          done618
+
+size619:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	VMOVUPS 192(DX), Y7
+	VMOVUPS 224(DX), Y8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop624:
+	VBROADCASTSS (BX)(SI*4), Y9
+	VMULPS       (DX), Y0, Y10
+	VFMADD231PS  Y1, Y9, Y10
+	VADDPS       (DX), Y10, Y10
+	VMOVUPS      Y10, (DX)
+	VMULPS       32(DX), Y0, Y10
+	VFMADD231PS  Y2, Y9, Y10
+	VADDPS       32(DX), Y10, Y10
+	VMOVUPS      Y10, 32(DX)
+	VMULPS       64(DX), Y0, Y10
+	VFMADD231PS  Y3, Y9, Y10
+	VADDPS       64(DX), Y10, Y10
+	VMOVUPS      Y10, 64(DX)
+	VMULPS       96(DX), Y0, Y10
+	VFMADD231PS  Y4, Y9, Y10
+	VADDPS       96(DX), Y10, Y10
+	VMOVUPS      Y10, 96(DX)
+	VMULPS       128(DX), Y0, Y10
+	VFMADD231PS  Y5, Y9, Y10
+	VADDPS       128(DX), Y10, Y10
+	VMOVUPS      Y10, 128(DX)
+	VMULPS       160(DX), Y0, Y10
+	VFMADD231PS  Y6, Y9, Y10
+	VADDPS       160(DX), Y10, Y10
+	VMOVUPS      Y10, 160(DX)
+	VMULPS       192(DX), Y0, Y10
+	VFMADD231PS  Y7, Y9, Y10
+	VADDPS       192(DX), Y10, Y10
+	VMOVUPS      Y10, 192(DX)
+	VMULPS       224(DX), Y0, Y10
+	VFMADD231PS  Y8, Y9, Y10
+	VADDPS       224(DX), Y10, Y10
+	VMOVUPS      Y10, 224(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop624
+	ADDQ         $+256, AX
+	SUBQ         $+8, CX
+	JG           group617
+
+done618:
+	JMP written615
+
+skip616:
+	XORL AX, AX
+	MOVQ stride+88(FP), CX
+	SHRQ $0x05, CX
+
+group625:
+	CMPQ CX, $+8
+	JGE  size627
+	CMPQ CX, $+4
+	JGE  size628
+	CMPQ CX, $+2
+	JGE  size629
+
+size629:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop630:
+	VBROADCASTSS (BX)(SI*4), Y3
+	VMULPS       Y1, Y3, Y4
+	VMOVUPS      Y4, (DX)
+	VMULPS       Y2, Y3, Y4
+	VMOVUPS      Y4, 32(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop630
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group625
+	JMP          done626
+
+size628:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop631:
+	VBROADCASTSS (BX)(SI*4), Y5
+	VMULPS       Y1, Y5, Y6
+	VMOVUPS      Y6, (DX)
+	VMULPS       Y2, Y5, Y6
+	VMOVUPS      Y6, 32(DX)
+	VMULPS       Y3, Y5, Y6
+	VMOVUPS      Y6, 64(DX)
+	VMULPS       Y4, Y5, Y6
+	VMOVUPS      Y6, 96(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop631
+	ADDQ         $+128, AX
+	SUBQ         $+4, CX
+	JG           group625
+	JMP          done626
+
+size627:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	VMOVUPS 192(DX), Y7
+	VMOVUPS 224(DX), Y8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop632:
+	VBROADCASTSS (BX)(SI*4), Y9
+	VMULPS       Y1, Y9, Y10
+	VMOVUPS      Y10, (DX)
+	VMULPS       Y2, Y9, Y10
+	VMOVUPS      Y10, 32(DX)
+	VMULPS       Y3, Y9, Y10
+	VMOVUPS      Y10, 64(DX)
+	VMULPS       Y4, Y9, Y10
+	VMOVUPS      Y10, 96(DX)
+	VMULPS       Y5, Y9, Y10
+	VMOVUPS      Y10, 128(DX)
+	VMULPS       Y6, Y9, Y10
+	VMOVUPS      Y10, 160(DX)
+	VMULPS       Y7, Y9, Y10
+	VMOVUPS      Y10, 192(DX)
+	VMULPS       Y8, Y9, Y10
+	VMOVUPS      Y10, 224(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop632
+	ADDQ         $+256, AX
+	SUBQ         $+8, CX
+	JG           group625
+
+done626:
+written615:
+	VZEROUPPER
+	RET
+
+variant591:
+	CMPQ AX, $0x28
+	JNE  variant633
+	XORL AX, AX
+	MOVQ m+96(FP), CX
+	MOVQ CX, 24(SP)
+
+group634:
+	CMPQ 24(SP), $+4
+	JGE  size636
+	CMPQ 24(SP), $+3
+	JGE  size637
+	CMPQ 24(SP), $+2
+	JGE  size638
+	CMPQ 24(SP), $+1
+	JGE  size639
+
+size639:
+	VXORPS X0, X0, X0
+	MOVQ   w+16(FP), CX
+	MOVQ   x+24(FP), DX
+	MOVQ   ahead+32(FP), BX
+	XORL   SI, SI
+
+loop640:
+	PREFETCHT0  (BX)(SI*1)
+	VMOVUPS     (DX)(SI*1), Y1
+	VFMADD231PD (CX), Y1, Y0
+	VMOVUPS     32(DX)(SI*1), Y1
+	VFMADD231PD 32(CX), Y1, Y0
+	ADDQ        $+64, CX
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
+	JL          loop640
+	VUNPCKHPD   Y0, Y0, Y1
+	VUNPCKLPD   Y0, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y1
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y1
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Y0, Y1
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y1, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+1, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+1, 24(SP)
+	JG          group634
+	JMP         done635
+
+size638:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop641:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y2
+	VFMADD231PD (CX), Y2, Y0
+	VFMADD231PD (CX)(DX*1), Y2, Y1
+	VMOVUPS     32(BX)(DI*1), Y2
+	VFMADD231PD 32(CX), Y2, Y0
+	VFMADD231PD 32(CX)(DX*1), Y2, Y1
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop641
+	VUNPCKHPD   Y1, Y0, Y2
+	VUNPCKLPD   Y1, Y0, Y0
+	VADDPD      Y2, Y0, Y0
+	VPERM2F128  $0x31, Y0, Y0, Y2
+	VPERM2F128  $0x20, Y0, Y0, Y0
+	VADDPD      Y2, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y2
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Y0, Y2
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y2, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+2, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+2, 24(SP)
+	JG          group634
+	JMP         done635
+
+size637:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	MOVQ   x+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	XORL   DI, DI
+
+loop642:
+	PREFETCHT0  (SI)(DI*1)
+	VMOVUPS     (BX)(DI*1), Y3
+	VFMADD231PD (CX), Y3, Y0
+	VFMADD231PD (CX)(DX*1), Y3, Y1
+	VFMADD231PD (CX)(DX*2), Y3, Y2
+	VMOVUPS     32(BX)(DI*1), Y3
+	VFMADD231PD 32(CX), Y3, Y0
+	VFMADD231PD 32(CX)(DX*1), Y3, Y1
+	VFMADD231PD 32(CX)(DX*2), Y3, Y2
+	ADDQ        $+64, CX
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
+	JL          loop642
+	VUNPCKHPD   Y1, Y0, Y3
+	VUNPCKLPD   Y1, Y0, Y0
+	VADDPD      Y3, Y0, Y0
+	VUNPCKHPD   Y2, Y2, Y3
+	VUNPCKLPD   Y2, Y2, Y2
+	VADDPD      Y3, Y2, Y2
+	VPERM2F128  $0x31, Y2, Y0, Y3
+	VPERM2F128  $0x20, Y2, Y0, Y0
+	VADDPD      Y3, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y3
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Y0, Y3
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y3, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+3, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+3, 24(SP)
+	JG          group634
+	JMP         done635
+
+size636:
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   w+16(FP), CX
+	MOVQ   stride+88(FP), DX
+	LEAQ   (CX)(DX*2), BX
+	ADDQ   DX, BX
+	MOVQ   x+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	XORL   R8, R8
+
+loop643:
+	PREFETCHT0  (DI)(R8*1)
+	VMOVUPS     (SI)(R8*1), Y4
+	VFMADD231PD (CX), Y4, Y0
+	VFMADD231PD (CX)(DX*1), Y4, Y1
+	VFMADD231PD (CX)(DX*2), Y4, Y2
+	VFMADD231PD (BX), Y4, Y3
+	VMOVUPS     32(SI)(R8*1), Y4
+	VFMADD231PD 32(CX), Y4, Y0
+	VFMADD231PD 32(CX)(DX*1), Y4, Y1
+	VFMADD231PD 32(CX)(DX*2), Y4, Y2
+	VFMADD231PD 32(BX), Y4, Y3
+	ADDQ        $+64, CX
+	ADDQ        $+64, BX
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
+	JL          loop643
+	VUNPCKHPD   Y1, Y0, Y4
+	VUNPCKLPD   Y1, Y0, Y0
+	VADDPD      Y4, Y0, Y0
+	VUNPCKHPD   Y3, Y2, Y4
+	VUNPCKLPD   Y3, Y2, Y2
+	VADDPD      Y4, Y2, Y2
+	VPERM2F128  $0x31, Y2, Y0, Y4
+	VPERM2F128  $0x20, Y2, Y0, Y0
+	VADDPD      Y4, Y0, Y0
+	MOVQ        spare+72(FP), CX
+	VMOVUPS     (CX)(AX*1), Y4
+	MOVQ        live+64(FP), CX
+	VFMADD231PD (CX)(AX*1), Y0, Y4
+	MOVQ        z+40(FP), CX
+	VMOVUPS     Y4, (CX)(AX*1)
+	MOVQ        stride+88(FP), CX
+	IMUL3Q      $+4, CX, CX
+	ADDQ        CX, w+16(FP)
+	ADDQ        $+32, AX
+	SUBQ        $+4, 24(SP)
+	JG          group634
+
+done635:
+	VMOVSD       scale+128(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
+	MOVQ         z+40(FP), AX
+	MOVQ         p+48(FP), CX
+	MOVQ         classBytes+104(FP), DX
+	VMOVUPS      (AX), Y2
+	VXORPS       X3, X3, X3
+	XORL         BX, BX
+
+loop644:
+	VMAXPD     (AX)(BX*1), Y2, Y2
+	ADDQ       $+32, BX
+	CMPQ       BX, DX
+	JL         loop644
+	CMPQ       DX, $+8
+	JLE        folded645
+	VPERMILPS  $0x4e, Y2, Y4
+	VMAXPD     Y4, Y2, Y2
+	CMPQ       DX, $+16
+	JLE        folded645
+	VPERM2F128 $0x01, Y2, Y2, Y4
+	VMAXPD     Y4, Y2, Y2
+
+folded645:
+	MOVQ    top+56(FP), BX
+	VMOVUPS Y2, (BX)
+	XORL    BX, BX
+
+loop646:
+	VMOVUPS      (AX)(BX*1), Y5
+	VSUBPD       Y2, Y5, Y5
+	VMAXPD       Y5, Y1, Y5
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y6
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y5, Y6
+	VSUBPD       bits43380000000003ff<>+0(SB), Y6, Y7
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y7, Y5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y7, Y5
+	VPSLLQ       $0x34, Y6, Y6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y10
+	VMULPD       Y5, Y5, Y8
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y8, Y10
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y8, Y9
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y8, Y10
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y8, Y9
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y8, Y10
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y8, Y9
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Y8, Y10
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y8, Y9
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y8, Y10
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y8, Y9
+	VFMADD231PD  Y5, Y10, Y9
+	VMOVUPS      Y5, Y7
+	VFMADD231PD  Y8, Y9, Y7
+	VFMADD231PD  Y7, Y6, Y6
+	VADDPD       Y6, Y3, Y3
+	VMOVUPS      Y6, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop646
+	CMPQ         DX, $+8
+	JLE          folded647
+	VPERMILPS    $0x4e, Y3, Y5
+	VADDPD       Y5, Y3, Y3
+	CMPQ         DX, $+16
+	JLE          folded647
+	VPERM2F128   $0x01, Y3, Y3, Y5
+	VADDPD       Y5, Y3, Y3
+
+folded647:
+	VDIVPD Y3, Y0, Y3
+	MOVQ   oneHot+80(FP), AX
+	XORL   BX, BX
+
+loop648:
+	VXORPS       X2, X2, X2
+	VFNMADD231PD (AX)(BX*1), Y0, Y2
+	VFMADD231PD  (CX)(BX*1), Y3, Y2
+	VMOVUPS      Y2, (CX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop648
+	VMOVSD       growth+120(FP), X0
+	VBROADCASTSD X0, Y0
+	CMPQ         keep+112(FP), $+0
+	JE           skip650
+	XORL         AX, AX
+	MOVQ         stride+88(FP), CX
+	SHRQ         $0x05, CX
+
+group651:
+	CMPQ CX, $+8
+	JGE  size653
+	CMPQ CX, $+4
+	JGE  size654
+	CMPQ CX, $+2
+	JGE  size655
+
+size655:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop656:
+	VBROADCASTSD (BX)(SI*8), Y3
+	VMULPD       (DX), Y0, Y4
+	VFMADD231PD  Y1, Y3, Y4
+	VADDPD       (DX), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMULPD       32(DX), Y0, Y4
+	VFMADD231PD  Y2, Y3, Y4
+	VADDPD       32(DX), Y4, Y4
+	VMOVUPS      Y4, 32(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop656
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group651
+	JMP          done652
+
+size654:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop657:
+	VBROADCASTSD (BX)(SI*8), Y5
+	VMULPD       (DX), Y0, Y6
+	VFMADD231PD  Y1, Y5, Y6
+	VADDPD       (DX), Y6, Y6
+	VMOVUPS      Y6, (DX)
+	VMULPD       32(DX), Y0, Y6
+	VFMADD231PD  Y2, Y5, Y6
+	VADDPD       32(DX), Y6, Y6
+	VMOVUPS      Y6, 32(DX)
+	VMULPD       64(DX), Y0, Y6
+	VFMADD231PD  Y3, Y5, Y6
+	VADDPD       64(DX), Y6, Y6
+	VMOVUPS      Y6, 64(DX)
+	VMULPD       96(DX), Y0, Y6
+	VFMADD231PD  Y4, Y5, Y6
+	VADDPD       96(DX), Y6, Y6
+	VMOVUPS      Y6, 96(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop657
+	ADDQ         $+128, AX
+	SUBQ         $+4, CX
+	JG           group651
+	JMP          done652
+
+size653:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	VMOVUPS 192(DX), Y7
+	VMOVUPS 224(DX), Y8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop658:
+	VBROADCASTSD (BX)(SI*8), Y9
+	VMULPD       (DX), Y0, Y10
+	VFMADD231PD  Y1, Y9, Y10
+	VADDPD       (DX), Y10, Y10
+	VMOVUPS      Y10, (DX)
+	VMULPD       32(DX), Y0, Y10
+	VFMADD231PD  Y2, Y9, Y10
+	VADDPD       32(DX), Y10, Y10
+	VMOVUPS      Y10, 32(DX)
+	VMULPD       64(DX), Y0, Y10
+	VFMADD231PD  Y3, Y9, Y10
+	VADDPD       64(DX), Y10, Y10
+	VMOVUPS      Y10, 64(DX)
+	VMULPD       96(DX), Y0, Y10
+	VFMADD231PD  Y4, Y9, Y10
+	VADDPD       96(DX), Y10, Y10
+	VMOVUPS      Y10, 96(DX)
+	VMULPD       128(DX), Y0, Y10
+	VFMADD231PD  Y5, Y9, Y10
+	VADDPD       128(DX), Y10, Y10
+	VMOVUPS      Y10, 128(DX)
+	VMULPD       160(DX), Y0, Y10
+	VFMADD231PD  Y6, Y9, Y10
+	VADDPD       160(DX), Y10, Y10
+	VMOVUPS      Y10, 160(DX)
+	VMULPD       192(DX), Y0, Y10
+	VFMADD231PD  Y7, Y9, Y10
+	VADDPD       192(DX), Y10, Y10
+	VMOVUPS      Y10, 192(DX)
+	VMULPD       224(DX), Y0, Y10
+	VFMADD231PD  Y8, Y9, Y10
+	VADDPD       224(DX), Y10, Y10
+	VMOVUPS      Y10, 224(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop658
+	ADDQ         $+256, AX
+	SUBQ         $+8, CX
+	JG           group651
+
+done652:
+	JMP written649
+
+skip650:
+	XORL AX, AX
+	MOVQ stride+88(FP), CX
+	SHRQ $0x05, CX
+
+group659:
+	CMPQ CX, $+8
+	JGE  size661
+	CMPQ CX, $+4
+	JGE  size662
+	CMPQ CX, $+2
+	JGE  size663
+
+size663:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop664:
+	VBROADCASTSD (BX)(SI*8), Y3
+	VMULPD       Y1, Y3, Y4
+	VMOVUPS      Y4, (DX)
+	VMULPD       Y2, Y3, Y4
+	VMOVUPS      Y4, 32(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop664
+	ADDQ         $+64, AX
+	SUBQ         $+2, CX
+	JG           group659
+	JMP          done660
+
+size662:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop665:
+	VBROADCASTSD (BX)(SI*8), Y5
+	VMULPD       Y1, Y5, Y6
+	VMOVUPS      Y6, (DX)
+	VMULPD       Y2, Y5, Y6
+	VMOVUPS      Y6, 32(DX)
+	VMULPD       Y3, Y5, Y6
+	VMOVUPS      Y6, 64(DX)
+	VMULPD       Y4, Y5, Y6
+	VMOVUPS      Y6, 96(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop665
+	ADDQ         $+128, AX
+	SUBQ         $+4, CX
+	JG           group659
+	JMP          done660
+
+size661:
+	MOVQ    x+24(FP), DX
+	ADDQ    AX, DX
+	VMOVUPS (DX), Y1
+	VMOVUPS 32(DX), Y2
+	VMOVUPS 64(DX), Y3
+	VMOVUPS 96(DX), Y4
+	VMOVUPS 128(DX), Y5
+	VMOVUPS 160(DX), Y6
+	VMOVUPS 192(DX), Y7
+	VMOVUPS 224(DX), Y8
+	MOVQ    c+8(FP), DX
+	ADDQ    AX, DX
+	MOVQ    p+48(FP), BX
+	XORL    SI, SI
+
+loop666:
+	VBROADCASTSD (BX)(SI*8), Y9
+	VMULPD       Y1, Y9, Y10
+	VMOVUPS      Y10, (DX)
+	VMULPD       Y2, Y9, Y10
+	VMOVUPS      Y10, 32(DX)
+	VMULPD       Y3, Y9, Y10
+	VMOVUPS      Y10, 64(DX)
+	VMULPD       Y4, Y9, Y10
+	VMOVUPS      Y10, 96(DX)
+	VMULPD       Y5, Y9, Y10
+	VMOVUPS      Y10, 128(DX)
+	VMULPD       Y6, Y9, Y10
+	VMOVUPS      Y10, 160(DX)
+	VMULPD       Y7, Y9, Y10
+	VMOVUPS      Y10, 192(DX)
+	VMULPD       Y8, Y9, Y10
+	VMOVUPS      Y10, 224(DX)
+	ADDQ         stride+88(FP), DX
+	ADDQ         $+1, SI
+	CMPQ         SI, m+96(FP)
+	JL           loop666
+	ADDQ         $+256, AX
+	SUBQ         $+8, CX
+	JG           group659
+
+done660:
+written649:
+	VZEROUPPER
+	RET
+
+variant633:
+	RET
+
+// func prefetch(variant int, x *byte, width int)
+// Requires: AVX, MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant667
+	MOVQ x+8(FP), AX
+	XORL CX, CX
+
+loop668:
+	PREFETCHT0 (AX)(CX*1)
+	ADDQ       $+64, CX
+	CMPQ       CX, width+16(FP)
+	JL         loop668
+	VZEROUPPER
+	RET
+
+variant667:
+	CMPQ AX, $0x48
+	JNE  variant669
+	MOVQ x+8(FP), AX
+	XORL CX, CX
+
+loop670:
+	PREFETCHT0 (AX)(CX*1)
+	ADDQ       $+64, CX
+	CMPQ       CX, width+16(FP)
+	JL         loop670
+	VZEROUPPER
+	RET
+
+variant669:
+	CMPQ AX, $0x24
+	JNE  variant671
+	MOVQ x+8(FP), AX
+	XORL CX, CX
+
+loop672:
+	PREFETCHT0 (AX)(CX*1)
+	ADDQ       $+64, CX
+	CMPQ       CX, width+16(FP)
+	JL         loop672
+	VZEROUPPER
+	RET
+
+variant671:
+	CMPQ AX, $0x28
+	JNE  variant673
+	MOVQ x+8(FP), AX
+	XORL CX, CX
+
+loop674:
+	PREFETCHT0 (AX)(CX*1)
+	ADDQ       $+64, CX
+	CMPQ       CX, width+16(FP)
+	JL         loop674
+	VZEROUPPER
+	RET
+
+variant673:
+	RET
+
 // func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant481
+	JNE          variant675
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -10004,19 +15257,19 @@ TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop482:
+loop676:
 	VMULPS      (CX)(SI*1), Z0, Z2
 	VFMADD231PS (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop482
+	JL          loop676
 	VZEROUPPER
 	RET
 
-variant481:
+variant675:
 	CMPQ         AX, $0x48
-	JNE          variant483
+	JNE          variant677
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       b+48(FP), X1
@@ -10027,19 +15280,19 @@ variant481:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop484:
+loop678:
 	VMULPD      (CX)(SI*1), Z0, Z2
 	VFMADD231PD (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop484
+	JL          loop678
 	VZEROUPPER
 	RET
 
-variant483:
+variant677:
 	CMPQ         AX, $0x24
-	JNE          variant485
+	JNE          variant679
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -10052,19 +15305,19 @@ variant483:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop486:
+loop680:
 	VMULPS      (CX)(SI*1), Y0, Y2
 	VFMADD231PS (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop486
+	JL          loop680
 	VZEROUPPER
 	RET
 
-variant485:
+variant679:
 	CMPQ         AX, $0x28
-	JNE          variant487
+	JNE          variant681
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       b+48(FP), X1
@@ -10075,17 +15328,17 @@ variant485:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop488:
+loop682:
 	VMULPD      (CX)(SI*1), Y0, Y2
 	VFMADD231PD (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop488
+	JL          loop682
 	VZEROUPPER
 	RET
 
-variant487:
+variant681:
 	RET
 
 // func flush(variant int, x *byte, width int, tiny float64)
@@ -10093,7 +15346,7 @@ variant487:
 TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant489
+	JNE          variant683
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -10101,7 +15354,7 @@ TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop490:
+loop684:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffff7fffffff<>+0(SB), Z2, Z1
 	VCMPPS    $0x06, Z0, Z1, K1
@@ -10109,20 +15362,20 @@ loop490:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop490
+	JL        loop684
 	VZEROUPPER
 	RET
 
-variant489:
+variant683:
 	CMPQ         AX, $0x48
-	JNE          variant491
+	JNE          variant685
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop492:
+loop686:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffffffffffff<>+0(SB), Z2, Z1
 	VCMPPD    $0x06, Z0, Z1, K1
@@ -10130,13 +15383,13 @@ loop492:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop492
+	JL        loop686
 	VZEROUPPER
 	RET
 
-variant491:
+variant685:
 	CMPQ         AX, $0x24
-	JNE          variant493
+	JNE          variant687
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -10144,7 +15397,7 @@ variant491:
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop494:
+loop688:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffff7fffffff<>+0(SB), Y2, Y1
 	VCMPPS  $0x06, Y0, Y1, Y1
@@ -10152,20 +15405,20 @@ loop494:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop494
+	JL      loop688
 	VZEROUPPER
 	RET
 
-variant493:
+variant687:
 	CMPQ         AX, $0x28
-	JNE          variant495
+	JNE          variant689
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop496:
+loop690:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffffffffffff<>+0(SB), Y2, Y1
 	VCMPPD  $0x06, Y0, Y1, Y1
@@ -10173,11 +15426,11 @@ loop496:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop496
+	JL      loop690
 	VZEROUPPER
 	RET
 
-variant495:
+variant689:
 	RET
 
 DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -10205,7 +15458,7 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 TEXT ·adapt(SB), NOSPLIT, $0-104
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant497
+	JNE          variant691
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -10236,7 +15489,7 @@ TEXT ·adapt(SB), NOSPLIT, $0-104
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop498:
+loop692:
 	VMOVUPS     (AX)(DI*1), Z8
 	VMOVUPS     (BX)(DI*1), Z9
 	VMULPS      (CX)(DI*1), Z0, Z10
@@ -10256,13 +15509,13 @@ loop498:
 	VMOVUPS     Z8, (AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JL          loop498
+	JL          loop692
 	VZEROUPPER
 	RET
 
-variant497:
+variant691:
 	CMPQ         AX, $0x48
-	JNE          variant499
+	JNE          variant693
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta2+56(FP), X1
@@ -10286,7 +15539,7 @@ variant497:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop500:
+loop694:
 	VMOVUPS     (AX)(DI*1), Z8
 	VMOVUPS     (BX)(DI*1), Z9
 	VMULPD      (CX)(DI*1), Z0, Z10
@@ -10306,13 +15559,13 @@ loop500:
 	VMOVUPS     Z8, (AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JL          loop500
+	JL          loop694
 	VZEROUPPER
 	RET
 
-variant499:
+variant693:
 	CMPQ         AX, $0x24
-	JNE          variant501
+	JNE          variant695
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -10343,7 +15596,7 @@ variant499:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop502:
+loop696:
 	VMOVUPS     (AX)(DI*1), Y8
 	VMOVUPS     (BX)(DI*1), Y9
 	VMULPS      (CX)(DI*1), Y0, Y10
@@ -10363,13 +15616,13 @@ loop502:
 	VMOVUPS     Y8, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, SI
-	JL          loop502
+	JL          loop696
 	VZEROUPPER
 	RET
 
-variant501:
+variant695:
 	CMPQ         AX, $0x28
-	JNE          variant503
+	JNE          variant697
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta2+56(FP), X1
@@ -10393,7 +15646,7 @@ variant501:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop504:
+loop698:
 	VMOVUPS     (AX)(DI*1), Y8
 	VMOVUPS     (BX)(DI*1), Y9
 	VMULPD      (CX)(DI*1), Y0, Y10
@@ -10413,11 +15666,11 @@ loop504:
 	VMOVUPS     Y8, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, SI
-	JL          loop504
+	JL          loop698
 	VZEROUPPER
 	RET
 
-variant503:
+variant697:
 	RET
 
 DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
@@ -10445,7 +15698,7 @@ GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant505
+	JNE          variant699
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -10464,7 +15717,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop506:
+loop700:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPS       Z5, Z3, Z8
@@ -10484,13 +15737,13 @@ loop506:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop506
+	JL           loop700
 	VZEROUPPER
 	RET
 
-variant505:
+variant699:
 	CMPQ         AX, $0x48
-	JNE          variant507
+	JNE          variant701
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       eps+56(FP), X1
@@ -10506,7 +15759,7 @@ variant505:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop508:
+loop702:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPD       Z5, Z3, Z8
@@ -10526,13 +15779,13 @@ loop508:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop508
+	JL           loop702
 	VZEROUPPER
 	RET
 
-variant507:
+variant701:
 	CMPQ         AX, $0x24
-	JNE          variant509
+	JNE          variant703
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -10551,7 +15804,7 @@ variant507:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop510:
+loop704:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPS       Y5, Y3, Y8
@@ -10571,13 +15824,13 @@ loop510:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop510
+	JL           loop704
 	VZEROUPPER
 	RET
 
-variant509:
+variant703:
 	CMPQ         AX, $0x28
-	JNE          variant511
+	JNE          variant705
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       eps+56(FP), X1
@@ -10593,7 +15846,7 @@ variant509:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop512:
+loop706:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPD       Y5, Y3, Y8
@@ -10613,11 +15866,11 @@ loop512:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop512
+	JL           loop706
 	VZEROUPPER
 	RET
 
-variant511:
+variant705:
 	RET
 
 // func relu(variant int, x *byte, width int)
@@ -10625,73 +15878,73 @@ variant511:
 TEXT ·relu(SB), NOSPLIT, $0-24
 	MOVQ   variant+0(FP), AX
 	CMPQ   AX, $0x44
-	JNE    variant513
+	JNE    variant707
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop514:
+loop708:
 	VMAXPS  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop514
+	JL      loop708
 	VZEROUPPER
 	RET
 
-variant513:
+variant707:
 	CMPQ   AX, $0x48
-	JNE    variant515
+	JNE    variant709
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop516:
+loop710:
 	VMAXPD  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop516
+	JL      loop710
 	VZEROUPPER
 	RET
 
-variant515:
+variant709:
 	CMPQ   AX, $0x24
-	JNE    variant517
+	JNE    variant711
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop518:
+loop712:
 	VMAXPS  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop518
+	JL      loop712
 	VZEROUPPER
 	RET
 
-variant517:
+variant711:
 	CMPQ   AX, $0x28
-	JNE    variant519
+	JNE    variant713
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop520:
+loop714:
 	VMAXPD  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop520
+	JL      loop714
 	VZEROUPPER
 	RET
 
-variant519:
+variant713:
 	RET
 
 // func reluSlope(variant int, delta *byte, h *byte, width int)
@@ -10699,13 +15952,13 @@ variant519:
 TEXT ·reluSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant521
+	JNE  variant715
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop522:
+loop716:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -10713,19 +15966,19 @@ loop522:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop522
+	JL        loop716
 	VZEROUPPER
 	RET
 
-variant521:
+variant715:
 	CMPQ AX, $0x48
-	JNE  variant523
+	JNE  variant717
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop524:
+loop718:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -10733,19 +15986,19 @@ loop524:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop524
+	JL        loop718
 	VZEROUPPER
 	RET
 
-variant523:
+variant717:
 	CMPQ AX, $0x24
-	JNE  variant525
+	JNE  variant719
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop526:
+loop720:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -10753,19 +16006,19 @@ loop526:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop526
+	JL      loop720
 	VZEROUPPER
 	RET
 
-variant525:
+variant719:
 	CMPQ AX, $0x28
-	JNE  variant527
+	JNE  variant721
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop528:
+loop722:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -10773,11 +16026,11 @@ loop528:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop528
+	JL      loop722
 	VZEROUPPER
 	RET
 
-variant527:
+variant721:
 	RET
 
 DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
@@ -10795,14 +16048,14 @@ GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ    variant+0(FP), AX
 	CMPQ    AX, $0x44
-	JNE     variant529
+	JNE     variant723
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Z0
 	VMOVUPS bits4220000042200000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop530:
+loop724:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
@@ -10830,20 +16083,20 @@ loop530:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop530
+	JL           loop724
 	VZEROUPPER
 	RET
 
-variant529:
+variant723:
 	CMPQ    AX, $0x48
-	JNE     variant531
+	JNE     variant725
 	VMOVUPS bitsc044000000000000<>+0(SB), Z0
 	VMOVUPS bits4044000000000000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop532:
+loop726:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
@@ -10877,20 +16130,20 @@ loop532:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop532
+	JL           loop726
 	VZEROUPPER
 	RET
 
-variant531:
+variant725:
 	CMPQ    AX, $0x24
-	JNE     variant533
+	JNE     variant727
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Y0
 	VMOVUPS bits4220000042200000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop534:
+loop728:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -10918,20 +16171,20 @@ loop534:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop534
+	JL           loop728
 	VZEROUPPER
 	RET
 
-variant533:
+variant727:
 	CMPQ    AX, $0x28
-	JNE     variant535
+	JNE     variant729
 	VMOVUPS bitsc044000000000000<>+0(SB), Y0
 	VMOVUPS bits4044000000000000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop536:
+loop730:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -10965,11 +16218,11 @@ loop536:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop536
+	JL           loop730
 	VZEROUPPER
 	RET
 
-variant535:
+variant729:
 	RET
 
 DATA bitsc2200000c2200000<>+0(SB)/8, $0xc2200000c2200000
@@ -11037,13 +16290,13 @@ GLOBL bits4000000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanhSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant537
+	JNE  variant731
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop538:
+loop732:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PS Z1, Z1, Z0
@@ -11051,19 +16304,19 @@ loop538:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop538
+	JL           loop732
 	VZEROUPPER
 	RET
 
-variant537:
+variant731:
 	CMPQ AX, $0x48
-	JNE  variant539
+	JNE  variant733
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop540:
+loop734:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PD Z1, Z1, Z0
@@ -11071,19 +16324,19 @@ loop540:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop540
+	JL           loop734
 	VZEROUPPER
 	RET
 
-variant539:
+variant733:
 	CMPQ AX, $0x24
-	JNE  variant541
+	JNE  variant735
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop542:
+loop736:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PS Y1, Y1, Y0
@@ -11091,19 +16344,19 @@ loop542:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop542
+	JL           loop736
 	VZEROUPPER
 	RET
 
-variant541:
+variant735:
 	CMPQ AX, $0x28
-	JNE  variant543
+	JNE  variant737
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop544:
+loop738:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PD Y1, Y1, Y0
@@ -11111,9 +16364,9 @@ loop544:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop544
+	JL           loop738
 	VZEROUPPER
 	RET
 
-variant543:
+variant737:
 	RET

@@ -20,6 +20,14 @@ func softmax(variant int, p, z, top, sum *byte, stride, width, m int, scale floa
 	panic("no assembly")
 }
 
+func softmaxRow(variant int, c, w, x, ahead, z, p, top, live, spare, oneHot *byte, stride, m, classBytes, keep int, growth, scale float64) {
+	panic("no assembly")
+}
+
+func prefetch(variant int, x *byte, width int) {
+	panic("no assembly")
+}
+
 func mix(variant int, dst, x, y *byte, width int, a, b float64) {
 	panic("no assembly")
 }

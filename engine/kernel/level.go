@@ -30,6 +30,6 @@ func Use(l Level) { level = l }
 // variant tells an assembly kernel which of its four bodies to run.
 func variant[T Float]() int { return int(level) + Size[T]() }
 
-func first[E any](s []E) *byte { return (*byte)(unsafe.Pointer(&s[0])) }
+func first[E any](s []E) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
 func bytesOf[T Float](s []T) int { return len(s) * Size[T]() }

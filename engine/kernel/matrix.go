@@ -60,6 +60,14 @@ func (s *Sparse[T]) Row(i int) (columns []int32, values []T) {
 	return s.Column[from:to], s.Value[from:to]
 }
 
+// Prefetch starts to fetch row i into the cache.
+func (s *Sparse[T]) Prefetch(i int) {
+	if columns, values := s.Row(i); level != Plain {
+		prefetch(variant[T](), first(columns), 4*len(columns))
+		prefetch(variant[T](), first(values), bytesOf(values))
+	}
+}
+
 // Sequence returns the row numbers 0, 1, … n−1.
 func Sequence(n int) []int32 {
 	rows := make([]int32, n)

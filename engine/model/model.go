@@ -23,13 +23,13 @@ type Model[T kernel.Float] interface {
 
 // A Worker holds the scratch space of one goroutine.
 type Worker[T kernel.Float] interface {
-	// Gradient writes scale times the sum of the batch's gradients to dst,
-	// which may be theta if the batch has at most Block rows. It returns a
+	// Gradient writes the sum of the batch's gradients to a target, whose data
+	// may be theta if the batch has at most Block rows. It returns a
 	// rough sum of their losses, good for noticing a blow-up.
-	Gradient(dst []T, write kernel.Write, scale float64, theta []T, batch Batch[T]) float64
+	Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) float64
 	// Block is how many rows are worked on at once.
 	Block() int
-	Score(theta []T, batch Batch[T]) Score
+	Score(theta []T, batch *Batch[T]) Score
 	// Predict returns the value or the class that the model gives one row.
 	Predict(theta []T, set *dataset.Set[T], row int32) float64
 }
@@ -42,13 +42,21 @@ type Batch[T kernel.Float] struct {
 }
 
 // All is the batch of all the given rows.
-func All[T kernel.Float](set *dataset.Set[T], rows []int32) Batch[T] {
-	return Batch[T]{set, rows, len(rows)}
+func All[T kernel.Float](set *dataset.Set[T], rows []int32) *Batch[T] {
+	return &Batch[T]{set, rows, len(rows)}
 }
 
 // Part is the batch of at most n rows that starts at from.
-func (b Batch[T]) Part(from, n int) Batch[T] {
-	return Batch[T]{b.Set, b.Rows[from:], min(n, b.N-from)}
+func (b *Batch[T]) Part(from, n int) *Batch[T] {
+	return &Batch[T]{b.Set, b.Rows[from:], min(n, b.N-from)}
+}
+
+// ahead returns the rows to prefetch during this batch. Memory is several rows'
+// work away, so a tiny batch looks further.
+func (b *Batch[T]) ahead() []int32 {
+	const leastLead = 8
+	rows := b.Rows[min(max(b.N, leastLead), len(b.Rows)-1):]
+	return rows[:min(b.N, len(rows))]
 }
 
 // Score is a sum over rows.

@@ -53,20 +53,20 @@ func spread(m Model[float64], values []float64) []float64 {
 
 // checkGradient compares m's gradient on batch with the finite differences of
 // its loss on reference.
-func checkGradient(t *testing.T, m Model[float64], batch, reference Batch[float64]) {
+func checkGradient(t *testing.T, m Model[float64], batch, reference *Batch[float64]) {
 	w, start := m.NewWorker(), m.Random(rand.NewPCG(3, 4))
 	loss := func(values []float64) float64 { return w.Score(spread(m, values), reference).Loss }
 	want := spread(m, fd.Gradient(nil, loss, start, &fd.Settings{Formula: fd.Central, Step: 1e-6}))
 	got := slices.Repeat([]float64{math.NaN()}, m.Size())
-	w.Gradient(got, kernel.Write{}, 1, spread(m, start), batch)
+	w.Gradient(&kernel.Target[float64]{Data: got, Scale: 1}, spread(m, start), batch)
 	if !floats.EqualApprox(got, want, 1e-5) {
 		t.Errorf("gradient\n%v, want\n%v", got, want)
 	}
 
 	block, theta := batch.Part(0, w.Block()), spread(m, start)
-	w.Gradient(want, kernel.Write{}, -0.1, theta, block)
+	w.Gradient(&kernel.Target[float64]{Data: want, Scale: -0.1}, theta, block)
 	floats.AddScaled(want, 0.75, theta)
-	w.Gradient(theta, kernel.Write{Keep: true, Growth: -0.25}, -0.1, theta, block)
+	w.Gradient(&kernel.Target[float64]{Data: theta, Write: kernel.Write{Keep: true, Growth: -0.25}, Scale: -0.1}, theta, block)
 	if !floats.EqualApprox(theta, want, 1e-12) {
 		t.Error("a step in place differs from one made through a buffer")
 	}
@@ -84,6 +84,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 				m, rows := NewNetwork[float64](shape), kernel.Sequence(150)[3:]
 				t.Run(fmt.Sprint(shape), func(t *testing.T) {
 					checkGradient(t, m, All(dense, rows), All(dense, rows))
+					checkGradient(t, m, All(dense, rows[:1]), All(dense, rows[:1]))
 					checkGradient(t, m, All(sparse, rows), All(dense, rows))
 				})
 			}

@@ -51,16 +51,11 @@ type layer struct {
 	offset, rows, stride int // its matrix in θ
 }
 
-func (l layer) end() int { return l.offset + l.rows*l.stride }
-
-func view[T kernel.Float](theta []T, l *layer) kernel.Matrix[T] {
-	return kernel.Matrix[T]{Data: theta[l.offset:l.end()], Rows: l.rows, Stride: l.stride}
-}
+func (l *layer) end() int { return l.offset + l.rows*l.stride }
 
 type network[T kernel.Float] struct {
 	Shape
-	hidden []layer
-	output layer
+	layers []layer // the hidden ones, and then the output layer
 }
 
 // NewNetwork returns a linear model, the sigmoid neuron or an MLP.
@@ -69,17 +64,21 @@ func NewNetwork[T kernel.Float](shape Shape) Model[T] {
 	inputs, offset := shape.Features, 0
 	for _, width := range shape.Hidden {
 		l := layer{inputs, width, offset, inputs + 1, kernel.Pad[T](width)}
-		n.hidden, inputs, offset = append(n.hidden, l), width, l.end()
+		n.layers, inputs, offset = append(n.layers, l), width, l.end()
 	}
-	n.output = layer{inputs, shape.outputs(), offset, shape.outputs(), kernel.Pad[T](inputs + 1)}
+	n.layers = append(n.layers, layer{inputs, shape.outputs(), offset, shape.outputs(), kernel.Pad[T](inputs + 1)})
 	return n
 }
 
-func (n *network[T]) Size() int { return n.output.end() }
+func (n *network[T]) Size() int { return n.layers[len(n.Hidden)].end() }
 
 func (n *network[T]) Places() []int32 {
 	places := make([]int32, 0, int(n.Parameters()))
-	add := func(l layer, perOutput, perInput int) {
+	for i, l := range n.layers {
+		perOutput, perInput := l.stride, 1
+		if i < len(n.Hidden) {
+			perOutput, perInput = 1, l.stride
+		}
 		for out := range l.outputs {
 			for in := range l.inputs {
 				places = append(places, int32(l.offset+out*perOutput+in*perInput))
@@ -89,25 +88,17 @@ func (n *network[T]) Places() []int32 {
 			places = append(places, int32(l.offset+out*perOutput+l.inputs*perInput))
 		}
 	}
-	for _, l := range n.hidden {
-		add(l, 1, l.stride)
-	}
-	add(n.output, n.output.stride, 1)
 	return places
 }
 
 // Random draws each layer from ±1/√inputs, as PyTorch does.
 func (n *network[T]) Random(source *rand.PCG) []float64 {
 	values := make([]float64, 0, int(n.Parameters()))
-	add := func(l layer) {
+	for _, l := range n.layers {
 		bound := 1 / math.Sqrt(float64(max(l.inputs, 1)))
 		for range (l.inputs + 1) * l.outputs {
 			values = append(values, uniform(source, bound))
 		}
 	}
-	for _, l := range n.hidden {
-		add(l)
-	}
-	add(n.output)
 	return values
 }

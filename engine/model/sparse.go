@@ -11,8 +11,8 @@ import (
 // A shift is a set's Shift at work. As it is part of every row, its share of
 // the first layer's outputs and gradient is worked out once for a batch.
 type shift[T kernel.Float] struct {
-	outputs kernel.Matrix[T] // weights · Shift
-	deltas  kernel.Matrix[T] // one row: the sum of the batch's deltas
+	outputs []T // weights · Shift
+	deltas  []T // the sum of the batch's deltas
 }
 
 var onlyRow = []int32{0}
@@ -21,58 +21,55 @@ func asMatrix[T kernel.Float](row []T) *kernel.Matrix[T] {
 	return &kernel.Matrix[T]{Data: row, Rows: 1, Stride: len(row)}
 }
 
-func (w *worker[T]) beginShift(theta []T, set *dataset.Set[T]) {
-	if set.Shift != nil {
-		w.shiftOutputs(theta, set.Shift)
+func (w *worker[T]) shiftOutputs(by []T) {
+	s, weights := &w.shift, &w.weights[0]
+	if size := kernel.Pad[T](w.layers[0].outputs); s.outputs == nil {
+		s.outputs, s.deltas = kernel.Alloc[T](size), kernel.Alloc[T](size)
 	}
-}
-
-func (w *worker[T]) shiftOutputs(theta, by []T) {
-	first, s := &w.output, &w.shift
-	if len(w.hidden) > 0 {
-		first = &w.hidden[0]
-	}
-	if s.outputs.Data == nil {
-		s.outputs, s.deltas = kernel.NewMatrix[T](1, first.outputs), kernel.NewMatrix[T](1, first.outputs)
-	}
-	clear(s.deltas.Data)
-	if weights := view(theta, first); len(w.hidden) > 0 {
-		kernel.Combine(&s.outputs, kernel.Write{}, &kernel.Weights[T]{Data: by, Step: 1}, &weights, w.sequence[:first.rows])
+	clear(s.deltas)
+	if len(w.Hidden) > 0 {
+		kernel.Combine(asMatrix(s.outputs), kernel.Write{}, plain(asMatrix(by)), weights, w.sequence[:weights.Rows])
 	} else {
-		kernel.Dots(&s.outputs, asMatrix(by), &weights, w.sequence[:first.rows], nil)
+		kernel.Dots(asMatrix(s.outputs), asMatrix(by), weights, w.sequence[:weights.Rows], nil)
 	}
 }
 
-func (w *worker[T]) endShift(dst []T, set *dataset.Set[T]) {
-	if set.Shift == nil {
-		return
+func (w *worker[T]) shiftGradient(by []T) {
+	down, across := w.shift.deltas, by
+	if len(w.Hidden) > 0 {
+		down, across = across, down
 	}
-	first, down, across := &w.output, w.shift.deltas.Data, set.Shift
-	if len(w.hidden) > 0 {
-		first, down, across = &w.hidden[0], across, down
-	}
-	gradient := view(dst, first)
-	kernel.Combine(&gradient, kernel.Write{Keep: true}, &kernel.Weights[T]{Data: down, Stride: 1}, asMatrix(across), onlyRow)
+	kernel.Combine(&w.gradients[0], kernel.Write{Keep: true}, transposed(asMatrix(down)), asMatrix(across), onlyRow)
 }
 
-func (w *worker[T]) sparseOutputs(weights *kernel.Matrix[T], set *dataset.Set[T], rows []int32) {
-	for k := range weights.Rows {
-		weight, outputs := weights.Row(k), w.head.outputs.Row(k)
-		for r, row := range rows {
+// sparseRow returns row r of a block, and sends for one that is soon needed.
+func sparseRow[T kernel.Float](block *Batch[T], r int) (columns []int32, values []T) {
+	const lead = 2
+	if r+lead < len(block.Rows) {
+		block.Set.Sparse.Prefetch(int(block.Rows[r+lead]))
+	}
+	return block.Set.Sparse.Row(int(block.Rows[r]))
+}
+
+func (w *worker[T]) sparseOutputs(block *Batch[T]) {
+	for r := range block.N {
+		columns, values := sparseRow(block, r)
+		for k := range w.weights[0].Rows {
 			var z T
-			columns, values := set.Sparse.Row(int(row))
+			weight := w.weights[0].Row(k)
 			for j, column := range columns {
 				z += weight[column] * values[j]
 			}
-			if set.Shift != nil {
-				z += w.shift.outputs.Data[k]
+			if block.Set.Shift != nil {
+				z += w.shift.outputs[k]
 			}
-			outputs[r] = z
+			w.head.outputs.Row(k)[r] = z
 		}
 	}
 }
 
-func (w *worker[T]) sparseOutputGradient(gradient *kernel.Matrix[T], write kernel.Write, set *dataset.Set[T], rows []int32) {
+func (w *worker[T]) sparseOutputGradient(write kernel.Write, set *dataset.Set[T], rows []int32) {
+	gradient := &w.gradients[0]
 	kernel.Prepare(gradient.Data, write)
 	for k := range gradient.Rows {
 		g, deltas := gradient.Row(k), w.head.deltas.Row(k)
@@ -82,30 +79,31 @@ func (w *worker[T]) sparseOutputGradient(gradient *kernel.Matrix[T], write kerne
 				g[column] += deltas[r] * values[j]
 			}
 			if set.Shift != nil {
-				w.shift.deltas.Data[k] += deltas[r]
+				w.shift.deltas[k] += deltas[r]
 			}
 		}
 	}
 }
 
-func (w *worker[T]) sparseHidden(h, weights *kernel.Matrix[T], set *dataset.Set[T], rows []int32) {
-	write := kernel.Write{Keep: set.Shift != nil}
-	for r, row := range rows {
+func (w *worker[T]) sparseHidden(block *Batch[T]) {
+	write := kernel.Write{Keep: block.Set.Shift != nil}
+	for r := range block.N {
+		h := w.inputs[1].Row(r)
 		if write.Keep {
-			copy(h.Row(r), w.shift.outputs.Data)
+			copy(h, w.shift.outputs)
 		}
-		columns, values := set.Sparse.Row(int(row))
-		kernel.Combine(asMatrix(h.Row(r)), write, &kernel.Weights[T]{Data: values, Step: 1}, weights, columns)
+		columns, values := sparseRow(block, r)
+		kernel.Combine(asMatrix(h), write, plain(asMatrix(values)), &w.weights[0], columns)
 	}
 }
 
-func (w *worker[T]) sparseHiddenGradient(gradient *kernel.Matrix[T], write kernel.Write, delta *kernel.Matrix[T], set *dataset.Set[T], rows []int32) {
-	kernel.Prepare(gradient.Data, write)
+func (w *worker[T]) sparseHiddenGradient(write kernel.Write, set *dataset.Set[T], rows []int32) {
+	kernel.Prepare(w.gradients[0].Data, write)
 	for r, row := range rows {
 		columns, values := set.Sparse.Row(int(row))
-		kernel.Scatter(gradient, columns, values, delta.Row(r))
-		if sum := w.shift.deltas.Data; set.Shift != nil {
-			kernel.Mix(sum, 1, sum, 1, delta.Row(r))
+		kernel.Scatter(&w.gradients[0], columns, values, w.deltas[0].Row(r))
+		if sum := w.shift.deltas; set.Shift != nil {
+			kernel.Mix(sum, 1, sum, 1, w.deltas[0].Row(r))
 		}
 	}
 }

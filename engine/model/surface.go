@@ -53,15 +53,15 @@ func (surface[T]) Random(source *rand.PCG) []float64 {
 	return []float64{uniform(source, 2), uniform(source, 2)}
 }
 
-func (s surface[T]) Gradient(dst []T, write kernel.Write, scale float64, theta []T, _ Batch[T]) float64 {
+func (s surface[T]) Gradient(to *kernel.Target[T], theta []T, _ *Batch[T]) float64 {
 	loss, dx, dy := s.f(float64(theta[0]), float64(theta[1]))
-	kernel.Prepare(dst, write)
-	dst[0] += T(scale * dx)
-	dst[1] += T(scale * dy)
+	kernel.Prepare(to.Data, to.Write)
+	to.Data[0] += T(to.Scale * dx)
+	to.Data[1] += T(to.Scale * dy)
 	return loss
 }
 
-func (s surface[T]) Score(theta []T, _ Batch[T]) Score {
+func (s surface[T]) Score(theta []T, _ *Batch[T]) Score {
 	return Score{Loss: s.Predict(theta, nil, 0)}
 }
 

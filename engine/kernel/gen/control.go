@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -51,7 +52,7 @@ func rowAddress(number operand.Mem, base, stride operand.Op) reg.GPVirtual {
 	return row
 }
 
-// strided addresses up to six rows, a fixed stride apart, with three registers.
+// strided addresses rows a fixed stride apart, with a register for every three.
 type strided struct {
 	bases  []reg.GPVirtual
 	stride reg.GPVirtual
@@ -62,9 +63,11 @@ func newStrided(base, stride operand.Op, rows int) strided {
 	if rows > 1 {
 		s.stride = copyOf(stride)
 	}
-	if rows > 3 {
-		s.bases = append(s.bases, copyOf(s.bases[0]))
-		advance(s.bases[1], s.stride, 3)
+	for 3*len(s.bases) < rows {
+		next := build.GP64()
+		build.LEAQ(s.row(3*len(s.bases)-1), next)
+		build.ADDQ(s.stride, next)
+		s.bases = append(s.bases, next)
 	}
 	return s
 }
@@ -101,23 +104,33 @@ func upTo(limit operand.Op, step int, body func(i reg.GPVirtual)) {
 	build.JL(top)
 }
 
-// while runs body, and takes size off left, as long as that much is left.
-func while(left operand.Op, size int, body func()) {
-	top, done := label("while"), label("done")
+// inGroups runs body on groups of the given sizes, the largest that fits first,
+// and takes each off left until nothing is.
+func inGroups(left operand.Op, sizes []int, body func(size int)) {
+	top, done := label("group"), label("done")
+	bodies := make([]operand.LabelRef, len(sizes))
 	place(top)
-	build.CMPQ(left, imm(size))
-	build.JL(done)
-	body()
-	build.SUBQ(imm(size), left)
-	build.JMP(top)
+	for i, size := range sizes {
+		bodies[i] = label("size")
+		build.CMPQ(left, imm(size))
+		build.JGE(bodies[i])
+	}
+	for i, size := range slices.Backward(sizes) {
+		place(bodies[i])
+		body(size)
+		build.SUBQ(imm(size), left)
+		build.JG(top)
+		build.JMP(done)
+	}
 	place(done)
 }
 
-// inGroups covers left rows in groups of at most the given size.
-func inGroups(left operand.Op, most int, body func(rows int)) {
-	for rows := most; rows > 0; rows-- {
-		while(left, rows, func() { body(rows) })
+// downFrom is n, n−1, … 1.
+func downFrom(n int) (sizes []int) {
+	for ; n > 0; n-- {
+		sizes = append(sizes, n)
 	}
+	return sizes
 }
 
 // unlessZero skips body when value is zero.

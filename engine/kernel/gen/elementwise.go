@@ -1,6 +1,9 @@
 package main
 
-import "github.com/mmcloughlin/avo/reg"
+import (
+	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/reg"
+)
 
 // elementwise runs body on each vector of the named arrays.
 func elementwise(m *machine, arrays []string, body func(cell []op)) {
@@ -118,4 +121,9 @@ func tanhSlope(m *machine) {
 		m.mul(slope, slope, cell[0])
 		m.move(cell[0], slope)
 	})
+}
+
+func prefetch(*machine) {
+	x := intArg("x")
+	upTo(arg("width"), 64, func(line reg.GPVirtual) { build.PREFETCHT0(at(x, line)) })
 }

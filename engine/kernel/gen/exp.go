@@ -39,10 +39,23 @@ func expParts(m *machine, x vector) (power, rest vector) {
 	return power, rest
 }
 
+func (m *machine) expFloor() float64 { return byPrecision[float64](m, -60, -600) }
+
+// addExp sets p to exp(z − top), and adds that to sum.
+func addExp(m *machine, sum vector, p, z op, top, floor vector) {
+	x := m.load(z)
+	m.sub(x, x, top)
+	m.max(x, floor, x)
+	power, rest := expParts(m, x)
+	m.addProduct(power, power, rest)
+	m.add(sum, sum, power)
+	m.move(p, power)
+}
+
 // softmax gives each column a vector lane, so nothing is summed across lanes.
 func softmax(m *machine) {
 	scale := m.scalar("scale")
-	floor := m.load(m.constant(byPrecision[float64](m, -60, -600)))
+	floor := m.load(m.constant(m.expFloor()))
 	z, p, stride, rows := intArg("z"), intArg("p"), intArg("stride"), intArg("m")
 	upTo(arg("width"), m.bytes, func(column reg.GPVirtual) {
 		down := func(body func(offset reg.GPVirtual)) {
@@ -55,15 +68,7 @@ func softmax(m *machine) {
 		top, sum := m.load(at(z, column)), m.vector()
 		down(func(offset reg.GPVirtual) { m.max(top, top, at(z, offset)) })
 		m.clear(sum)
-		down(func(offset reg.GPVirtual) {
-			x := m.load(at(z, offset))
-			m.sub(x, x, top)
-			m.max(x, floor, x)
-			power, rest := expParts(m, x)
-			m.addProduct(power, power, rest)
-			m.add(sum, sum, power)
-			m.move(at(p, offset), power)
-		})
+		down(func(offset reg.GPVirtual) { addExp(m, sum, at(p, offset), at(z, offset), top, floor) })
 		m.move(at(intArg("top"), column), top)
 		m.move(at(intArg("sum"), column), sum)
 		m.div(sum, scale, sum)

@@ -133,6 +133,14 @@ func (m *machine) load(at op) vector {
 	return v
 }
 
+func (m *machine) loadAll(from reg.Register, n int) []vector {
+	all := make([]vector, n)
+	for i := range all {
+		all[i] = m.load(operand.Mem{Base: from, Disp: i * m.bytes})
+	}
+	return all
+}
+
 // constant is a vector of x in memory.
 func (m *machine) constant(x float64) operand.Mem {
 	return pattern(byPrecision(m, uint64(math.Float32bits(float32(x)))*(1<<32+1), math.Float64bits(x)))

@@ -22,6 +22,8 @@ var kernels = []struct {
 	{"combine", "c, a, b, rows *byte, cStride, aStride, aStep, bStride, width, m, n, keep int, growth float64", combine},
 	{"scatter", "c, a, x, rows *byte, cStride, width, n int", scatter},
 	{"softmax", "p, z, top, sum *byte, stride, width, m int, scale float64", softmax},
+	{"softmaxRow", "c, w, x, ahead, z, p, top, live, spare, oneHot *byte, stride, m, classBytes, keep int, growth, scale float64", softmaxRow},
+	{"prefetch", "x *byte, width int", prefetch},
 	{"mix", "dst, x, y *byte, width int, a, b float64", mix},
 	{"flush", "x *byte, width int, tiny float64", flush},
 	{"adapt", "theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay float64", adapt},

@@ -13,17 +13,15 @@ func at(base, offset reg.Register) operand.Mem {
 // dots takes a's rows in groups, and meets each group with b's rows in fours.
 func dots(m *machine) {
 	aheadAt := zero() // in 65536ths of a place in ahead
-	inGroups(arg("m"), byWidth(m, 3, 5), func(aRows int) {
+	inGroups(arg("m"), downFrom(byWidth(m, 3, 5)), func(aRows int) {
 		done := build.AllocLocal(8) // of b's rows
 		left := build.AllocLocal(8)
 		build.MOVQ(imm(0), done)
 		build.MOVQ(intArg("n"), left)
-		for _, bRows := range []int{4, 1} {
-			while(left, bRows, func() {
-				m.scoped(func() { dotsTile(m, aRows, bRows, done, aheadAt) })
-				build.ADDQ(imm(bRows), done)
-			})
-		}
+		inGroups(left, []int{4, 1}, func(bRows int) {
+			m.scoped(func() { dotsTile(m, aRows, bRows, done, aheadAt) })
+			build.ADDQ(imm(bRows), done)
+		})
 		advance(arg("a"), arg("aStride"), aRows)
 		advance(arg("out"), arg("outStride"), aRows)
 	})
@@ -68,61 +66,18 @@ func dotsTile(m *machine, aRows, bRows int, done operand.Mem, aheadAt reg.GPVirt
 	build.LEAQ(operand.Mem{Base: intArg("out"), Index: copyOf(done), Scale: uint8(m.size)}, first)
 	out := newStrided(first, arg("outStride"), aRows)
 	for i, row := range sums {
-		storeSums(m, out.row(i), row, y)
-	}
-}
-
-// storeSums writes the sum of each vector's elements, side by side.
-func storeSums(m *machine, to operand.Mem, v []vector, scratch vector) {
-	// pair leaves in a the sums of a's and b's neighbours, interleaved.
-	pair := func(a, b vector, low, high func(...op)) {
-		high(b, a, scratch)
-		low(b, a, a)
-		m.add(a, a, scratch)
-	}
-	fold := func(a vector) op {
-		if m.wide() {
-			build.VEXTRACTF64X4(operand.U8(1), a, scratch.AsY())
-			m.add(a.AsY(), a.AsY(), scratch.AsY())
-			build.VEXTRACTF32X4(operand.U8(1), a.AsY(), scratch.AsX())
-		} else {
-			build.VEXTRACTF128(operand.U8(1), a, scratch.AsX())
-		}
-		m.add(a.AsX(), a.AsX(), scratch.AsX())
-		return a.AsX()
-	}
-	switch {
-	case len(v) == 1:
-		x := fold(v[0])
-		build.VUNPCKHPD(x, x, scratch.AsX())
-		m.add(x, x, scratch.AsX())
-		if m.size == 4 {
-			build.VMOVSHDUP(x, scratch.AsX())
-			m.add(x, x, scratch.AsX())
-		}
-		byPrecision(m, build.VMOVSS, build.VMOVSD)(x, to)
-	case m.size == 4:
-		pair(v[0], v[1], build.VUNPCKLPS, build.VUNPCKHPS)
-		pair(v[2], v[3], build.VUNPCKLPS, build.VUNPCKHPS)
-		pair(v[0], v[2], build.VUNPCKLPD, build.VUNPCKHPD)
-		m.move(to, fold(v[0]))
-	default:
-		for j := 0; j < len(v); j += 2 {
-			pair(v[j], v[j+1], build.VUNPCKLPD, build.VUNPCKHPD)
-			m.move(to.Offset(8*j), fold(v[j]))
-		}
+		m.storeSums(out.row(i), row, y)
 	}
 }
 
 // across covers the width in tiles of the given numbers of vectors.
-func across(m *machine, sizes []int, tile func(column reg.GPVirtual, vectors int)) {
-	column, left := zero(), intArg("width")
-	for _, vectors := range sizes {
-		while(left, vectors*m.bytes, func() {
-			m.scoped(func() { tile(column, vectors) })
-			build.ADDQ(imm(vectors*m.bytes), column)
-		})
-	}
+func across(m *machine, width string, sizes []int, tile func(column reg.GPVirtual, vectors int)) {
+	column, left := zero(), intArg(width)
+	build.SHRQ(operand.U8(byWidth(m, 5, 6)), left)
+	inGroups(left, sizes, func(vectors int) {
+		m.scoped(func() { tile(column, vectors) })
+		build.ADDQ(imm(vectors*m.bytes), column)
+	})
 }
 
 func shifted(name string, by reg.GPVirtual) reg.GPVirtual {
@@ -134,12 +89,12 @@ func shifted(name string, by reg.GPVirtual) reg.GPVirtual {
 // combine keeps a tile of c in registers while all the rows of b pass by.
 func combine(m *machine) {
 	growth := m.scalar("growth")
-	inGroups(arg("m"), 5, func(cRows int) {
+	inGroups(arg("m"), downFrom(5), func(cRows int) {
 		sizes := byWidth(m, []int{2}, []int{4, 3, 2, 1})
 		if cRows <= 2 { // wider tiles, or each sum would wait for itself
 			sizes = byWidth(m, []int{8 / cRows, 2}, []int{8, 4, 3, 2, 1})
 		}
-		across(m, sizes, func(column reg.GPVirtual, vectors int) { combineTile(m, cRows, vectors, column, growth) })
+		across(m, "width", sizes, func(column reg.GPVirtual, vectors int) { combineTile(m, cRows, vectors, column, growth) })
 		advance(arg("a"), arg("aStride"), cRows)
 		advance(arg("c"), arg("cStride"), cRows)
 	})
@@ -187,12 +142,8 @@ func combineTile(m *machine, cRows, vectors int, column reg.GPVirtual, growth ve
 
 // scatter keeps a stretch of x in registers while the rows of c pass by.
 func scatter(m *machine) {
-	across(m, []int{8, 4, 2, 1}, func(column reg.GPVirtual, vectors int) {
-		x, from := m.vectors(vectors), shifted("x", column)
-		for v := range x {
-			m.move(x[v], operand.Mem{Base: from, Disp: v * m.bytes})
-		}
-		weight, sum := m.vector(), m.vector()
+	across(m, "width", []int{8, 4, 2, 1}, func(column reg.GPVirtual, vectors int) {
+		x, weight, sum := m.loadAll(shifted("x", column), vectors), m.vector(), m.vector()
 		a, c, rows := intArg("a"), shifted("c", column), intArg("rows")
 		upTo(arg("n"), 1, func(j reg.GPVirtual) {
 			row := operand.Mem{Base: rowAddress(operand.Mem{Base: rows, Index: j, Scale: 4}, c, arg("cStride"))}
