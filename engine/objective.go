@@ -60,12 +60,17 @@ func (o *objective[T]) scale() float64 {
 	return 1 / float64(o.batch.N)
 }
 
-func (o *objective[T]) Descend(theta []T, eta float64) {
-	if o.batch.N > o.block {
-		kernel.Mix(theta, 1, theta, -eta, o.At(theta))
-		return
+func (o *objective[T]) Mix(x []T, a, b float64, point []T) {
+	switch o.takenAt = point; {
+	case o.batch.N > o.block:
+		kernel.Mix(x, a, x, b, o.At(point))
+	case &x[0] == &point[0]: // the penalty is one more share of x
+		o.write(x, kernel.Write{Keep: true, Growth: a - 1 + b*o.l2}, b, point)
+	default:
+		if o.write(x, kernel.Write{Keep: true, Growth: a - 1}, b, point); o.l2 != 0 {
+			kernel.Mix(x, 1, x, b*o.l2, point)
+		}
 	}
-	o.write(theta, kernel.Write{Keep: true, Growth: -eta * o.l2}, -eta, theta)
 }
 
 // write sends factor times the batch's gradient at a point to dst.
@@ -75,16 +80,21 @@ func (o *objective[T]) write(dst []T, how kernel.Write, factor float64, point []
 }
 
 func (o *objective[T]) At(point []T) []T {
+	g, l2 := o.Apart(point)
+	if l2 != 0 {
+		kernel.Mix(g, 1, g, l2, point)
+	}
+	return g
+}
+
+func (o *objective[T]) Apart(point []T) ([]T, float64) {
 	o.takenAt = point
 	if o.batch.N <= o.chunk {
 		o.write(o.g, kernel.Write{}, 1, point)
 	} else {
 		o.addChunks(point)
 	}
-	if o.l2 != 0 {
-		kernel.Mix(o.g, 1, o.g, o.l2, point)
-	}
-	return o.g
+	return o.g, o.l2
 }
 
 // addChunks works in waves, so that the chunks' gradients fit in a few megabytes.

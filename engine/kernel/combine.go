@@ -93,15 +93,3 @@ func addScaled[T Float](dst []T, a T, x []T) {
 		dst[0], dst[1], dst[2], dst[3] = dst[0]+a*x[0], dst[1]+a*x[1], dst[2]+a*x[2], dst[3]+a*x[3]
 	}
 }
-
-// Scatter adds a[j]·x to c[rows[j]], for every j.
-func Scatter[T Float](c *Matrix[T], rows []int32, a, x []T) {
-	if level == Plain {
-		for j, row := range rows {
-			addScaled(c.Row(int(row)), a[j], x)
-		}
-		return
-	}
-	stride := c.Stride * Size[T]()
-	scatter(variant[T](), first(c.Data), first(a), first(x), first(rows), stride, stride, len(rows))
-}

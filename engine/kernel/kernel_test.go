@@ -58,10 +58,22 @@ func products[T Float]() map[string]call[T] {
 		},
 		"Combine":        combine(Write{}, false),
 		"Combine, decay": combine(Write{Keep: true, Growth: -0.25}, true),
-		"Scatter": func(rng *rand.Rand, m, n, width int) []T {
-			c := randomMatrix[T](rng, m, width)
-			Scatter(c, randomRows(rng, n, m), random[T](rng, n), random[T](rng, width))
-			return c.Data
+		"SparseBlock": func(rng *rand.Rand, m, n, width int) []T {
+			columns, s := n*n*2, &Sparse[T]{Start: []int{0}}
+			for range 7 {
+				for column := range int32(columns) {
+					if column == 0 || rng.IntN(2) == 0 {
+						s.Column, s.Value = append(s.Column, column), append(s.Value, T(rng.NormFloat64()))
+					}
+				}
+				s.Start = append(s.Start, len(s.Value))
+			}
+			var x SparseBlock[T]
+			x.Select(s, randomRows(rng, m, 7), randomRows(rng, 3, 7))
+			h, w := randomMatrix[T](rng, m+1, width+16), randomMatrix[T](rng, columns, width)
+			x.Forward(h, w)
+			x.Backward(w, randomMatrix[T](rng, m, width))
+			return slices.Concat(h.Data, w.Data)
 		},
 		"RowSoftmax": func(rng *rand.Rand, m, n, width int) []T {
 			m += n / 2 * 7
@@ -98,7 +110,7 @@ func elementwise[T Float]() map[string]call[T] {
 		"Tanh":      on(func(a, b, _, _ []T) { Tanh(a); Tanh(squares(squares(squares(b)))) }),
 		"ReLUSlope": on(func(a, b, _, _ []T) { ReLU(b); ReLUSlope(a, b) }),
 		"TanhSlope": on(func(a, b, _, _ []T) { TanhSlope(a, b) }),
-		"Adapt":     on(func(a, b, c, d []T) { Adapt(a, b, squares(c), d, Adaptive{0.9, 0.8, 0.3, 0.1, 0.2, 1e-3, 0.01}) }),
+		"Adapt":     on(func(a, b, c, d []T) { Adapt(a, b, squares(c), d, Adaptive{0.9, 0.8, 0.3, 0.1, 0.2, 1e-3, 0.01, 0.5}) }),
 		"Adadelta":  on(func(a, b, c, d []T) { Adadelta(a, squares(b), squares(c), d, 0.9, 1e-3, 0.5) }),
 	}
 }

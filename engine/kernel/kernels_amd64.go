@@ -11,7 +11,10 @@ func dots(variant int, out *byte, a *byte, b *byte, rows *byte, ahead *byte, out
 func combine(variant int, c *byte, a *byte, b *byte, rows *byte, cStride int, aStride int, aStep int, bStride int, width int, m int, n int, keep int, growth float64)
 
 //go:noescape
-func scatter(variant int, c *byte, a *byte, x *byte, rows *byte, cStride int, width int, n int)
+func sparseForward(variant int, byRow *byte, byColumn *byte, columns *byte, values *byte, cursors *byte, byRowStride int, byColumnStride int, n int, limit int)
+
+//go:noescape
+func sparseBackward(variant int, byRow *byte, byColumn *byte, columns *byte, values *byte, cursors *byte, byRowStride int, byColumnStride int, n int, limit int)
 
 //go:noescape
 func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
@@ -20,16 +23,13 @@ func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, wi
 func softmaxRow(variant int, c *byte, w *byte, x *byte, ahead *byte, z *byte, p *byte, top *byte, live *byte, spare *byte, oneHot *byte, stride int, m int, classBytes int, keep int, growth float64, scale float64)
 
 //go:noescape
-func prefetch(variant int, x *byte, width int)
-
-//go:noescape
 func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
 
 //go:noescape
 func flush(variant int, x *byte, width int, tiny float64)
 
 //go:noescape
-func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
+func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64, l2 float64)
 
 //go:noescape
 func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)

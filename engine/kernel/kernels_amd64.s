@@ -8767,172 +8767,223 @@ done334:
 variant332:
 	RET
 
-// func scatter(variant int, c *byte, a *byte, x *byte, rows *byte, cStride int, width int, n int)
-// Requires: AVX, AVX512F, FMA3
-TEXT ·scatter(SB), NOSPLIT, $0-64
+// func sparseForward(variant int, byRow *byte, byColumn *byte, columns *byte, values *byte, cursors *byte, byRowStride int, byColumnStride int, n int, limit int)
+// Requires: AVX, AVX512F, FMA3, MMX+
+TEXT ·sparseForward(SB), NOSPLIT, $0-80
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
 	JNE  variant371
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-	SHRQ $0x06, CX
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x06, BX
 
 group372:
-	CMPQ CX, $+8
+	CMPQ BX, $+8
 	JGE  size374
-	CMPQ CX, $+4
+	CMPQ BX, $+4
 	JGE  size375
-	CMPQ CX, $+2
+	CMPQ BX, $+2
 	JGE  size376
-	CMPQ CX, $+1
+	CMPQ BX, $+1
 	JGE  size377
 
 size377:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
 
 loop378:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z1
-	VMOVUPS      (R8), Z2
-	VFMADD231PS  Z0, Z1, Z2
-	VMOVUPS      Z2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop378
-	ADDQ         $+64, AX
-	SUBQ         $+1, CX
-	JG           group372
-	JMP          done373
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	MOVQ       (R8), R10
+
+nonzero379:
+	CMPQ         R10, 16(R8)
+	JGE          done380
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done380
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z1
+	VFMADD231PS  (R11), Z1, Z0
+	INCQ         R10
+	JMP          nonzero379
+
+done380:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop378
+	ADDQ    $+64, DX
+	SUBQ    $+1, BX
+	JG      group372
+	JMP     done373
 
 size376:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop379:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z2
-	VMOVUPS      (R8), Z3
-	VFMADD231PS  Z0, Z2, Z3
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      64(R8), Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VMOVUPS      Z3, 64(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop379
-	ADDQ         $+128, AX
-	SUBQ         $+2, CX
-	JG           group372
-	JMP          done373
-
-size375:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop380:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PS  Z0, Z4, Z5
-	VMOVUPS      Z5, (R8)
-	VMOVUPS      64(R8), Z5
-	VFMADD231PS  Z1, Z4, Z5
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      128(R8), Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMOVUPS      192(R8), Z5
-	VFMADD231PS  Z3, Z4, Z5
-	VMOVUPS      Z5, 192(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop380
-	ADDQ         $+256, AX
-	SUBQ         $+4, CX
-	JG           group372
-	JMP          done373
-
-size374:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMOVUPS 256(DX), Z4
-	VMOVUPS 320(DX), Z5
-	VMOVUPS 384(DX), Z6
-	VMOVUPS 448(DX), Z7
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
 
 loop381:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Z8
-	VMOVUPS      (R8), Z9
-	VFMADD231PS  Z0, Z8, Z9
-	VMOVUPS      Z9, (R8)
-	VMOVUPS      64(R8), Z9
-	VFMADD231PS  Z1, Z8, Z9
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      128(R8), Z9
-	VFMADD231PS  Z2, Z8, Z9
-	VMOVUPS      Z9, 128(R8)
-	VMOVUPS      192(R8), Z9
-	VFMADD231PS  Z3, Z8, Z9
-	VMOVUPS      Z9, 192(R8)
-	VMOVUPS      256(R8), Z9
-	VFMADD231PS  Z4, Z8, Z9
-	VMOVUPS      Z9, 256(R8)
-	VMOVUPS      320(R8), Z9
-	VFMADD231PS  Z5, Z8, Z9
-	VMOVUPS      Z9, 320(R8)
-	VMOVUPS      384(R8), Z9
-	VFMADD231PS  Z6, Z8, Z9
-	VMOVUPS      Z9, 384(R8)
-	VMOVUPS      448(R8), Z9
-	VFMADD231PS  Z7, Z8, Z9
-	VMOVUPS      Z9, 448(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop381
-	ADDQ         $+512, AX
-	SUBQ         $+8, CX
-	JG           group372
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	MOVQ       (R8), R10
+
+nonzero382:
+	CMPQ         R10, 16(R8)
+	JGE          done383
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done383
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z2
+	VFMADD231PS  (R11), Z2, Z0
+	VFMADD231PS  64(R11), Z2, Z1
+	INCQ         R10
+	JMP          nonzero382
+
+done383:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop381
+	ADDQ    $+128, DX
+	SUBQ    $+2, BX
+	JG      group372
+	JMP     done373
+
+size375:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop384:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	MOVQ       (R8), R10
+
+nonzero385:
+	CMPQ         R10, 16(R8)
+	JGE          done386
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done386
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z4
+	VFMADD231PS  (R11), Z4, Z0
+	VFMADD231PS  64(R11), Z4, Z1
+	VFMADD231PS  128(R11), Z4, Z2
+	VFMADD231PS  192(R11), Z4, Z3
+	INCQ         R10
+	JMP          nonzero385
+
+done386:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop384
+	ADDQ    $+256, DX
+	SUBQ    $+4, BX
+	JG      group372
+	JMP     done373
+
+size374:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop387:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	MOVQ       (R8), R10
+
+nonzero388:
+	CMPQ         R10, 16(R8)
+	JGE          done389
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done389
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z8
+	VFMADD231PS  (R11), Z8, Z0
+	VFMADD231PS  64(R11), Z8, Z1
+	VFMADD231PS  128(R11), Z8, Z2
+	VFMADD231PS  192(R11), Z8, Z3
+	VFMADD231PS  256(R11), Z8, Z4
+	VFMADD231PS  320(R11), Z8, Z5
+	VFMADD231PS  384(R11), Z8, Z6
+	VFMADD231PS  448(R11), Z8, Z7
+	INCQ         R10
+	JMP          nonzero388
+
+done389:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	VMOVUPS Z4, 256(SI)
+	VMOVUPS Z5, 320(SI)
+	VMOVUPS Z6, 384(SI)
+	VMOVUPS Z7, 448(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop387
+	ADDQ    $+512, DX
+	SUBQ    $+8, BX
+	JG      group372
 
 done373:
 	VZEROUPPER
@@ -8940,509 +8991,1604 @@ done373:
 
 variant371:
 	CMPQ AX, $0x48
-	JNE  variant382
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-	SHRQ $0x06, CX
+	JNE  variant390
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x06, BX
 
-group383:
-	CMPQ CX, $+8
-	JGE  size385
-	CMPQ CX, $+4
-	JGE  size386
-	CMPQ CX, $+2
-	JGE  size387
-	CMPQ CX, $+1
-	JGE  size388
-
-size388:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop389:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z1
-	VMOVUPS      (R8), Z2
-	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPS      Z2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop389
-	ADDQ         $+64, AX
-	SUBQ         $+1, CX
-	JG           group383
-	JMP          done384
-
-size387:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop390:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z2
-	VMOVUPS      (R8), Z3
-	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPS      Z3, (R8)
-	VMOVUPS      64(R8), Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VMOVUPS      Z3, 64(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop390
-	ADDQ         $+128, AX
-	SUBQ         $+2, CX
-	JG           group383
-	JMP          done384
-
-size386:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop391:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z4
-	VMOVUPS      (R8), Z5
-	VFMADD231PD  Z0, Z4, Z5
-	VMOVUPS      Z5, (R8)
-	VMOVUPS      64(R8), Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VMOVUPS      Z5, 64(R8)
-	VMOVUPS      128(R8), Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VMOVUPS      Z5, 128(R8)
-	VMOVUPS      192(R8), Z5
-	VFMADD231PD  Z3, Z4, Z5
-	VMOVUPS      Z5, 192(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop391
-	ADDQ         $+256, AX
-	SUBQ         $+4, CX
-	JG           group383
-	JMP          done384
-
-size385:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z0
-	VMOVUPS 64(DX), Z1
-	VMOVUPS 128(DX), Z2
-	VMOVUPS 192(DX), Z3
-	VMOVUPS 256(DX), Z4
-	VMOVUPS 320(DX), Z5
-	VMOVUPS 384(DX), Z6
-	VMOVUPS 448(DX), Z7
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop392:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Z8
-	VMOVUPS      (R8), Z9
-	VFMADD231PD  Z0, Z8, Z9
-	VMOVUPS      Z9, (R8)
-	VMOVUPS      64(R8), Z9
-	VFMADD231PD  Z1, Z8, Z9
-	VMOVUPS      Z9, 64(R8)
-	VMOVUPS      128(R8), Z9
-	VFMADD231PD  Z2, Z8, Z9
-	VMOVUPS      Z9, 128(R8)
-	VMOVUPS      192(R8), Z9
-	VFMADD231PD  Z3, Z8, Z9
-	VMOVUPS      Z9, 192(R8)
-	VMOVUPS      256(R8), Z9
-	VFMADD231PD  Z4, Z8, Z9
-	VMOVUPS      Z9, 256(R8)
-	VMOVUPS      320(R8), Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VMOVUPS      Z9, 320(R8)
-	VMOVUPS      384(R8), Z9
-	VFMADD231PD  Z6, Z8, Z9
-	VMOVUPS      Z9, 384(R8)
-	VMOVUPS      448(R8), Z9
-	VFMADD231PD  Z7, Z8, Z9
-	VMOVUPS      Z9, 448(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop392
-	ADDQ         $+512, AX
-	SUBQ         $+8, CX
-	JG           group383
-
-done384:
-	VZEROUPPER
-	RET
-
-variant382:
-	CMPQ AX, $0x24
-	JNE  variant393
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-	SHRQ $0x05, CX
-
-group394:
-	CMPQ CX, $+8
+group391:
+	CMPQ BX, $+8
+	JGE  size393
+	CMPQ BX, $+4
+	JGE  size394
+	CMPQ BX, $+2
+	JGE  size395
+	CMPQ BX, $+1
 	JGE  size396
-	CMPQ CX, $+4
-	JGE  size397
-	CMPQ CX, $+2
-	JGE  size398
-	CMPQ CX, $+1
-	JGE  size399
-
-size399:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop400:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y1
-	VMOVUPS      (R8), Y2
-	VFMADD231PS  Y0, Y1, Y2
-	VMOVUPS      Y2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop400
-	ADDQ         $+32, AX
-	SUBQ         $+1, CX
-	JG           group394
-	JMP          done395
-
-size398:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop401:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y2
-	VMOVUPS      (R8), Y3
-	VFMADD231PS  Y0, Y2, Y3
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      32(R8), Y3
-	VFMADD231PS  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop401
-	ADDQ         $+64, AX
-	SUBQ         $+2, CX
-	JG           group394
-	JMP          done395
-
-size397:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
-
-loop402:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y4
-	VMOVUPS      (R8), Y5
-	VFMADD231PS  Y0, Y4, Y5
-	VMOVUPS      Y5, (R8)
-	VMOVUPS      32(R8), Y5
-	VFMADD231PS  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      64(R8), Y5
-	VFMADD231PS  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMOVUPS      96(R8), Y5
-	VFMADD231PS  Y3, Y4, Y5
-	VMOVUPS      Y5, 96(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop402
-	ADDQ         $+128, AX
-	SUBQ         $+4, CX
-	JG           group394
-	JMP          done395
 
 size396:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 128(DX), Y4
-	VMOVUPS 160(DX), Y5
-	VMOVUPS 192(DX), Y6
-	VMOVUPS 224(DX), Y7
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop397:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	MOVQ       (R8), R10
+
+nonzero398:
+	CMPQ         R10, 16(R8)
+	JGE          done399
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done399
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z1
+	VFMADD231PD  (R11), Z1, Z0
+	INCQ         R10
+	JMP          nonzero398
+
+done399:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop397
+	ADDQ    $+64, DX
+	SUBQ    $+1, BX
+	JG      group391
+	JMP     done392
+
+size395:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop400:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	MOVQ       (R8), R10
+
+nonzero401:
+	CMPQ         R10, 16(R8)
+	JGE          done402
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done402
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z2
+	VFMADD231PD  (R11), Z2, Z0
+	VFMADD231PD  64(R11), Z2, Z1
+	INCQ         R10
+	JMP          nonzero401
+
+done402:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop400
+	ADDQ    $+128, DX
+	SUBQ    $+2, BX
+	JG      group391
+	JMP     done392
+
+size394:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
 
 loop403:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSS (DX)(DI*4), Y8
-	VMOVUPS      (R8), Y9
-	VFMADD231PS  Y0, Y8, Y9
-	VMOVUPS      Y9, (R8)
-	VMOVUPS      32(R8), Y9
-	VFMADD231PS  Y1, Y8, Y9
-	VMOVUPS      Y9, 32(R8)
-	VMOVUPS      64(R8), Y9
-	VFMADD231PS  Y2, Y8, Y9
-	VMOVUPS      Y9, 64(R8)
-	VMOVUPS      96(R8), Y9
-	VFMADD231PS  Y3, Y8, Y9
-	VMOVUPS      Y9, 96(R8)
-	VMOVUPS      128(R8), Y9
-	VFMADD231PS  Y4, Y8, Y9
-	VMOVUPS      Y9, 128(R8)
-	VMOVUPS      160(R8), Y9
-	VFMADD231PS  Y5, Y8, Y9
-	VMOVUPS      Y9, 160(R8)
-	VMOVUPS      192(R8), Y9
-	VFMADD231PS  Y6, Y8, Y9
-	VMOVUPS      Y9, 192(R8)
-	VMOVUPS      224(R8), Y9
-	VFMADD231PS  Y7, Y8, Y9
-	VMOVUPS      Y9, 224(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop403
-	ADDQ         $+256, AX
-	SUBQ         $+8, CX
-	JG           group394
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	MOVQ       (R8), R10
 
-done395:
+nonzero404:
+	CMPQ         R10, 16(R8)
+	JGE          done405
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done405
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z4
+	VFMADD231PD  (R11), Z4, Z0
+	VFMADD231PD  64(R11), Z4, Z1
+	VFMADD231PD  128(R11), Z4, Z2
+	VFMADD231PD  192(R11), Z4, Z3
+	INCQ         R10
+	JMP          nonzero404
+
+done405:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop403
+	ADDQ    $+256, DX
+	SUBQ    $+4, BX
+	JG      group391
+	JMP     done392
+
+size393:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop406:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	MOVQ       (R8), R10
+
+nonzero407:
+	CMPQ         R10, 16(R8)
+	JGE          done408
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done408
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z8
+	VFMADD231PD  (R11), Z8, Z0
+	VFMADD231PD  64(R11), Z8, Z1
+	VFMADD231PD  128(R11), Z8, Z2
+	VFMADD231PD  192(R11), Z8, Z3
+	VFMADD231PD  256(R11), Z8, Z4
+	VFMADD231PD  320(R11), Z8, Z5
+	VFMADD231PD  384(R11), Z8, Z6
+	VFMADD231PD  448(R11), Z8, Z7
+	INCQ         R10
+	JMP          nonzero407
+
+done408:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Z0, (SI)
+	VMOVUPS Z1, 64(SI)
+	VMOVUPS Z2, 128(SI)
+	VMOVUPS Z3, 192(SI)
+	VMOVUPS Z4, 256(SI)
+	VMOVUPS Z5, 320(SI)
+	VMOVUPS Z6, 384(SI)
+	VMOVUPS Z7, 448(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop406
+	ADDQ    $+512, DX
+	SUBQ    $+8, BX
+	JG      group391
+
+done392:
 	VZEROUPPER
 	RET
 
-variant393:
+variant390:
+	CMPQ AX, $0x24
+	JNE  variant409
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x05, BX
+
+group410:
+	CMPQ BX, $+8
+	JGE  size412
+	CMPQ BX, $+4
+	JGE  size413
+	CMPQ BX, $+2
+	JGE  size414
+	CMPQ BX, $+1
+	JGE  size415
+
+size415:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop416:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	MOVQ       (R8), R10
+
+nonzero417:
+	CMPQ         R10, 16(R8)
+	JGE          done418
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done418
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y1
+	VFMADD231PS  (R11), Y1, Y0
+	INCQ         R10
+	JMP          nonzero417
+
+done418:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop416
+	ADDQ    $+32, DX
+	SUBQ    $+1, BX
+	JG      group410
+	JMP     done411
+
+size414:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop419:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	MOVQ       (R8), R10
+
+nonzero420:
+	CMPQ         R10, 16(R8)
+	JGE          done421
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done421
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y2
+	VFMADD231PS  (R11), Y2, Y0
+	VFMADD231PS  32(R11), Y2, Y1
+	INCQ         R10
+	JMP          nonzero420
+
+done421:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop419
+	ADDQ    $+64, DX
+	SUBQ    $+2, BX
+	JG      group410
+	JMP     done411
+
+size413:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop422:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	MOVQ       (R8), R10
+
+nonzero423:
+	CMPQ         R10, 16(R8)
+	JGE          done424
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done424
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y4
+	VFMADD231PS  (R11), Y4, Y0
+	VFMADD231PS  32(R11), Y4, Y1
+	VFMADD231PS  64(R11), Y4, Y2
+	VFMADD231PS  96(R11), Y4, Y3
+	INCQ         R10
+	JMP          nonzero423
+
+done424:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop422
+	ADDQ    $+128, DX
+	SUBQ    $+4, BX
+	JG      group410
+	JMP     done411
+
+size412:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop425:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	MOVQ       (R8), R10
+
+nonzero426:
+	CMPQ         R10, 16(R8)
+	JGE          done427
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done427
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y8
+	VFMADD231PS  (R11), Y8, Y0
+	VFMADD231PS  32(R11), Y8, Y1
+	VFMADD231PS  64(R11), Y8, Y2
+	VFMADD231PS  96(R11), Y8, Y3
+	VFMADD231PS  128(R11), Y8, Y4
+	VFMADD231PS  160(R11), Y8, Y5
+	VFMADD231PS  192(R11), Y8, Y6
+	VFMADD231PS  224(R11), Y8, Y7
+	INCQ         R10
+	JMP          nonzero426
+
+done427:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop425
+	ADDQ    $+256, DX
+	SUBQ    $+8, BX
+	JG      group410
+
+done411:
+	VZEROUPPER
+	RET
+
+variant409:
 	CMPQ AX, $0x28
-	JNE  variant404
-	XORL AX, AX
-	MOVQ width+48(FP), CX
-	SHRQ $0x05, CX
+	JNE  variant428
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x05, BX
 
-group405:
-	CMPQ CX, $+8
-	JGE  size407
-	CMPQ CX, $+4
-	JGE  size408
-	CMPQ CX, $+2
-	JGE  size409
-	CMPQ CX, $+1
-	JGE  size410
+group429:
+	CMPQ BX, $+8
+	JGE  size431
+	CMPQ BX, $+4
+	JGE  size432
+	CMPQ BX, $+2
+	JGE  size433
+	CMPQ BX, $+1
+	JGE  size434
 
-size410:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+size434:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
 
-loop411:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y1
-	VMOVUPS      (R8), Y2
-	VFMADD231PD  Y0, Y1, Y2
-	VMOVUPS      Y2, (R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop411
-	ADDQ         $+32, AX
-	SUBQ         $+1, CX
-	JG           group405
-	JMP          done406
+loop435:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	MOVQ       (R8), R10
 
-size409:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+nonzero436:
+	CMPQ         R10, 16(R8)
+	JGE          done437
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done437
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y1
+	VFMADD231PD  (R11), Y1, Y0
+	INCQ         R10
+	JMP          nonzero436
 
-loop412:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y2
-	VMOVUPS      (R8), Y3
-	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPS      Y3, (R8)
-	VMOVUPS      32(R8), Y3
-	VFMADD231PD  Y1, Y2, Y3
-	VMOVUPS      Y3, 32(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop412
-	ADDQ         $+64, AX
-	SUBQ         $+2, CX
-	JG           group405
-	JMP          done406
+done437:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop435
+	ADDQ    $+32, DX
+	SUBQ    $+1, BX
+	JG      group429
+	JMP     done430
 
-size408:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+size433:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
 
-loop413:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y4
-	VMOVUPS      (R8), Y5
-	VFMADD231PD  Y0, Y4, Y5
-	VMOVUPS      Y5, (R8)
-	VMOVUPS      32(R8), Y5
-	VFMADD231PD  Y1, Y4, Y5
-	VMOVUPS      Y5, 32(R8)
-	VMOVUPS      64(R8), Y5
-	VFMADD231PD  Y2, Y4, Y5
-	VMOVUPS      Y5, 64(R8)
-	VMOVUPS      96(R8), Y5
-	VFMADD231PD  Y3, Y4, Y5
-	VMOVUPS      Y5, 96(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop413
-	ADDQ         $+128, AX
-	SUBQ         $+4, CX
-	JG           group405
-	JMP          done406
+loop438:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	MOVQ       (R8), R10
 
-size407:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y0
-	VMOVUPS 32(DX), Y1
-	VMOVUPS 64(DX), Y2
-	VMOVUPS 96(DX), Y3
-	VMOVUPS 128(DX), Y4
-	VMOVUPS 160(DX), Y5
-	VMOVUPS 192(DX), Y6
-	VMOVUPS 224(DX), Y7
-	MOVQ    a+16(FP), DX
-	MOVQ    c+8(FP), BX
-	ADDQ    AX, BX
-	MOVQ    rows+32(FP), SI
-	XORL    DI, DI
+nonzero439:
+	CMPQ         R10, 16(R8)
+	JGE          done440
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done440
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y2
+	VFMADD231PD  (R11), Y2, Y0
+	VFMADD231PD  32(R11), Y2, Y1
+	INCQ         R10
+	JMP          nonzero439
 
-loop414:
-	MOVLQSX      (SI)(DI*4), R8
-	IMULQ        cStride+40(FP), R8
-	ADDQ         BX, R8
-	VBROADCASTSD (DX)(DI*8), Y8
-	VMOVUPS      (R8), Y9
-	VFMADD231PD  Y0, Y8, Y9
-	VMOVUPS      Y9, (R8)
-	VMOVUPS      32(R8), Y9
-	VFMADD231PD  Y1, Y8, Y9
-	VMOVUPS      Y9, 32(R8)
-	VMOVUPS      64(R8), Y9
-	VFMADD231PD  Y2, Y8, Y9
-	VMOVUPS      Y9, 64(R8)
-	VMOVUPS      96(R8), Y9
-	VFMADD231PD  Y3, Y8, Y9
-	VMOVUPS      Y9, 96(R8)
-	VMOVUPS      128(R8), Y9
-	VFMADD231PD  Y4, Y8, Y9
-	VMOVUPS      Y9, 128(R8)
-	VMOVUPS      160(R8), Y9
-	VFMADD231PD  Y5, Y8, Y9
-	VMOVUPS      Y9, 160(R8)
-	VMOVUPS      192(R8), Y9
-	VFMADD231PD  Y6, Y8, Y9
-	VMOVUPS      Y9, 192(R8)
-	VMOVUPS      224(R8), Y9
-	VFMADD231PD  Y7, Y8, Y9
-	VMOVUPS      Y9, 224(R8)
-	ADDQ         $+1, DI
-	CMPQ         DI, n+56(FP)
-	JL           loop414
-	ADDQ         $+256, AX
-	SUBQ         $+8, CX
-	JG           group405
+done440:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop438
+	ADDQ    $+64, DX
+	SUBQ    $+2, BX
+	JG      group429
+	JMP     done430
 
-done406:
+size432:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop441:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	MOVQ       (R8), R10
+
+nonzero442:
+	CMPQ         R10, 16(R8)
+	JGE          done443
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done443
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y4
+	VFMADD231PD  (R11), Y4, Y0
+	VFMADD231PD  32(R11), Y4, Y1
+	VFMADD231PD  64(R11), Y4, Y2
+	VFMADD231PD  96(R11), Y4, Y3
+	INCQ         R10
+	JMP          nonzero442
+
+done443:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop441
+	ADDQ    $+128, DX
+	SUBQ    $+4, BX
+	JG      group429
+	JMP     done430
+
+size431:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop444:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	MOVQ       (R8), R10
+
+nonzero445:
+	CMPQ         R10, 16(R8)
+	JGE          done446
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done446
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y8
+	VFMADD231PD  (R11), Y8, Y0
+	VFMADD231PD  32(R11), Y8, Y1
+	VFMADD231PD  64(R11), Y8, Y2
+	VFMADD231PD  96(R11), Y8, Y3
+	VFMADD231PD  128(R11), Y8, Y4
+	VFMADD231PD  160(R11), Y8, Y5
+	VFMADD231PD  192(R11), Y8, Y6
+	VFMADD231PD  224(R11), Y8, Y7
+	INCQ         R10
+	JMP          nonzero445
+
+done446:
+	MOVQ    R10, 8(R8)
+	VMOVUPS Y0, (SI)
+	VMOVUPS Y1, 32(SI)
+	VMOVUPS Y2, 64(SI)
+	VMOVUPS Y3, 96(SI)
+	VMOVUPS Y4, 128(SI)
+	VMOVUPS Y5, 160(SI)
+	VMOVUPS Y6, 192(SI)
+	VMOVUPS Y7, 224(SI)
+	ADDQ    byRowStride+48(FP), SI
+	ADDQ    $+32, R8
+	ADDQ    $+1, R9
+	CMPQ    R9, n+64(FP)
+	JL      loop444
+	ADDQ    $+256, DX
+	SUBQ    $+8, BX
+	JG      group429
+
+done430:
 	VZEROUPPER
 	RET
 
-variant404:
+variant428:
+	RET
+
+// func sparseBackward(variant int, byRow *byte, byColumn *byte, columns *byte, values *byte, cursors *byte, byRowStride int, byColumnStride int, n int, limit int)
+// Requires: AVX, AVX512F, FMA3, MMX+
+TEXT ·sparseBackward(SB), NOSPLIT, $0-80
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant447
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x06, BX
+
+group448:
+	CMPQ BX, $+8
+	JGE  size450
+	CMPQ BX, $+4
+	JGE  size451
+	CMPQ BX, $+2
+	JGE  size452
+	CMPQ BX, $+1
+	JGE  size453
+
+size453:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop454:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	MOVQ       (R8), R10
+
+nonzero455:
+	CMPQ         R10, 16(R8)
+	JGE          done456
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done456
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z1
+	VMOVUPS      (R11), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R11)
+	INCQ         R10
+	JMP          nonzero455
+
+done456:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop454
+	ADDQ $+64, DX
+	SUBQ $+1, BX
+	JG   group448
+	JMP  done449
+
+size452:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop457:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	MOVQ       (R8), R10
+
+nonzero458:
+	CMPQ         R10, 16(R8)
+	JGE          done459
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done459
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z2
+	VMOVUPS      (R11), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      64(R11), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R11)
+	INCQ         R10
+	JMP          nonzero458
+
+done459:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop457
+	ADDQ $+128, DX
+	SUBQ $+2, BX
+	JG   group448
+	JMP  done449
+
+size451:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop460:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	MOVQ       (R8), R10
+
+nonzero461:
+	CMPQ         R10, 16(R8)
+	JGE          done462
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done462
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z4
+	VMOVUPS      (R11), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R11)
+	VMOVUPS      64(R11), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R11)
+	VMOVUPS      128(R11), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R11)
+	VMOVUPS      192(R11), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R11)
+	INCQ         R10
+	JMP          nonzero461
+
+done462:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop460
+	ADDQ $+256, DX
+	SUBQ $+4, BX
+	JG   group448
+	JMP  done449
+
+size450:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop463:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	MOVQ       (R8), R10
+
+nonzero464:
+	CMPQ         R10, 16(R8)
+	JGE          done465
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done465
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Z8
+	VMOVUPS      (R11), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R11)
+	VMOVUPS      64(R11), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R11)
+	VMOVUPS      128(R11), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R11)
+	VMOVUPS      192(R11), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R11)
+	VMOVUPS      256(R11), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R11)
+	VMOVUPS      320(R11), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R11)
+	VMOVUPS      384(R11), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R11)
+	VMOVUPS      448(R11), Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, 448(R11)
+	INCQ         R10
+	JMP          nonzero464
+
+done465:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop463
+	ADDQ $+512, DX
+	SUBQ $+8, BX
+	JG   group448
+
+done449:
+	VZEROUPPER
+	RET
+
+variant447:
+	CMPQ AX, $0x48
+	JNE  variant466
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x06, BX
+
+group467:
+	CMPQ BX, $+8
+	JGE  size469
+	CMPQ BX, $+4
+	JGE  size470
+	CMPQ BX, $+2
+	JGE  size471
+	CMPQ BX, $+1
+	JGE  size472
+
+size472:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop473:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	MOVQ       (R8), R10
+
+nonzero474:
+	CMPQ         R10, 16(R8)
+	JGE          done475
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done475
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z1
+	VMOVUPS      (R11), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPS      Z2, (R11)
+	INCQ         R10
+	JMP          nonzero474
+
+done475:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop473
+	ADDQ $+64, DX
+	SUBQ $+1, BX
+	JG   group467
+	JMP  done468
+
+size471:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop476:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	MOVQ       (R8), R10
+
+nonzero477:
+	CMPQ         R10, 16(R8)
+	JGE          done478
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done478
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z2
+	VMOVUPS      (R11), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPS      Z3, (R11)
+	VMOVUPS      64(R11), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R11)
+	INCQ         R10
+	JMP          nonzero477
+
+done478:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop476
+	ADDQ $+128, DX
+	SUBQ $+2, BX
+	JG   group467
+	JMP  done468
+
+size470:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop479:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	MOVQ       (R8), R10
+
+nonzero480:
+	CMPQ         R10, 16(R8)
+	JGE          done481
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done481
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z4
+	VMOVUPS      (R11), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPS      Z5, (R11)
+	VMOVUPS      64(R11), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R11)
+	VMOVUPS      128(R11), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R11)
+	VMOVUPS      192(R11), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R11)
+	INCQ         R10
+	JMP          nonzero480
+
+done481:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop479
+	ADDQ $+256, DX
+	SUBQ $+4, BX
+	JG   group467
+	JMP  done468
+
+size469:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop482:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Z0
+	VMOVUPS    64(SI), Z1
+	VMOVUPS    128(SI), Z2
+	VMOVUPS    192(SI), Z3
+	VMOVUPS    256(SI), Z4
+	VMOVUPS    320(SI), Z5
+	VMOVUPS    384(SI), Z6
+	VMOVUPS    448(SI), Z7
+	MOVQ       (R8), R10
+
+nonzero483:
+	CMPQ         R10, 16(R8)
+	JGE          done484
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done484
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Z8
+	VMOVUPS      (R11), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPS      Z9, (R11)
+	VMOVUPS      64(R11), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R11)
+	VMOVUPS      128(R11), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R11)
+	VMOVUPS      192(R11), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R11)
+	VMOVUPS      256(R11), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R11)
+	VMOVUPS      320(R11), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R11)
+	VMOVUPS      384(R11), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R11)
+	VMOVUPS      448(R11), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPS      Z9, 448(R11)
+	INCQ         R10
+	JMP          nonzero483
+
+done484:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop482
+	ADDQ $+512, DX
+	SUBQ $+8, BX
+	JG   group467
+
+done468:
+	VZEROUPPER
+	RET
+
+variant466:
+	CMPQ AX, $0x24
+	JNE  variant485
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x05, BX
+
+group486:
+	CMPQ BX, $+8
+	JGE  size488
+	CMPQ BX, $+4
+	JGE  size489
+	CMPQ BX, $+2
+	JGE  size490
+	CMPQ BX, $+1
+	JGE  size491
+
+size491:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop492:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	MOVQ       (R8), R10
+
+nonzero493:
+	CMPQ         R10, 16(R8)
+	JGE          done494
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done494
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y1
+	VMOVUPS      (R11), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R11)
+	INCQ         R10
+	JMP          nonzero493
+
+done494:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop492
+	ADDQ $+32, DX
+	SUBQ $+1, BX
+	JG   group486
+	JMP  done487
+
+size490:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop495:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	MOVQ       (R8), R10
+
+nonzero496:
+	CMPQ         R10, 16(R8)
+	JGE          done497
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done497
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y2
+	VMOVUPS      (R11), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      32(R11), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R11)
+	INCQ         R10
+	JMP          nonzero496
+
+done497:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop495
+	ADDQ $+64, DX
+	SUBQ $+2, BX
+	JG   group486
+	JMP  done487
+
+size489:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop498:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	MOVQ       (R8), R10
+
+nonzero499:
+	CMPQ         R10, 16(R8)
+	JGE          done500
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done500
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y4
+	VMOVUPS      (R11), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      32(R11), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      64(R11), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R11)
+	VMOVUPS      96(R11), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R11)
+	INCQ         R10
+	JMP          nonzero499
+
+done500:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop498
+	ADDQ $+128, DX
+	SUBQ $+4, BX
+	JG   group486
+	JMP  done487
+
+size488:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop501:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*4)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	MOVQ       (R8), R10
+
+nonzero502:
+	CMPQ         R10, 16(R8)
+	JGE          done503
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done503
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSS (CX)(R10*4), Y8
+	VMOVUPS      (R11), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R11)
+	VMOVUPS      32(R11), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      64(R11), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R11)
+	VMOVUPS      96(R11), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R11)
+	VMOVUPS      128(R11), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R11)
+	VMOVUPS      160(R11), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R11)
+	VMOVUPS      192(R11), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R11)
+	VMOVUPS      224(R11), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R11)
+	INCQ         R10
+	JMP          nonzero502
+
+done503:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop501
+	ADDQ $+256, DX
+	SUBQ $+8, BX
+	JG   group486
+
+done487:
+	VZEROUPPER
+	RET
+
+variant485:
+	CMPQ AX, $0x28
+	JNE  variant504
+	MOVQ columns+24(FP), AX
+	MOVQ values+32(FP), CX
+	XORL DX, DX
+	MOVQ byColumnStride+56(FP), BX
+	SHRQ $0x05, BX
+
+group505:
+	CMPQ BX, $+8
+	JGE  size507
+	CMPQ BX, $+4
+	JGE  size508
+	CMPQ BX, $+2
+	JGE  size509
+	CMPQ BX, $+1
+	JGE  size510
+
+size510:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop511:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	MOVQ       (R8), R10
+
+nonzero512:
+	CMPQ         R10, 16(R8)
+	JGE          done513
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done513
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y1
+	VMOVUPS      (R11), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPS      Y2, (R11)
+	INCQ         R10
+	JMP          nonzero512
+
+done513:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop511
+	ADDQ $+32, DX
+	SUBQ $+1, BX
+	JG   group505
+	JMP  done506
+
+size509:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop514:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	MOVQ       (R8), R10
+
+nonzero515:
+	CMPQ         R10, 16(R8)
+	JGE          done516
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done516
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y2
+	VMOVUPS      (R11), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (R11)
+	VMOVUPS      32(R11), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R11)
+	INCQ         R10
+	JMP          nonzero515
+
+done516:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop514
+	ADDQ $+64, DX
+	SUBQ $+2, BX
+	JG   group505
+	JMP  done506
+
+size508:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop517:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	MOVQ       (R8), R10
+
+nonzero518:
+	CMPQ         R10, 16(R8)
+	JGE          done519
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done519
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y4
+	VMOVUPS      (R11), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPS      Y5, (R11)
+	VMOVUPS      32(R11), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R11)
+	VMOVUPS      64(R11), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R11)
+	VMOVUPS      96(R11), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R11)
+	INCQ         R10
+	JMP          nonzero518
+
+done519:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop517
+	ADDQ $+128, DX
+	SUBQ $+4, BX
+	JG   group505
+	JMP  done506
+
+size507:
+	MOVQ byRow+8(FP), SI
+	ADDQ DX, SI
+	MOVQ byColumn+16(FP), DI
+	ADDQ DX, DI
+	MOVQ cursors+40(FP), R8
+	XORL R9, R9
+
+loop520:
+	MOVQ       24(R8), R10
+	PREFETCHT1 (AX)(R10*4)
+	PREFETCHT1 (CX)(R10*8)
+	VMOVUPS    (SI), Y0
+	VMOVUPS    32(SI), Y1
+	VMOVUPS    64(SI), Y2
+	VMOVUPS    96(SI), Y3
+	VMOVUPS    128(SI), Y4
+	VMOVUPS    160(SI), Y5
+	VMOVUPS    192(SI), Y6
+	VMOVUPS    224(SI), Y7
+	MOVQ       (R8), R10
+
+nonzero521:
+	CMPQ         R10, 16(R8)
+	JGE          done522
+	MOVLQSX      (AX)(R10*4), R11
+	CMPQ         R11, limit+72(FP)
+	JGE          done522
+	IMULQ        byColumnStride+56(FP), R11
+	ADDQ         DI, R11
+	VBROADCASTSD (CX)(R10*8), Y8
+	VMOVUPS      (R11), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPS      Y9, (R11)
+	VMOVUPS      32(R11), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R11)
+	VMOVUPS      64(R11), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R11)
+	VMOVUPS      96(R11), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R11)
+	VMOVUPS      128(R11), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R11)
+	VMOVUPS      160(R11), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R11)
+	VMOVUPS      192(R11), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R11)
+	VMOVUPS      224(R11), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R11)
+	INCQ         R10
+	JMP          nonzero521
+
+done522:
+	MOVQ R10, 8(R8)
+	ADDQ byRowStride+48(FP), SI
+	ADDQ $+32, R8
+	ADDQ $+1, R9
+	CMPQ R9, n+64(FP)
+	JL   loop520
+	ADDQ $+256, DX
+	SUBQ $+8, BX
+	JG   group505
+
+done506:
+	VZEROUPPER
+	RET
+
+variant504:
 	RET
 
 // func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
@@ -9450,7 +10596,7 @@ variant404:
 TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant415
+	JNE          variant523
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -9461,22 +10607,22 @@ TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop416:
+loop524:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop417:
+loop525:
 	VMAXPS (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop417
+	JL     loop525
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop418:
+loop526:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z1, Z4
@@ -9502,7 +10648,7 @@ loop418:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop418
+	JL           loop526
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9511,22 +10657,22 @@ loop418:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop419:
+loop527:
 	VMULPS  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop419
+	JL      loop527
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop416
+	JL      loop524
 	VZEROUPPER
 	RET
 
-variant415:
+variant523:
 	CMPQ         AX, $0x48
-	JNE          variant420
+	JNE          variant528
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -9536,22 +10682,22 @@ variant415:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop421:
+loop529:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop422:
+loop530:
 	VMAXPD (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop422
+	JL     loop530
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop423:
+loop531:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPD       Z2, Z4, Z4
 	VMAXPD       Z4, Z1, Z4
@@ -9583,7 +10729,7 @@ loop423:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop423
+	JL           loop531
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9592,22 +10738,22 @@ loop423:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop424:
+loop532:
 	VMULPD  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop424
+	JL      loop532
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop421
+	JL      loop529
 	VZEROUPPER
 	RET
 
-variant420:
+variant528:
 	CMPQ         AX, $0x24
-	JNE          variant425
+	JNE          variant533
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -9618,22 +10764,22 @@ variant420:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop426:
+loop534:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop427:
+loop535:
 	VMAXPS (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop427
+	JL     loop535
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop428:
+loop536:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPS       Y2, Y4, Y4
 	VMAXPS       Y4, Y1, Y4
@@ -9659,7 +10805,7 @@ loop428:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop428
+	JL           loop536
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9668,22 +10814,22 @@ loop428:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop429:
+loop537:
 	VMULPS  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop429
+	JL      loop537
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop426
+	JL      loop534
 	VZEROUPPER
 	RET
 
-variant425:
+variant533:
 	CMPQ         AX, $0x28
-	JNE          variant430
+	JNE          variant538
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -9693,22 +10839,22 @@ variant425:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop431:
+loop539:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop432:
+loop540:
 	VMAXPD (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop432
+	JL     loop540
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop433:
+loop541:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPD       Y2, Y4, Y4
 	VMAXPD       Y4, Y1, Y4
@@ -9740,7 +10886,7 @@ loop433:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop433
+	JL           loop541
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -9749,20 +10895,20 @@ loop433:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop434:
+loop542:
 	VMULPD  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop434
+	JL      loop542
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop431
+	JL      loop539
 	VZEROUPPER
 	RET
 
-variant430:
+variant538:
 	RET
 
 DATA bitsc2700000c2700000<>+0(SB)/8, $0xc2700000c2700000
@@ -10050,60 +11196,60 @@ GLOBL bits3fe0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·softmaxRow(SB), NOSPLIT, $32-136
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant435
+	JNE  variant543
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, (SP)
 
-group436:
+group544:
 	CMPQ (SP), $+16
-	JGE  size438
+	JGE  size546
 	CMPQ (SP), $+15
-	JGE  size439
+	JGE  size547
 	CMPQ (SP), $+14
-	JGE  size440
+	JGE  size548
 	CMPQ (SP), $+13
-	JGE  size441
+	JGE  size549
 	CMPQ (SP), $+12
-	JGE  size442
+	JGE  size550
 	CMPQ (SP), $+11
-	JGE  size443
+	JGE  size551
 	CMPQ (SP), $+10
-	JGE  size444
+	JGE  size552
 	CMPQ (SP), $+9
-	JGE  size445
+	JGE  size553
 	CMPQ (SP), $+8
-	JGE  size446
+	JGE  size554
 	CMPQ (SP), $+7
-	JGE  size447
+	JGE  size555
 	CMPQ (SP), $+6
-	JGE  size448
+	JGE  size556
 	CMPQ (SP), $+5
-	JGE  size449
+	JGE  size557
 	CMPQ (SP), $+4
-	JGE  size450
+	JGE  size558
 	CMPQ (SP), $+3
-	JGE  size451
+	JGE  size559
 	CMPQ (SP), $+2
-	JGE  size452
+	JGE  size560
 	CMPQ (SP), $+1
-	JGE  size453
+	JGE  size561
 
-size453:
+size561:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	MOVQ   ahead+32(FP), BX
 	XORL   SI, SI
 
-loop454:
+loop562:
 	PREFETCHT0  (BX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Z1
 	VFMADD231PS (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop454
+	JL          loop562
 	VUNPCKHPS   Z0, Z0, Z1
 	VUNPCKLPS   Z0, Z0, Z0
 	VADDPS      Z1, Z0, Z0
@@ -10127,10 +11273,10 @@ loop454:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size452:
+size560:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -10139,7 +11285,7 @@ size452:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop455:
+loop563:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Z2
 	VFMADD231PS (CX), Z2, Z0
@@ -10147,7 +11293,7 @@ loop455:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop455
+	JL          loop563
 	VUNPCKHPS   Z1, Z0, Z2
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z2, Z0, Z0
@@ -10171,10 +11317,10 @@ loop455:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size451:
+size559:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10184,7 +11330,7 @@ size451:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop456:
+loop564:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Z3
 	VFMADD231PS (CX), Z3, Z0
@@ -10193,7 +11339,7 @@ loop456:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop456
+	JL          loop564
 	VUNPCKHPS   Z1, Z0, Z3
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z3, Z0, Z0
@@ -10220,10 +11366,10 @@ loop456:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size450:
+size558:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10236,7 +11382,7 @@ size450:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop457:
+loop565:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z4
 	VFMADD231PS (CX), Z4, Z0
@@ -10247,7 +11393,7 @@ loop457:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop457
+	JL          loop565
 	VUNPCKHPS   Z1, Z0, Z4
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z4, Z0, Z0
@@ -10274,10 +11420,10 @@ loop457:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size449:
+size557:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10291,7 +11437,7 @@ size449:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop458:
+loop566:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z5
 	VFMADD231PS (CX), Z5, Z0
@@ -10303,7 +11449,7 @@ loop458:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop458
+	JL          loop566
 	VUNPCKHPS   Z1, Z0, Z5
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z5, Z0, Z0
@@ -10336,10 +11482,10 @@ loop458:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size448:
+size556:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10354,7 +11500,7 @@ size448:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop459:
+loop567:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z6
 	VFMADD231PS (CX), Z6, Z0
@@ -10367,7 +11513,7 @@ loop459:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop459
+	JL          loop567
 	VUNPCKHPS   Z1, Z0, Z6
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z6, Z0, Z0
@@ -10400,10 +11546,10 @@ loop459:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size447:
+size555:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10421,7 +11567,7 @@ size447:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop460:
+loop568:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Z7
 	VFMADD231PS (CX), Z7, Z0
@@ -10436,7 +11582,7 @@ loop460:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop460
+	JL          loop568
 	VUNPCKHPS   Z1, Z0, Z7
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z7, Z0, Z0
@@ -10472,10 +11618,10 @@ loop460:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size446:
+size554:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10494,7 +11640,7 @@ size446:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop461:
+loop569:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Z8
 	VFMADD231PS (CX), Z8, Z0
@@ -10510,7 +11656,7 @@ loop461:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop461
+	JL          loop569
 	VUNPCKHPS   Z1, Z0, Z8
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z8, Z0, Z0
@@ -10546,10 +11692,10 @@ loop461:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size445:
+size553:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10569,7 +11715,7 @@ size445:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop462:
+loop570:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Z9
 	VFMADD231PS (CX), Z9, Z0
@@ -10586,7 +11732,7 @@ loop462:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop462
+	JL          loop570
 	VUNPCKHPS   Z1, Z0, Z9
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z9, Z0, Z0
@@ -10631,10 +11777,10 @@ loop462:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+9, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size444:
+size552:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10657,7 +11803,7 @@ size444:
 	MOVQ   ahead+32(FP), R9
 	XORL   R10, R10
 
-loop463:
+loop571:
 	PREFETCHT0  (R9)(R10*1)
 	VMOVUPS     (R8)(R10*1), Z10
 	VFMADD231PS (CX), Z10, Z0
@@ -10676,7 +11822,7 @@ loop463:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop463
+	JL          loop571
 	VUNPCKHPS   Z1, Z0, Z10
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z10, Z0, Z0
@@ -10721,10 +11867,10 @@ loop463:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+10, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size443:
+size551:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10748,7 +11894,7 @@ size443:
 	MOVQ   ahead+32(FP), R9
 	XORL   R10, R10
 
-loop464:
+loop572:
 	PREFETCHT0  (R9)(R10*1)
 	VMOVUPS     (R8)(R10*1), Z11
 	VFMADD231PS (CX), Z11, Z0
@@ -10768,7 +11914,7 @@ loop464:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop464
+	JL          loop572
 	VUNPCKHPS   Z1, Z0, Z11
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z11, Z0, Z0
@@ -10816,10 +11962,10 @@ loop464:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+11, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size442:
+size550:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10844,7 +11990,7 @@ size442:
 	MOVQ   ahead+32(FP), R9
 	XORL   R10, R10
 
-loop465:
+loop573:
 	PREFETCHT0  (R9)(R10*1)
 	VMOVUPS     (R8)(R10*1), Z12
 	VFMADD231PS (CX), Z12, Z0
@@ -10865,7 +12011,7 @@ loop465:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop465
+	JL          loop573
 	VUNPCKHPS   Z1, Z0, Z12
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z12, Z0, Z0
@@ -10913,10 +12059,10 @@ loop465:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+12, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size441:
+size549:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -10944,7 +12090,7 @@ size441:
 	MOVQ   ahead+32(FP), R10
 	XORL   R11, R11
 
-loop466:
+loop574:
 	PREFETCHT0  (R10)(R11*1)
 	VMOVUPS     (R9)(R11*1), Z13
 	VFMADD231PS (CX), Z13, Z0
@@ -10967,7 +12113,7 @@ loop466:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R11
 	CMPQ        R11, stride+88(FP)
-	JL          loop466
+	JL          loop574
 	VUNPCKHPS   Z1, Z0, Z13
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z13, Z0, Z0
@@ -11021,10 +12167,10 @@ loop466:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+13, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size440:
+size548:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11053,7 +12199,7 @@ size440:
 	MOVQ   ahead+32(FP), R10
 	XORL   R11, R11
 
-loop467:
+loop575:
 	PREFETCHT0  (R10)(R11*1)
 	VMOVUPS     (R9)(R11*1), Z14
 	VFMADD231PS (CX), Z14, Z0
@@ -11077,7 +12223,7 @@ loop467:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R11
 	CMPQ        R11, stride+88(FP)
-	JL          loop467
+	JL          loop575
 	VUNPCKHPS   Z1, Z0, Z14
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z14, Z0, Z0
@@ -11131,10 +12277,10 @@ loop467:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+14, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size439:
+size547:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11164,7 +12310,7 @@ size439:
 	MOVQ   ahead+32(FP), R10
 	XORL   R11, R11
 
-loop468:
+loop576:
 	PREFETCHT0  (R10)(R11*1)
 	VMOVUPS     (R9)(R11*1), Z15
 	VFMADD231PS (CX), Z15, Z0
@@ -11189,7 +12335,7 @@ loop468:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R11
 	CMPQ        R11, stride+88(FP)
-	JL          loop468
+	JL          loop576
 	VUNPCKHPS   Z1, Z0, Z15
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z15, Z0, Z0
@@ -11246,10 +12392,10 @@ loop468:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+15, (SP)
-	JG          group436
-	JMP         done437
+	JG          group544
+	JMP         done545
 
-size438:
+size546:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11282,7 +12428,7 @@ size438:
 	MOVQ   ahead+32(FP), R11
 	XORL   R12, R12
 
-loop469:
+loop577:
 	PREFETCHT0  (R11)(R12*1)
 	VMOVUPS     (R10)(R12*1), Z16
 	VFMADD231PS (CX), Z16, Z0
@@ -11309,7 +12455,7 @@ loop469:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R12
 	CMPQ        R12, stride+88(FP)
-	JL          loop469
+	JL          loop577
 	VUNPCKHPS   Z1, Z0, Z16
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z16, Z0, Z0
@@ -11366,9 +12512,9 @@ loop469:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+16, (SP)
-	JG          group436
+	JG          group544
 
-done437:
+done545:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -11380,34 +12526,34 @@ done437:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop470:
+loop578:
 	VMAXPS     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop470
+	JL         loop578
 	CMPQ       DX, $+4
-	JLE        folded471
+	JLE        folded579
 	VPERMILPS  $0xb1, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+8
-	JLE        folded471
+	JLE        folded579
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded471
+	JLE        folded579
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded471
+	JLE        folded579
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 
-folded471:
+folded579:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop472:
+loop580:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPS       Z2, Z5, Z5
 	VMAXPS       Z5, Z1, Z5
@@ -11432,69 +12578,69 @@ loop472:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop472
+	JL           loop580
 	CMPQ         DX, $+4
-	JLE          folded473
+	JLE          folded581
 	VPERMILPS    $0xb1, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+8
-	JLE          folded473
+	JLE          folded581
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded473
+	JLE          folded581
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded473
+	JLE          folded581
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 
-folded473:
+folded581:
 	VDIVPS Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop474:
+loop582:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Z0, Z2
 	VFMADD231PS  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop474
+	JL           loop582
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip476
+	JE           skip584
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group477:
+group585:
 	CMPQ CX, $+10
-	JGE  size479
+	JGE  size587
 	CMPQ CX, $+9
-	JGE  size480
+	JGE  size588
 	CMPQ CX, $+8
-	JGE  size481
+	JGE  size589
 	CMPQ CX, $+7
-	JGE  size482
+	JGE  size590
 	CMPQ CX, $+6
-	JGE  size483
+	JGE  size591
 	CMPQ CX, $+5
-	JGE  size484
+	JGE  size592
 	CMPQ CX, $+4
-	JGE  size485
+	JGE  size593
 	CMPQ CX, $+3
-	JGE  size486
+	JGE  size594
 	CMPQ CX, $+2
-	JGE  size487
+	JGE  size595
 	CMPQ CX, $+1
-	JGE  size488
+	JGE  size596
 
-size488:
+size596:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11503,22 +12649,23 @@ size488:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop489:
+loop597:
 	VBROADCASTSS (BX)(SI*4), Z2
-	VMULPS       (DX), Z0, Z3
-	VFMADD231PS  Z1, Z2, Z3
-	VADDPS       (DX), Z3, Z3
+	VMULPS       Z1, Z2, Z3
+	VMOVUPS      (DX), Z4
+	VFMADD231PS  Z4, Z0, Z3
+	VADDPS       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop489
+	JL           loop597
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size487:
+size595:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11528,26 +12675,28 @@ size487:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop490:
+loop598:
 	VBROADCASTSS (BX)(SI*4), Z3
-	VMULPS       (DX), Z0, Z4
-	VFMADD231PS  Z1, Z3, Z4
-	VADDPS       (DX), Z4, Z4
+	VMULPS       Z1, Z3, Z4
+	VMOVUPS      (DX), Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VADDPS       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
-	VMULPS       64(DX), Z0, Z4
-	VFMADD231PS  Z2, Z3, Z4
-	VADDPS       64(DX), Z4, Z4
+	VMULPS       Z2, Z3, Z4
+	VMOVUPS      64(DX), Z5
+	VFMADD231PS  Z5, Z0, Z4
+	VADDPS       Z5, Z4, Z4
 	VMOVUPS      Z4, 64(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop490
+	JL           loop598
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size486:
+size594:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11558,30 +12707,33 @@ size486:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop491:
+loop599:
 	VBROADCASTSS (BX)(SI*4), Z4
-	VMULPS       (DX), Z0, Z5
-	VFMADD231PS  Z1, Z4, Z5
-	VADDPS       (DX), Z5, Z5
+	VMULPS       Z1, Z4, Z5
+	VMOVUPS      (DX), Z6
+	VFMADD231PS  Z6, Z0, Z5
+	VADDPS       Z6, Z5, Z5
 	VMOVUPS      Z5, (DX)
-	VMULPS       64(DX), Z0, Z5
-	VFMADD231PS  Z2, Z4, Z5
-	VADDPS       64(DX), Z5, Z5
+	VMULPS       Z2, Z4, Z5
+	VMOVUPS      64(DX), Z6
+	VFMADD231PS  Z6, Z0, Z5
+	VADDPS       Z6, Z5, Z5
 	VMOVUPS      Z5, 64(DX)
-	VMULPS       128(DX), Z0, Z5
-	VFMADD231PS  Z3, Z4, Z5
-	VADDPS       128(DX), Z5, Z5
+	VMULPS       Z3, Z4, Z5
+	VMOVUPS      128(DX), Z6
+	VFMADD231PS  Z6, Z0, Z5
+	VADDPS       Z6, Z5, Z5
 	VMOVUPS      Z5, 128(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop491
+	JL           loop599
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size485:
+size593:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11593,34 +12745,38 @@ size485:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop492:
+loop600:
 	VBROADCASTSS (BX)(SI*4), Z5
-	VMULPS       (DX), Z0, Z6
-	VFMADD231PS  Z1, Z5, Z6
-	VADDPS       (DX), Z6, Z6
+	VMULPS       Z1, Z5, Z6
+	VMOVUPS      (DX), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
-	VMULPS       64(DX), Z0, Z6
-	VFMADD231PS  Z2, Z5, Z6
-	VADDPS       64(DX), Z6, Z6
+	VMULPS       Z2, Z5, Z6
+	VMOVUPS      64(DX), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
 	VMOVUPS      Z6, 64(DX)
-	VMULPS       128(DX), Z0, Z6
-	VFMADD231PS  Z3, Z5, Z6
-	VADDPS       128(DX), Z6, Z6
+	VMULPS       Z3, Z5, Z6
+	VMOVUPS      128(DX), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
 	VMOVUPS      Z6, 128(DX)
-	VMULPS       192(DX), Z0, Z6
-	VFMADD231PS  Z4, Z5, Z6
-	VADDPS       192(DX), Z6, Z6
+	VMULPS       Z4, Z5, Z6
+	VMOVUPS      192(DX), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	VADDPS       Z7, Z6, Z6
 	VMOVUPS      Z6, 192(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop492
+	JL           loop600
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size484:
+size592:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11633,38 +12789,43 @@ size484:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop493:
+loop601:
 	VBROADCASTSS (BX)(SI*4), Z6
-	VMULPS       (DX), Z0, Z7
-	VFMADD231PS  Z1, Z6, Z7
-	VADDPS       (DX), Z7, Z7
+	VMULPS       Z1, Z6, Z7
+	VMOVUPS      (DX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	VADDPS       Z8, Z7, Z7
 	VMOVUPS      Z7, (DX)
-	VMULPS       64(DX), Z0, Z7
-	VFMADD231PS  Z2, Z6, Z7
-	VADDPS       64(DX), Z7, Z7
+	VMULPS       Z2, Z6, Z7
+	VMOVUPS      64(DX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	VADDPS       Z8, Z7, Z7
 	VMOVUPS      Z7, 64(DX)
-	VMULPS       128(DX), Z0, Z7
-	VFMADD231PS  Z3, Z6, Z7
-	VADDPS       128(DX), Z7, Z7
+	VMULPS       Z3, Z6, Z7
+	VMOVUPS      128(DX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	VADDPS       Z8, Z7, Z7
 	VMOVUPS      Z7, 128(DX)
-	VMULPS       192(DX), Z0, Z7
-	VFMADD231PS  Z4, Z6, Z7
-	VADDPS       192(DX), Z7, Z7
+	VMULPS       Z4, Z6, Z7
+	VMOVUPS      192(DX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	VADDPS       Z8, Z7, Z7
 	VMOVUPS      Z7, 192(DX)
-	VMULPS       256(DX), Z0, Z7
-	VFMADD231PS  Z5, Z6, Z7
-	VADDPS       256(DX), Z7, Z7
+	VMULPS       Z5, Z6, Z7
+	VMOVUPS      256(DX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	VADDPS       Z8, Z7, Z7
 	VMOVUPS      Z7, 256(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop493
+	JL           loop601
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size483:
+size591:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11678,42 +12839,48 @@ size483:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop494:
+loop602:
 	VBROADCASTSS (BX)(SI*4), Z7
-	VMULPS       (DX), Z0, Z8
-	VFMADD231PS  Z1, Z7, Z8
-	VADDPS       (DX), Z8, Z8
+	VMULPS       Z1, Z7, Z8
+	VMOVUPS      (DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
-	VMULPS       64(DX), Z0, Z8
-	VFMADD231PS  Z2, Z7, Z8
-	VADDPS       64(DX), Z8, Z8
+	VMULPS       Z2, Z7, Z8
+	VMOVUPS      64(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, 64(DX)
-	VMULPS       128(DX), Z0, Z8
-	VFMADD231PS  Z3, Z7, Z8
-	VADDPS       128(DX), Z8, Z8
+	VMULPS       Z3, Z7, Z8
+	VMOVUPS      128(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, 128(DX)
-	VMULPS       192(DX), Z0, Z8
-	VFMADD231PS  Z4, Z7, Z8
-	VADDPS       192(DX), Z8, Z8
+	VMULPS       Z4, Z7, Z8
+	VMOVUPS      192(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, 192(DX)
-	VMULPS       256(DX), Z0, Z8
-	VFMADD231PS  Z5, Z7, Z8
-	VADDPS       256(DX), Z8, Z8
+	VMULPS       Z5, Z7, Z8
+	VMOVUPS      256(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, 256(DX)
-	VMULPS       320(DX), Z0, Z8
-	VFMADD231PS  Z6, Z7, Z8
-	VADDPS       320(DX), Z8, Z8
+	VMULPS       Z6, Z7, Z8
+	VMOVUPS      320(DX), Z9
+	VFMADD231PS  Z9, Z0, Z8
+	VADDPS       Z9, Z8, Z8
 	VMOVUPS      Z8, 320(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop494
+	JL           loop602
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size482:
+size590:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11728,46 +12895,53 @@ size482:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop495:
+loop603:
 	VBROADCASTSS (BX)(SI*4), Z8
-	VMULPS       (DX), Z0, Z9
-	VFMADD231PS  Z1, Z8, Z9
-	VADDPS       (DX), Z9, Z9
+	VMULPS       Z1, Z8, Z9
+	VMOVUPS      (DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, (DX)
-	VMULPS       64(DX), Z0, Z9
-	VFMADD231PS  Z2, Z8, Z9
-	VADDPS       64(DX), Z9, Z9
+	VMULPS       Z2, Z8, Z9
+	VMOVUPS      64(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 64(DX)
-	VMULPS       128(DX), Z0, Z9
-	VFMADD231PS  Z3, Z8, Z9
-	VADDPS       128(DX), Z9, Z9
+	VMULPS       Z3, Z8, Z9
+	VMOVUPS      128(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 128(DX)
-	VMULPS       192(DX), Z0, Z9
-	VFMADD231PS  Z4, Z8, Z9
-	VADDPS       192(DX), Z9, Z9
+	VMULPS       Z4, Z8, Z9
+	VMOVUPS      192(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 192(DX)
-	VMULPS       256(DX), Z0, Z9
-	VFMADD231PS  Z5, Z8, Z9
-	VADDPS       256(DX), Z9, Z9
+	VMULPS       Z5, Z8, Z9
+	VMOVUPS      256(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 256(DX)
-	VMULPS       320(DX), Z0, Z9
-	VFMADD231PS  Z6, Z8, Z9
-	VADDPS       320(DX), Z9, Z9
+	VMULPS       Z6, Z8, Z9
+	VMOVUPS      320(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 320(DX)
-	VMULPS       384(DX), Z0, Z9
-	VFMADD231PS  Z7, Z8, Z9
-	VADDPS       384(DX), Z9, Z9
+	VMULPS       Z7, Z8, Z9
+	VMOVUPS      384(DX), Z10
+	VFMADD231PS  Z10, Z0, Z9
+	VADDPS       Z10, Z9, Z9
 	VMOVUPS      Z9, 384(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop495
+	JL           loop603
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size481:
+size589:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11783,50 +12957,58 @@ size481:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop496:
+loop604:
 	VBROADCASTSS (BX)(SI*4), Z9
-	VMULPS       (DX), Z0, Z10
-	VFMADD231PS  Z1, Z9, Z10
-	VADDPS       (DX), Z10, Z10
+	VMULPS       Z1, Z9, Z10
+	VMOVUPS      (DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, (DX)
-	VMULPS       64(DX), Z0, Z10
-	VFMADD231PS  Z2, Z9, Z10
-	VADDPS       64(DX), Z10, Z10
+	VMULPS       Z2, Z9, Z10
+	VMOVUPS      64(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 64(DX)
-	VMULPS       128(DX), Z0, Z10
-	VFMADD231PS  Z3, Z9, Z10
-	VADDPS       128(DX), Z10, Z10
+	VMULPS       Z3, Z9, Z10
+	VMOVUPS      128(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 128(DX)
-	VMULPS       192(DX), Z0, Z10
-	VFMADD231PS  Z4, Z9, Z10
-	VADDPS       192(DX), Z10, Z10
+	VMULPS       Z4, Z9, Z10
+	VMOVUPS      192(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 192(DX)
-	VMULPS       256(DX), Z0, Z10
-	VFMADD231PS  Z5, Z9, Z10
-	VADDPS       256(DX), Z10, Z10
+	VMULPS       Z5, Z9, Z10
+	VMOVUPS      256(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 256(DX)
-	VMULPS       320(DX), Z0, Z10
-	VFMADD231PS  Z6, Z9, Z10
-	VADDPS       320(DX), Z10, Z10
+	VMULPS       Z6, Z9, Z10
+	VMOVUPS      320(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 320(DX)
-	VMULPS       384(DX), Z0, Z10
-	VFMADD231PS  Z7, Z9, Z10
-	VADDPS       384(DX), Z10, Z10
+	VMULPS       Z7, Z9, Z10
+	VMOVUPS      384(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 384(DX)
-	VMULPS       448(DX), Z0, Z10
-	VFMADD231PS  Z8, Z9, Z10
-	VADDPS       448(DX), Z10, Z10
+	VMULPS       Z8, Z9, Z10
+	VMOVUPS      448(DX), Z11
+	VFMADD231PS  Z11, Z0, Z10
+	VADDPS       Z11, Z10, Z10
 	VMOVUPS      Z10, 448(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop496
+	JL           loop604
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size480:
+size588:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11843,54 +13025,63 @@ size480:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop497:
+loop605:
 	VBROADCASTSS (BX)(SI*4), Z10
-	VMULPS       (DX), Z0, Z11
-	VFMADD231PS  Z1, Z10, Z11
-	VADDPS       (DX), Z11, Z11
+	VMULPS       Z1, Z10, Z11
+	VMOVUPS      (DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, (DX)
-	VMULPS       64(DX), Z0, Z11
-	VFMADD231PS  Z2, Z10, Z11
-	VADDPS       64(DX), Z11, Z11
+	VMULPS       Z2, Z10, Z11
+	VMOVUPS      64(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 64(DX)
-	VMULPS       128(DX), Z0, Z11
-	VFMADD231PS  Z3, Z10, Z11
-	VADDPS       128(DX), Z11, Z11
+	VMULPS       Z3, Z10, Z11
+	VMOVUPS      128(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 128(DX)
-	VMULPS       192(DX), Z0, Z11
-	VFMADD231PS  Z4, Z10, Z11
-	VADDPS       192(DX), Z11, Z11
+	VMULPS       Z4, Z10, Z11
+	VMOVUPS      192(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 192(DX)
-	VMULPS       256(DX), Z0, Z11
-	VFMADD231PS  Z5, Z10, Z11
-	VADDPS       256(DX), Z11, Z11
+	VMULPS       Z5, Z10, Z11
+	VMOVUPS      256(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 256(DX)
-	VMULPS       320(DX), Z0, Z11
-	VFMADD231PS  Z6, Z10, Z11
-	VADDPS       320(DX), Z11, Z11
+	VMULPS       Z6, Z10, Z11
+	VMOVUPS      320(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 320(DX)
-	VMULPS       384(DX), Z0, Z11
-	VFMADD231PS  Z7, Z10, Z11
-	VADDPS       384(DX), Z11, Z11
+	VMULPS       Z7, Z10, Z11
+	VMOVUPS      384(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 384(DX)
-	VMULPS       448(DX), Z0, Z11
-	VFMADD231PS  Z8, Z10, Z11
-	VADDPS       448(DX), Z11, Z11
+	VMULPS       Z8, Z10, Z11
+	VMOVUPS      448(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 448(DX)
-	VMULPS       512(DX), Z0, Z11
-	VFMADD231PS  Z9, Z10, Z11
-	VADDPS       512(DX), Z11, Z11
+	VMULPS       Z9, Z10, Z11
+	VMOVUPS      512(DX), Z12
+	VFMADD231PS  Z12, Z0, Z11
+	VADDPS       Z12, Z11, Z11
 	VMOVUPS      Z11, 512(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop497
+	JL           loop605
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group477
-	JMP          done478
+	JG           group585
+	JMP          done586
 
-size479:
+size587:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11908,87 +13099,97 @@ size479:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop498:
+loop606:
 	VBROADCASTSS (BX)(SI*4), Z11
-	VMULPS       (DX), Z0, Z12
-	VFMADD231PS  Z1, Z11, Z12
-	VADDPS       (DX), Z12, Z12
+	VMULPS       Z1, Z11, Z12
+	VMOVUPS      (DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
-	VMULPS       64(DX), Z0, Z12
-	VFMADD231PS  Z2, Z11, Z12
-	VADDPS       64(DX), Z12, Z12
+	VMULPS       Z2, Z11, Z12
+	VMOVUPS      64(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 64(DX)
-	VMULPS       128(DX), Z0, Z12
-	VFMADD231PS  Z3, Z11, Z12
-	VADDPS       128(DX), Z12, Z12
+	VMULPS       Z3, Z11, Z12
+	VMOVUPS      128(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 128(DX)
-	VMULPS       192(DX), Z0, Z12
-	VFMADD231PS  Z4, Z11, Z12
-	VADDPS       192(DX), Z12, Z12
+	VMULPS       Z4, Z11, Z12
+	VMOVUPS      192(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 192(DX)
-	VMULPS       256(DX), Z0, Z12
-	VFMADD231PS  Z5, Z11, Z12
-	VADDPS       256(DX), Z12, Z12
+	VMULPS       Z5, Z11, Z12
+	VMOVUPS      256(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 256(DX)
-	VMULPS       320(DX), Z0, Z12
-	VFMADD231PS  Z6, Z11, Z12
-	VADDPS       320(DX), Z12, Z12
+	VMULPS       Z6, Z11, Z12
+	VMOVUPS      320(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 320(DX)
-	VMULPS       384(DX), Z0, Z12
-	VFMADD231PS  Z7, Z11, Z12
-	VADDPS       384(DX), Z12, Z12
+	VMULPS       Z7, Z11, Z12
+	VMOVUPS      384(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 384(DX)
-	VMULPS       448(DX), Z0, Z12
-	VFMADD231PS  Z8, Z11, Z12
-	VADDPS       448(DX), Z12, Z12
+	VMULPS       Z8, Z11, Z12
+	VMOVUPS      448(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 448(DX)
-	VMULPS       512(DX), Z0, Z12
-	VFMADD231PS  Z9, Z11, Z12
-	VADDPS       512(DX), Z12, Z12
+	VMULPS       Z9, Z11, Z12
+	VMOVUPS      512(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 512(DX)
-	VMULPS       576(DX), Z0, Z12
-	VFMADD231PS  Z10, Z11, Z12
-	VADDPS       576(DX), Z12, Z12
+	VMULPS       Z10, Z11, Z12
+	VMOVUPS      576(DX), Z13
+	VFMADD231PS  Z13, Z0, Z12
+	VADDPS       Z13, Z12, Z12
 	VMOVUPS      Z12, 576(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop498
+	JL           loop606
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group477
+	JG           group585
 
-done478:
-	JMP written475
+done586:
+	JMP written583
 
-skip476:
+skip584:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group499:
+group607:
 	CMPQ CX, $+10
-	JGE  size501
+	JGE  size609
 	CMPQ CX, $+9
-	JGE  size502
+	JGE  size610
 	CMPQ CX, $+8
-	JGE  size503
+	JGE  size611
 	CMPQ CX, $+7
-	JGE  size504
+	JGE  size612
 	CMPQ CX, $+6
-	JGE  size505
+	JGE  size613
 	CMPQ CX, $+5
-	JGE  size506
+	JGE  size614
 	CMPQ CX, $+4
-	JGE  size507
+	JGE  size615
 	CMPQ CX, $+3
-	JGE  size508
+	JGE  size616
 	CMPQ CX, $+2
-	JGE  size509
+	JGE  size617
 	CMPQ CX, $+1
-	JGE  size510
+	JGE  size618
 
-size510:
+size618:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -11997,20 +13198,20 @@ size510:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop511:
+loop619:
 	VBROADCASTSS (BX)(SI*4), Z2
 	VMULPS       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop511
+	JL           loop619
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size509:
+size617:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12020,7 +13221,7 @@ size509:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop512:
+loop620:
 	VBROADCASTSS (BX)(SI*4), Z3
 	VMULPS       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -12029,13 +13230,13 @@ loop512:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop512
+	JL           loop620
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size508:
+size616:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12046,7 +13247,7 @@ size508:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop513:
+loop621:
 	VBROADCASTSS (BX)(SI*4), Z4
 	VMULPS       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -12057,13 +13258,13 @@ loop513:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop513
+	JL           loop621
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size507:
+size615:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12075,7 +13276,7 @@ size507:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop514:
+loop622:
 	VBROADCASTSS (BX)(SI*4), Z5
 	VMULPS       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -12088,13 +13289,13 @@ loop514:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop514
+	JL           loop622
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size506:
+size614:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12107,7 +13308,7 @@ size506:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop515:
+loop623:
 	VBROADCASTSS (BX)(SI*4), Z6
 	VMULPS       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -12122,13 +13323,13 @@ loop515:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop515
+	JL           loop623
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size505:
+size613:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12142,7 +13343,7 @@ size505:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop516:
+loop624:
 	VBROADCASTSS (BX)(SI*4), Z7
 	VMULPS       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -12159,13 +13360,13 @@ loop516:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop516
+	JL           loop624
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size504:
+size612:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12180,7 +13381,7 @@ size504:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop517:
+loop625:
 	VBROADCASTSS (BX)(SI*4), Z8
 	VMULPS       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -12199,13 +13400,13 @@ loop517:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop517
+	JL           loop625
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size503:
+size611:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12221,7 +13422,7 @@ size503:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop518:
+loop626:
 	VBROADCASTSS (BX)(SI*4), Z9
 	VMULPS       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -12242,13 +13443,13 @@ loop518:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop518
+	JL           loop626
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size502:
+size610:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12265,7 +13466,7 @@ size502:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop519:
+loop627:
 	VBROADCASTSS (BX)(SI*4), Z10
 	VMULPS       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -12288,13 +13489,13 @@ loop519:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop519
+	JL           loop627
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group499
-	JMP          done500
+	JG           group607
+	JMP          done608
 
-size501:
+size609:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12312,7 +13513,7 @@ size501:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop520:
+loop628:
 	VBROADCASTSS (BX)(SI*4), Z11
 	VMULPS       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -12337,56 +13538,56 @@ loop520:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop520
+	JL           loop628
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group499
+	JG           group607
 
-done500:
-written475:
+done608:
+written583:
 	VZEROUPPER
 	RET
 
-variant435:
+variant543:
 	CMPQ AX, $0x48
-	JNE  variant521
+	JNE  variant629
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 8(SP)
 
-group522:
+group630:
 	CMPQ 8(SP), $+8
-	JGE  size524
+	JGE  size632
 	CMPQ 8(SP), $+7
-	JGE  size525
+	JGE  size633
 	CMPQ 8(SP), $+6
-	JGE  size526
+	JGE  size634
 	CMPQ 8(SP), $+5
-	JGE  size527
+	JGE  size635
 	CMPQ 8(SP), $+4
-	JGE  size528
+	JGE  size636
 	CMPQ 8(SP), $+3
-	JGE  size529
+	JGE  size637
 	CMPQ 8(SP), $+2
-	JGE  size530
+	JGE  size638
 	CMPQ 8(SP), $+1
-	JGE  size531
+	JGE  size639
 
-size531:
+size639:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	MOVQ   ahead+32(FP), BX
 	XORL   SI, SI
 
-loop532:
+loop640:
 	PREFETCHT0  (BX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Z1
 	VFMADD231PD (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop532
+	JL          loop640
 	VUNPCKHPD   Z0, Z0, Z1
 	VUNPCKLPD   Z0, Z0, Z0
 	VADDPD      Z1, Z0, Z0
@@ -12407,10 +13608,10 @@ loop532:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size530:
+size638:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -12419,7 +13620,7 @@ size530:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop533:
+loop641:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Z2
 	VFMADD231PD (CX), Z2, Z0
@@ -12427,7 +13628,7 @@ loop533:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop533
+	JL          loop641
 	VUNPCKHPD   Z1, Z0, Z2
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z2, Z0, Z0
@@ -12448,10 +13649,10 @@ loop533:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size529:
+size637:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12461,7 +13662,7 @@ size529:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop534:
+loop642:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Z3
 	VFMADD231PD (CX), Z3, Z0
@@ -12470,7 +13671,7 @@ loop534:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop534
+	JL          loop642
 	VUNPCKHPD   Z1, Z0, Z3
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z3, Z0, Z0
@@ -12494,10 +13695,10 @@ loop534:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size528:
+size636:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12510,7 +13711,7 @@ size528:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop535:
+loop643:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z4
 	VFMADD231PD (CX), Z4, Z0
@@ -12521,7 +13722,7 @@ loop535:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop535
+	JL          loop643
 	VUNPCKHPD   Z1, Z0, Z4
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z4, Z0, Z0
@@ -12545,10 +13746,10 @@ loop535:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size527:
+size635:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12562,7 +13763,7 @@ size527:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop536:
+loop644:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z5
 	VFMADD231PD (CX), Z5, Z0
@@ -12574,7 +13775,7 @@ loop536:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop536
+	JL          loop644
 	VUNPCKHPD   Z1, Z0, Z5
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z5, Z0, Z0
@@ -12604,10 +13805,10 @@ loop536:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size526:
+size634:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12622,7 +13823,7 @@ size526:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop537:
+loop645:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Z6
 	VFMADD231PD (CX), Z6, Z0
@@ -12635,7 +13836,7 @@ loop537:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop537
+	JL          loop645
 	VUNPCKHPD   Z1, Z0, Z6
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z6, Z0, Z0
@@ -12665,10 +13866,10 @@ loop537:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size525:
+size633:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12686,7 +13887,7 @@ size525:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop538:
+loop646:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Z7
 	VFMADD231PD (CX), Z7, Z0
@@ -12701,7 +13902,7 @@ loop538:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop538
+	JL          loop646
 	VUNPCKHPD   Z1, Z0, Z7
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z7, Z0, Z0
@@ -12734,10 +13935,10 @@ loop538:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, 8(SP)
-	JG          group522
-	JMP         done523
+	JG          group630
+	JMP         done631
 
-size524:
+size632:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12756,7 +13957,7 @@ size524:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop539:
+loop647:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Z8
 	VFMADD231PD (CX), Z8, Z0
@@ -12772,7 +13973,7 @@ loop539:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop539
+	JL          loop647
 	VUNPCKHPD   Z1, Z0, Z8
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z8, Z0, Z0
@@ -12805,9 +14006,9 @@ loop539:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, 8(SP)
-	JG          group522
+	JG          group630
 
-done523:
+done631:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -12818,30 +14019,30 @@ done523:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop540:
+loop648:
 	VMAXPD     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop540
+	JL         loop648
 	CMPQ       DX, $+8
-	JLE        folded541
+	JLE        folded649
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded541
+	JLE        folded649
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded541
+	JLE        folded649
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 
-folded541:
+folded649:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop542:
+loop650:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPD       Z2, Z5, Z5
 	VMAXPD       Z5, Z1, Z5
@@ -12872,64 +14073,64 @@ loop542:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop542
+	JL           loop650
 	CMPQ         DX, $+8
-	JLE          folded543
+	JLE          folded651
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded543
+	JLE          folded651
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded543
+	JLE          folded651
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 
-folded543:
+folded651:
 	VDIVPD Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop544:
+loop652:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Z0, Z2
 	VFMADD231PD  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop544
+	JL           loop652
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip546
+	JE           skip654
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group547:
+group655:
 	CMPQ CX, $+10
-	JGE  size549
+	JGE  size657
 	CMPQ CX, $+9
-	JGE  size550
+	JGE  size658
 	CMPQ CX, $+8
-	JGE  size551
+	JGE  size659
 	CMPQ CX, $+7
-	JGE  size552
+	JGE  size660
 	CMPQ CX, $+6
-	JGE  size553
+	JGE  size661
 	CMPQ CX, $+5
-	JGE  size554
+	JGE  size662
 	CMPQ CX, $+4
-	JGE  size555
+	JGE  size663
 	CMPQ CX, $+3
-	JGE  size556
+	JGE  size664
 	CMPQ CX, $+2
-	JGE  size557
+	JGE  size665
 	CMPQ CX, $+1
-	JGE  size558
+	JGE  size666
 
-size558:
+size666:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12938,22 +14139,23 @@ size558:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop559:
+loop667:
 	VBROADCASTSD (BX)(SI*8), Z2
-	VMULPD       (DX), Z0, Z3
-	VFMADD231PD  Z1, Z2, Z3
-	VADDPD       (DX), Z3, Z3
+	VMULPD       Z1, Z2, Z3
+	VMOVUPS      (DX), Z4
+	VFMADD231PD  Z4, Z0, Z3
+	VADDPD       Z4, Z3, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop559
+	JL           loop667
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size557:
+size665:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12963,26 +14165,28 @@ size557:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop560:
+loop668:
 	VBROADCASTSD (BX)(SI*8), Z3
-	VMULPD       (DX), Z0, Z4
-	VFMADD231PD  Z1, Z3, Z4
-	VADDPD       (DX), Z4, Z4
+	VMULPD       Z1, Z3, Z4
+	VMOVUPS      (DX), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VADDPD       Z5, Z4, Z4
 	VMOVUPS      Z4, (DX)
-	VMULPD       64(DX), Z0, Z4
-	VFMADD231PD  Z2, Z3, Z4
-	VADDPD       64(DX), Z4, Z4
+	VMULPD       Z2, Z3, Z4
+	VMOVUPS      64(DX), Z5
+	VFMADD231PD  Z5, Z0, Z4
+	VADDPD       Z5, Z4, Z4
 	VMOVUPS      Z4, 64(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop560
+	JL           loop668
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size556:
+size664:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -12993,30 +14197,33 @@ size556:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop561:
+loop669:
 	VBROADCASTSD (BX)(SI*8), Z4
-	VMULPD       (DX), Z0, Z5
-	VFMADD231PD  Z1, Z4, Z5
-	VADDPD       (DX), Z5, Z5
+	VMULPD       Z1, Z4, Z5
+	VMOVUPS      (DX), Z6
+	VFMADD231PD  Z6, Z0, Z5
+	VADDPD       Z6, Z5, Z5
 	VMOVUPS      Z5, (DX)
-	VMULPD       64(DX), Z0, Z5
-	VFMADD231PD  Z2, Z4, Z5
-	VADDPD       64(DX), Z5, Z5
+	VMULPD       Z2, Z4, Z5
+	VMOVUPS      64(DX), Z6
+	VFMADD231PD  Z6, Z0, Z5
+	VADDPD       Z6, Z5, Z5
 	VMOVUPS      Z5, 64(DX)
-	VMULPD       128(DX), Z0, Z5
-	VFMADD231PD  Z3, Z4, Z5
-	VADDPD       128(DX), Z5, Z5
+	VMULPD       Z3, Z4, Z5
+	VMOVUPS      128(DX), Z6
+	VFMADD231PD  Z6, Z0, Z5
+	VADDPD       Z6, Z5, Z5
 	VMOVUPS      Z5, 128(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop561
+	JL           loop669
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size555:
+size663:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13028,34 +14235,38 @@ size555:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop562:
+loop670:
 	VBROADCASTSD (BX)(SI*8), Z5
-	VMULPD       (DX), Z0, Z6
-	VFMADD231PD  Z1, Z5, Z6
-	VADDPD       (DX), Z6, Z6
+	VMULPD       Z1, Z5, Z6
+	VMOVUPS      (DX), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
 	VMOVUPS      Z6, (DX)
-	VMULPD       64(DX), Z0, Z6
-	VFMADD231PD  Z2, Z5, Z6
-	VADDPD       64(DX), Z6, Z6
+	VMULPD       Z2, Z5, Z6
+	VMOVUPS      64(DX), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
 	VMOVUPS      Z6, 64(DX)
-	VMULPD       128(DX), Z0, Z6
-	VFMADD231PD  Z3, Z5, Z6
-	VADDPD       128(DX), Z6, Z6
+	VMULPD       Z3, Z5, Z6
+	VMOVUPS      128(DX), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
 	VMOVUPS      Z6, 128(DX)
-	VMULPD       192(DX), Z0, Z6
-	VFMADD231PD  Z4, Z5, Z6
-	VADDPD       192(DX), Z6, Z6
+	VMULPD       Z4, Z5, Z6
+	VMOVUPS      192(DX), Z7
+	VFMADD231PD  Z7, Z0, Z6
+	VADDPD       Z7, Z6, Z6
 	VMOVUPS      Z6, 192(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop562
+	JL           loop670
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size554:
+size662:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13068,38 +14279,43 @@ size554:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop563:
+loop671:
 	VBROADCASTSD (BX)(SI*8), Z6
-	VMULPD       (DX), Z0, Z7
-	VFMADD231PD  Z1, Z6, Z7
-	VADDPD       (DX), Z7, Z7
+	VMULPD       Z1, Z6, Z7
+	VMOVUPS      (DX), Z8
+	VFMADD231PD  Z8, Z0, Z7
+	VADDPD       Z8, Z7, Z7
 	VMOVUPS      Z7, (DX)
-	VMULPD       64(DX), Z0, Z7
-	VFMADD231PD  Z2, Z6, Z7
-	VADDPD       64(DX), Z7, Z7
+	VMULPD       Z2, Z6, Z7
+	VMOVUPS      64(DX), Z8
+	VFMADD231PD  Z8, Z0, Z7
+	VADDPD       Z8, Z7, Z7
 	VMOVUPS      Z7, 64(DX)
-	VMULPD       128(DX), Z0, Z7
-	VFMADD231PD  Z3, Z6, Z7
-	VADDPD       128(DX), Z7, Z7
+	VMULPD       Z3, Z6, Z7
+	VMOVUPS      128(DX), Z8
+	VFMADD231PD  Z8, Z0, Z7
+	VADDPD       Z8, Z7, Z7
 	VMOVUPS      Z7, 128(DX)
-	VMULPD       192(DX), Z0, Z7
-	VFMADD231PD  Z4, Z6, Z7
-	VADDPD       192(DX), Z7, Z7
+	VMULPD       Z4, Z6, Z7
+	VMOVUPS      192(DX), Z8
+	VFMADD231PD  Z8, Z0, Z7
+	VADDPD       Z8, Z7, Z7
 	VMOVUPS      Z7, 192(DX)
-	VMULPD       256(DX), Z0, Z7
-	VFMADD231PD  Z5, Z6, Z7
-	VADDPD       256(DX), Z7, Z7
+	VMULPD       Z5, Z6, Z7
+	VMOVUPS      256(DX), Z8
+	VFMADD231PD  Z8, Z0, Z7
+	VADDPD       Z8, Z7, Z7
 	VMOVUPS      Z7, 256(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop563
+	JL           loop671
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size553:
+size661:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13113,42 +14329,48 @@ size553:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop564:
+loop672:
 	VBROADCASTSD (BX)(SI*8), Z7
-	VMULPD       (DX), Z0, Z8
-	VFMADD231PD  Z1, Z7, Z8
-	VADDPD       (DX), Z8, Z8
+	VMULPD       Z1, Z7, Z8
+	VMOVUPS      (DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, (DX)
-	VMULPD       64(DX), Z0, Z8
-	VFMADD231PD  Z2, Z7, Z8
-	VADDPD       64(DX), Z8, Z8
+	VMULPD       Z2, Z7, Z8
+	VMOVUPS      64(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, 64(DX)
-	VMULPD       128(DX), Z0, Z8
-	VFMADD231PD  Z3, Z7, Z8
-	VADDPD       128(DX), Z8, Z8
+	VMULPD       Z3, Z7, Z8
+	VMOVUPS      128(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, 128(DX)
-	VMULPD       192(DX), Z0, Z8
-	VFMADD231PD  Z4, Z7, Z8
-	VADDPD       192(DX), Z8, Z8
+	VMULPD       Z4, Z7, Z8
+	VMOVUPS      192(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, 192(DX)
-	VMULPD       256(DX), Z0, Z8
-	VFMADD231PD  Z5, Z7, Z8
-	VADDPD       256(DX), Z8, Z8
+	VMULPD       Z5, Z7, Z8
+	VMOVUPS      256(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, 256(DX)
-	VMULPD       320(DX), Z0, Z8
-	VFMADD231PD  Z6, Z7, Z8
-	VADDPD       320(DX), Z8, Z8
+	VMULPD       Z6, Z7, Z8
+	VMOVUPS      320(DX), Z9
+	VFMADD231PD  Z9, Z0, Z8
+	VADDPD       Z9, Z8, Z8
 	VMOVUPS      Z8, 320(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop564
+	JL           loop672
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size552:
+size660:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13163,46 +14385,53 @@ size552:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop565:
+loop673:
 	VBROADCASTSD (BX)(SI*8), Z8
-	VMULPD       (DX), Z0, Z9
-	VFMADD231PD  Z1, Z8, Z9
-	VADDPD       (DX), Z9, Z9
+	VMULPD       Z1, Z8, Z9
+	VMOVUPS      (DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, (DX)
-	VMULPD       64(DX), Z0, Z9
-	VFMADD231PD  Z2, Z8, Z9
-	VADDPD       64(DX), Z9, Z9
+	VMULPD       Z2, Z8, Z9
+	VMOVUPS      64(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 64(DX)
-	VMULPD       128(DX), Z0, Z9
-	VFMADD231PD  Z3, Z8, Z9
-	VADDPD       128(DX), Z9, Z9
+	VMULPD       Z3, Z8, Z9
+	VMOVUPS      128(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 128(DX)
-	VMULPD       192(DX), Z0, Z9
-	VFMADD231PD  Z4, Z8, Z9
-	VADDPD       192(DX), Z9, Z9
+	VMULPD       Z4, Z8, Z9
+	VMOVUPS      192(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 192(DX)
-	VMULPD       256(DX), Z0, Z9
-	VFMADD231PD  Z5, Z8, Z9
-	VADDPD       256(DX), Z9, Z9
+	VMULPD       Z5, Z8, Z9
+	VMOVUPS      256(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 256(DX)
-	VMULPD       320(DX), Z0, Z9
-	VFMADD231PD  Z6, Z8, Z9
-	VADDPD       320(DX), Z9, Z9
+	VMULPD       Z6, Z8, Z9
+	VMOVUPS      320(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 320(DX)
-	VMULPD       384(DX), Z0, Z9
-	VFMADD231PD  Z7, Z8, Z9
-	VADDPD       384(DX), Z9, Z9
+	VMULPD       Z7, Z8, Z9
+	VMOVUPS      384(DX), Z10
+	VFMADD231PD  Z10, Z0, Z9
+	VADDPD       Z10, Z9, Z9
 	VMOVUPS      Z9, 384(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop565
+	JL           loop673
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size551:
+size659:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13218,50 +14447,58 @@ size551:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop566:
+loop674:
 	VBROADCASTSD (BX)(SI*8), Z9
-	VMULPD       (DX), Z0, Z10
-	VFMADD231PD  Z1, Z9, Z10
-	VADDPD       (DX), Z10, Z10
+	VMULPD       Z1, Z9, Z10
+	VMOVUPS      (DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, (DX)
-	VMULPD       64(DX), Z0, Z10
-	VFMADD231PD  Z2, Z9, Z10
-	VADDPD       64(DX), Z10, Z10
+	VMULPD       Z2, Z9, Z10
+	VMOVUPS      64(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 64(DX)
-	VMULPD       128(DX), Z0, Z10
-	VFMADD231PD  Z3, Z9, Z10
-	VADDPD       128(DX), Z10, Z10
+	VMULPD       Z3, Z9, Z10
+	VMOVUPS      128(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 128(DX)
-	VMULPD       192(DX), Z0, Z10
-	VFMADD231PD  Z4, Z9, Z10
-	VADDPD       192(DX), Z10, Z10
+	VMULPD       Z4, Z9, Z10
+	VMOVUPS      192(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 192(DX)
-	VMULPD       256(DX), Z0, Z10
-	VFMADD231PD  Z5, Z9, Z10
-	VADDPD       256(DX), Z10, Z10
+	VMULPD       Z5, Z9, Z10
+	VMOVUPS      256(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 256(DX)
-	VMULPD       320(DX), Z0, Z10
-	VFMADD231PD  Z6, Z9, Z10
-	VADDPD       320(DX), Z10, Z10
+	VMULPD       Z6, Z9, Z10
+	VMOVUPS      320(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 320(DX)
-	VMULPD       384(DX), Z0, Z10
-	VFMADD231PD  Z7, Z9, Z10
-	VADDPD       384(DX), Z10, Z10
+	VMULPD       Z7, Z9, Z10
+	VMOVUPS      384(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 384(DX)
-	VMULPD       448(DX), Z0, Z10
-	VFMADD231PD  Z8, Z9, Z10
-	VADDPD       448(DX), Z10, Z10
+	VMULPD       Z8, Z9, Z10
+	VMOVUPS      448(DX), Z11
+	VFMADD231PD  Z11, Z0, Z10
+	VADDPD       Z11, Z10, Z10
 	VMOVUPS      Z10, 448(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop566
+	JL           loop674
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size550:
+size658:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13278,54 +14515,63 @@ size550:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop567:
+loop675:
 	VBROADCASTSD (BX)(SI*8), Z10
-	VMULPD       (DX), Z0, Z11
-	VFMADD231PD  Z1, Z10, Z11
-	VADDPD       (DX), Z11, Z11
+	VMULPD       Z1, Z10, Z11
+	VMOVUPS      (DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, (DX)
-	VMULPD       64(DX), Z0, Z11
-	VFMADD231PD  Z2, Z10, Z11
-	VADDPD       64(DX), Z11, Z11
+	VMULPD       Z2, Z10, Z11
+	VMOVUPS      64(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 64(DX)
-	VMULPD       128(DX), Z0, Z11
-	VFMADD231PD  Z3, Z10, Z11
-	VADDPD       128(DX), Z11, Z11
+	VMULPD       Z3, Z10, Z11
+	VMOVUPS      128(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 128(DX)
-	VMULPD       192(DX), Z0, Z11
-	VFMADD231PD  Z4, Z10, Z11
-	VADDPD       192(DX), Z11, Z11
+	VMULPD       Z4, Z10, Z11
+	VMOVUPS      192(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 192(DX)
-	VMULPD       256(DX), Z0, Z11
-	VFMADD231PD  Z5, Z10, Z11
-	VADDPD       256(DX), Z11, Z11
+	VMULPD       Z5, Z10, Z11
+	VMOVUPS      256(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 256(DX)
-	VMULPD       320(DX), Z0, Z11
-	VFMADD231PD  Z6, Z10, Z11
-	VADDPD       320(DX), Z11, Z11
+	VMULPD       Z6, Z10, Z11
+	VMOVUPS      320(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 320(DX)
-	VMULPD       384(DX), Z0, Z11
-	VFMADD231PD  Z7, Z10, Z11
-	VADDPD       384(DX), Z11, Z11
+	VMULPD       Z7, Z10, Z11
+	VMOVUPS      384(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 384(DX)
-	VMULPD       448(DX), Z0, Z11
-	VFMADD231PD  Z8, Z10, Z11
-	VADDPD       448(DX), Z11, Z11
+	VMULPD       Z8, Z10, Z11
+	VMOVUPS      448(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 448(DX)
-	VMULPD       512(DX), Z0, Z11
-	VFMADD231PD  Z9, Z10, Z11
-	VADDPD       512(DX), Z11, Z11
+	VMULPD       Z9, Z10, Z11
+	VMOVUPS      512(DX), Z12
+	VFMADD231PD  Z12, Z0, Z11
+	VADDPD       Z12, Z11, Z11
 	VMOVUPS      Z11, 512(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop567
+	JL           loop675
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group547
-	JMP          done548
+	JG           group655
+	JMP          done656
 
-size549:
+size657:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13343,87 +14589,97 @@ size549:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop568:
+loop676:
 	VBROADCASTSD (BX)(SI*8), Z11
-	VMULPD       (DX), Z0, Z12
-	VFMADD231PD  Z1, Z11, Z12
-	VADDPD       (DX), Z12, Z12
+	VMULPD       Z1, Z11, Z12
+	VMOVUPS      (DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, (DX)
-	VMULPD       64(DX), Z0, Z12
-	VFMADD231PD  Z2, Z11, Z12
-	VADDPD       64(DX), Z12, Z12
+	VMULPD       Z2, Z11, Z12
+	VMOVUPS      64(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 64(DX)
-	VMULPD       128(DX), Z0, Z12
-	VFMADD231PD  Z3, Z11, Z12
-	VADDPD       128(DX), Z12, Z12
+	VMULPD       Z3, Z11, Z12
+	VMOVUPS      128(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 128(DX)
-	VMULPD       192(DX), Z0, Z12
-	VFMADD231PD  Z4, Z11, Z12
-	VADDPD       192(DX), Z12, Z12
+	VMULPD       Z4, Z11, Z12
+	VMOVUPS      192(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 192(DX)
-	VMULPD       256(DX), Z0, Z12
-	VFMADD231PD  Z5, Z11, Z12
-	VADDPD       256(DX), Z12, Z12
+	VMULPD       Z5, Z11, Z12
+	VMOVUPS      256(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 256(DX)
-	VMULPD       320(DX), Z0, Z12
-	VFMADD231PD  Z6, Z11, Z12
-	VADDPD       320(DX), Z12, Z12
+	VMULPD       Z6, Z11, Z12
+	VMOVUPS      320(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 320(DX)
-	VMULPD       384(DX), Z0, Z12
-	VFMADD231PD  Z7, Z11, Z12
-	VADDPD       384(DX), Z12, Z12
+	VMULPD       Z7, Z11, Z12
+	VMOVUPS      384(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 384(DX)
-	VMULPD       448(DX), Z0, Z12
-	VFMADD231PD  Z8, Z11, Z12
-	VADDPD       448(DX), Z12, Z12
+	VMULPD       Z8, Z11, Z12
+	VMOVUPS      448(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 448(DX)
-	VMULPD       512(DX), Z0, Z12
-	VFMADD231PD  Z9, Z11, Z12
-	VADDPD       512(DX), Z12, Z12
+	VMULPD       Z9, Z11, Z12
+	VMOVUPS      512(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 512(DX)
-	VMULPD       576(DX), Z0, Z12
-	VFMADD231PD  Z10, Z11, Z12
-	VADDPD       576(DX), Z12, Z12
+	VMULPD       Z10, Z11, Z12
+	VMOVUPS      576(DX), Z13
+	VFMADD231PD  Z13, Z0, Z12
+	VADDPD       Z13, Z12, Z12
 	VMOVUPS      Z12, 576(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop568
+	JL           loop676
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group547
+	JG           group655
 
-done548:
-	JMP written545
+done656:
+	JMP written653
 
-skip546:
+skip654:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group569:
+group677:
 	CMPQ CX, $+10
-	JGE  size571
+	JGE  size679
 	CMPQ CX, $+9
-	JGE  size572
+	JGE  size680
 	CMPQ CX, $+8
-	JGE  size573
+	JGE  size681
 	CMPQ CX, $+7
-	JGE  size574
+	JGE  size682
 	CMPQ CX, $+6
-	JGE  size575
+	JGE  size683
 	CMPQ CX, $+5
-	JGE  size576
+	JGE  size684
 	CMPQ CX, $+4
-	JGE  size577
+	JGE  size685
 	CMPQ CX, $+3
-	JGE  size578
+	JGE  size686
 	CMPQ CX, $+2
-	JGE  size579
+	JGE  size687
 	CMPQ CX, $+1
-	JGE  size580
+	JGE  size688
 
-size580:
+size688:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13432,20 +14688,20 @@ size580:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop581:
+loop689:
 	VBROADCASTSD (BX)(SI*8), Z2
 	VMULPD       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop581
+	JL           loop689
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size579:
+size687:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13455,7 +14711,7 @@ size579:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop582:
+loop690:
 	VBROADCASTSD (BX)(SI*8), Z3
 	VMULPD       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -13464,13 +14720,13 @@ loop582:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop582
+	JL           loop690
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size578:
+size686:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13481,7 +14737,7 @@ size578:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop583:
+loop691:
 	VBROADCASTSD (BX)(SI*8), Z4
 	VMULPD       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -13492,13 +14748,13 @@ loop583:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop583
+	JL           loop691
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size577:
+size685:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13510,7 +14766,7 @@ size577:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop584:
+loop692:
 	VBROADCASTSD (BX)(SI*8), Z5
 	VMULPD       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -13523,13 +14779,13 @@ loop584:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop584
+	JL           loop692
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size576:
+size684:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13542,7 +14798,7 @@ size576:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop585:
+loop693:
 	VBROADCASTSD (BX)(SI*8), Z6
 	VMULPD       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -13557,13 +14813,13 @@ loop585:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop585
+	JL           loop693
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size575:
+size683:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13577,7 +14833,7 @@ size575:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop586:
+loop694:
 	VBROADCASTSD (BX)(SI*8), Z7
 	VMULPD       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -13594,13 +14850,13 @@ loop586:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop586
+	JL           loop694
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size574:
+size682:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13615,7 +14871,7 @@ size574:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop587:
+loop695:
 	VBROADCASTSD (BX)(SI*8), Z8
 	VMULPD       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -13634,13 +14890,13 @@ loop587:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop587
+	JL           loop695
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size573:
+size681:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13656,7 +14912,7 @@ size573:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop588:
+loop696:
 	VBROADCASTSD (BX)(SI*8), Z9
 	VMULPD       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -13677,13 +14933,13 @@ loop588:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop588
+	JL           loop696
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size572:
+size680:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13700,7 +14956,7 @@ size572:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop589:
+loop697:
 	VBROADCASTSD (BX)(SI*8), Z10
 	VMULPD       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -13723,13 +14979,13 @@ loop589:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop589
+	JL           loop697
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group569
-	JMP          done570
+	JG           group677
+	JMP          done678
 
-size571:
+size679:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Z1
@@ -13747,7 +15003,7 @@ size571:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop590:
+loop698:
 	VBROADCASTSD (BX)(SI*8), Z11
 	VMULPD       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -13772,49 +15028,49 @@ loop590:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop590
+	JL           loop698
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group569
+	JG           group677
 
-done570:
-written545:
+done678:
+written653:
 	VZEROUPPER
 	RET
 
-variant521:
+variant629:
 	CMPQ AX, $0x24
-	JNE  variant591
+	JNE  variant699
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 16(SP)
 
-group592:
+group700:
 	CMPQ 16(SP), $+8
-	JGE  size594
+	JGE  size702
 	CMPQ 16(SP), $+7
-	JGE  size595
+	JGE  size703
 	CMPQ 16(SP), $+6
-	JGE  size596
+	JGE  size704
 	CMPQ 16(SP), $+5
-	JGE  size597
+	JGE  size705
 	CMPQ 16(SP), $+4
-	JGE  size598
+	JGE  size706
 	CMPQ 16(SP), $+3
-	JGE  size599
+	JGE  size707
 	CMPQ 16(SP), $+2
-	JGE  size600
+	JGE  size708
 	CMPQ 16(SP), $+1
-	JGE  size601
+	JGE  size709
 
-size601:
+size709:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	MOVQ   ahead+32(FP), BX
 	XORL   SI, SI
 
-loop602:
+loop710:
 	PREFETCHT0  (BX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Y1
 	VFMADD231PS (CX), Y1, Y0
@@ -13823,7 +15079,7 @@ loop602:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop602
+	JL          loop710
 	VUNPCKHPS   Y0, Y0, Y1
 	VUNPCKLPS   Y0, Y0, Y0
 	VADDPS      Y1, Y0, Y0
@@ -13844,10 +15100,10 @@ loop602:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size600:
+size708:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -13856,7 +15112,7 @@ size600:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop603:
+loop711:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PS (CX), Y2, Y0
@@ -13867,7 +15123,7 @@ loop603:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop603
+	JL          loop711
 	VUNPCKHPS   Y1, Y0, Y2
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
@@ -13888,10 +15144,10 @@ loop603:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size599:
+size707:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13901,7 +15157,7 @@ size599:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop604:
+loop712:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Y3
 	VFMADD231PS (CX), Y3, Y0
@@ -13914,7 +15170,7 @@ loop604:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop604
+	JL          loop712
 	VUNPCKHPS   Y1, Y0, Y3
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -13938,10 +15194,10 @@ loop604:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size598:
+size706:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13954,7 +15210,7 @@ size598:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop605:
+loop713:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Y4
 	VFMADD231PS (CX), Y4, Y0
@@ -13970,7 +15226,7 @@ loop605:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop605
+	JL          loop713
 	VUNPCKHPS   Y1, Y0, Y4
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y4, Y0, Y0
@@ -13994,10 +15250,10 @@ loop605:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size597:
+size705:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14011,7 +15267,7 @@ size597:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop606:
+loop714:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Y5
 	VFMADD231PS (CX), Y5, Y0
@@ -14029,7 +15285,7 @@ loop606:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop606
+	JL          loop714
 	VUNPCKHPS   Y1, Y0, Y5
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y5, Y0, Y0
@@ -14059,10 +15315,10 @@ loop606:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+5, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size596:
+size704:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14077,7 +15333,7 @@ size596:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop607:
+loop715:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Y6
 	VFMADD231PS (CX), Y6, Y0
@@ -14097,7 +15353,7 @@ loop607:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop607
+	JL          loop715
 	VUNPCKHPS   Y1, Y0, Y6
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y6, Y0, Y0
@@ -14127,10 +15383,10 @@ loop607:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+6, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size595:
+size703:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14148,7 +15404,7 @@ size595:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop608:
+loop716:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Y7
 	VFMADD231PS (CX), Y7, Y0
@@ -14171,7 +15427,7 @@ loop608:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop608
+	JL          loop716
 	VUNPCKHPS   Y1, Y0, Y7
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y7, Y0, Y0
@@ -14204,10 +15460,10 @@ loop608:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+7, 16(SP)
-	JG          group592
-	JMP         done593
+	JG          group700
+	JMP         done701
 
-size594:
+size702:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14226,7 +15482,7 @@ size594:
 	MOVQ   ahead+32(FP), R8
 	XORL   R9, R9
 
-loop609:
+loop717:
 	PREFETCHT0  (R8)(R9*1)
 	VMOVUPS     (DI)(R9*1), Y8
 	VFMADD231PS (CX), Y8, Y0
@@ -14251,7 +15507,7 @@ loop609:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop609
+	JL          loop717
 	VUNPCKHPS   Y1, Y0, Y8
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y8, Y0, Y0
@@ -14284,9 +15540,9 @@ loop609:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+8, 16(SP)
-	JG          group592
+	JG          group700
 
-done593:
+done701:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -14298,30 +15554,30 @@ done593:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop610:
+loop718:
 	VMAXPS     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop610
+	JL         loop718
 	CMPQ       DX, $+4
-	JLE        folded611
+	JLE        folded719
 	VPERMILPS  $0xb1, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+8
-	JLE        folded611
+	JLE        folded719
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded611
+	JLE        folded719
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 
-folded611:
+folded719:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop612:
+loop720:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPS       Y2, Y5, Y5
 	VMAXPS       Y5, Y1, Y5
@@ -14346,51 +15602,51 @@ loop612:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop612
+	JL           loop720
 	CMPQ         DX, $+4
-	JLE          folded613
+	JLE          folded721
 	VPERMILPS    $0xb1, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+8
-	JLE          folded613
+	JLE          folded721
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded613
+	JLE          folded721
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 
-folded613:
+folded721:
 	VDIVPS Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop614:
+loop722:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Y0, Y2
 	VFMADD231PS  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop614
+	JL           loop722
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip616
+	JE           skip724
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group617:
+group725:
 	CMPQ CX, $+8
-	JGE  size619
+	JGE  size727
 	CMPQ CX, $+4
-	JGE  size620
+	JGE  size728
 	CMPQ CX, $+2
-	JGE  size621
+	JGE  size729
 
-size621:
+size729:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14400,26 +15656,28 @@ size621:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop622:
+loop730:
 	VBROADCASTSS (BX)(SI*4), Y3
-	VMULPS       (DX), Y0, Y4
-	VFMADD231PS  Y1, Y3, Y4
-	VADDPS       (DX), Y4, Y4
+	VMULPS       Y1, Y3, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VADDPS       Y5, Y4, Y4
 	VMOVUPS      Y4, (DX)
-	VMULPS       32(DX), Y0, Y4
-	VFMADD231PS  Y2, Y3, Y4
-	VADDPS       32(DX), Y4, Y4
+	VMULPS       Y2, Y3, Y4
+	VMOVUPS      32(DX), Y5
+	VFMADD231PS  Y5, Y0, Y4
+	VADDPS       Y5, Y4, Y4
 	VMOVUPS      Y4, 32(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop622
+	JL           loop730
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group617
-	JMP          done618
+	JG           group725
+	JMP          done726
 
-size620:
+size728:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14431,34 +15689,38 @@ size620:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop623:
+loop731:
 	VBROADCASTSS (BX)(SI*4), Y5
-	VMULPS       (DX), Y0, Y6
-	VFMADD231PS  Y1, Y5, Y6
-	VADDPS       (DX), Y6, Y6
+	VMULPS       Y1, Y5, Y6
+	VMOVUPS      (DX), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VADDPS       Y7, Y6, Y6
 	VMOVUPS      Y6, (DX)
-	VMULPS       32(DX), Y0, Y6
-	VFMADD231PS  Y2, Y5, Y6
-	VADDPS       32(DX), Y6, Y6
+	VMULPS       Y2, Y5, Y6
+	VMOVUPS      32(DX), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VADDPS       Y7, Y6, Y6
 	VMOVUPS      Y6, 32(DX)
-	VMULPS       64(DX), Y0, Y6
-	VFMADD231PS  Y3, Y5, Y6
-	VADDPS       64(DX), Y6, Y6
+	VMULPS       Y3, Y5, Y6
+	VMOVUPS      64(DX), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VADDPS       Y7, Y6, Y6
 	VMOVUPS      Y6, 64(DX)
-	VMULPS       96(DX), Y0, Y6
-	VFMADD231PS  Y4, Y5, Y6
-	VADDPS       96(DX), Y6, Y6
+	VMULPS       Y4, Y5, Y6
+	VMOVUPS      96(DX), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	VADDPS       Y7, Y6, Y6
 	VMOVUPS      Y6, 96(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop623
+	JL           loop731
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group617
-	JMP          done618
+	JG           group725
+	JMP          done726
 
-size619:
+size727:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14474,65 +15736,73 @@ size619:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop624:
+loop732:
 	VBROADCASTSS (BX)(SI*4), Y9
-	VMULPS       (DX), Y0, Y10
-	VFMADD231PS  Y1, Y9, Y10
-	VADDPS       (DX), Y10, Y10
+	VMULPS       Y1, Y9, Y10
+	VMOVUPS      (DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, (DX)
-	VMULPS       32(DX), Y0, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VADDPS       32(DX), Y10, Y10
+	VMULPS       Y2, Y9, Y10
+	VMOVUPS      32(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 32(DX)
-	VMULPS       64(DX), Y0, Y10
-	VFMADD231PS  Y3, Y9, Y10
-	VADDPS       64(DX), Y10, Y10
+	VMULPS       Y3, Y9, Y10
+	VMOVUPS      64(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 64(DX)
-	VMULPS       96(DX), Y0, Y10
-	VFMADD231PS  Y4, Y9, Y10
-	VADDPS       96(DX), Y10, Y10
+	VMULPS       Y4, Y9, Y10
+	VMOVUPS      96(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 96(DX)
-	VMULPS       128(DX), Y0, Y10
-	VFMADD231PS  Y5, Y9, Y10
-	VADDPS       128(DX), Y10, Y10
+	VMULPS       Y5, Y9, Y10
+	VMOVUPS      128(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 128(DX)
-	VMULPS       160(DX), Y0, Y10
-	VFMADD231PS  Y6, Y9, Y10
-	VADDPS       160(DX), Y10, Y10
+	VMULPS       Y6, Y9, Y10
+	VMOVUPS      160(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 160(DX)
-	VMULPS       192(DX), Y0, Y10
-	VFMADD231PS  Y7, Y9, Y10
-	VADDPS       192(DX), Y10, Y10
+	VMULPS       Y7, Y9, Y10
+	VMOVUPS      192(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 192(DX)
-	VMULPS       224(DX), Y0, Y10
-	VFMADD231PS  Y8, Y9, Y10
-	VADDPS       224(DX), Y10, Y10
+	VMULPS       Y8, Y9, Y10
+	VMOVUPS      224(DX), Y11
+	VFMADD231PS  Y11, Y0, Y10
+	VADDPS       Y11, Y10, Y10
 	VMOVUPS      Y10, 224(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop624
+	JL           loop732
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group617
+	JG           group725
 
-done618:
-	JMP written615
+done726:
+	JMP written723
 
-skip616:
+skip724:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group625:
+group733:
 	CMPQ CX, $+8
-	JGE  size627
+	JGE  size735
 	CMPQ CX, $+4
-	JGE  size628
+	JGE  size736
 	CMPQ CX, $+2
-	JGE  size629
+	JGE  size737
 
-size629:
+size737:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14542,7 +15812,7 @@ size629:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop630:
+loop738:
 	VBROADCASTSS (BX)(SI*4), Y3
 	VMULPS       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -14551,13 +15821,13 @@ loop630:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop630
+	JL           loop738
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group625
-	JMP          done626
+	JG           group733
+	JMP          done734
 
-size628:
+size736:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14569,7 +15839,7 @@ size628:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop631:
+loop739:
 	VBROADCASTSS (BX)(SI*4), Y5
 	VMULPS       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -14582,13 +15852,13 @@ loop631:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop631
+	JL           loop739
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group625
-	JMP          done626
+	JG           group733
+	JMP          done734
 
-size627:
+size735:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14604,7 +15874,7 @@ size627:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop632:
+loop740:
 	VBROADCASTSS (BX)(SI*4), Y9
 	VMULPS       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -14625,41 +15895,41 @@ loop632:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop632
+	JL           loop740
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group625
+	JG           group733
 
-done626:
-written615:
+done734:
+written723:
 	VZEROUPPER
 	RET
 
-variant591:
+variant699:
 	CMPQ AX, $0x28
-	JNE  variant633
+	JNE  variant741
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 24(SP)
 
-group634:
+group742:
 	CMPQ 24(SP), $+4
-	JGE  size636
+	JGE  size744
 	CMPQ 24(SP), $+3
-	JGE  size637
+	JGE  size745
 	CMPQ 24(SP), $+2
-	JGE  size638
+	JGE  size746
 	CMPQ 24(SP), $+1
-	JGE  size639
+	JGE  size747
 
-size639:
+size747:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	MOVQ   ahead+32(FP), BX
 	XORL   SI, SI
 
-loop640:
+loop748:
 	PREFETCHT0  (BX)(SI*1)
 	VMOVUPS     (DX)(SI*1), Y1
 	VFMADD231PD (CX), Y1, Y0
@@ -14668,7 +15938,7 @@ loop640:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop640
+	JL          loop748
 	VUNPCKHPD   Y0, Y0, Y1
 	VUNPCKLPD   Y0, Y0, Y0
 	VADDPD      Y1, Y0, Y0
@@ -14686,10 +15956,10 @@ loop640:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 24(SP)
-	JG          group634
-	JMP         done635
+	JG          group742
+	JMP         done743
 
-size638:
+size746:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -14698,7 +15968,7 @@ size638:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop641:
+loop749:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Y2
 	VFMADD231PD (CX), Y2, Y0
@@ -14709,7 +15979,7 @@ loop641:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop641
+	JL          loop749
 	VUNPCKHPD   Y1, Y0, Y2
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y2, Y0, Y0
@@ -14727,10 +15997,10 @@ loop641:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 24(SP)
-	JG          group634
-	JMP         done635
+	JG          group742
+	JMP         done743
 
-size637:
+size745:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14740,7 +16010,7 @@ size637:
 	MOVQ   ahead+32(FP), SI
 	XORL   DI, DI
 
-loop642:
+loop750:
 	PREFETCHT0  (SI)(DI*1)
 	VMOVUPS     (BX)(DI*1), Y3
 	VFMADD231PD (CX), Y3, Y0
@@ -14753,7 +16023,7 @@ loop642:
 	ADDQ        $+64, CX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop642
+	JL          loop750
 	VUNPCKHPD   Y1, Y0, Y3
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y3, Y0, Y0
@@ -14774,10 +16044,10 @@ loop642:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 24(SP)
-	JG          group634
-	JMP         done635
+	JG          group742
+	JMP         done743
 
-size636:
+size744:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14790,7 +16060,7 @@ size636:
 	MOVQ   ahead+32(FP), DI
 	XORL   R8, R8
 
-loop643:
+loop751:
 	PREFETCHT0  (DI)(R8*1)
 	VMOVUPS     (SI)(R8*1), Y4
 	VFMADD231PD (CX), Y4, Y0
@@ -14806,7 +16076,7 @@ loop643:
 	ADDQ        $+64, BX
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop643
+	JL          loop751
 	VUNPCKHPD   Y1, Y0, Y4
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y4, Y0, Y0
@@ -14827,9 +16097,9 @@ loop643:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 24(SP)
-	JG          group634
+	JG          group742
 
-done635:
+done743:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -14840,26 +16110,26 @@ done635:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop644:
+loop752:
 	VMAXPD     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop644
+	JL         loop752
 	CMPQ       DX, $+8
-	JLE        folded645
+	JLE        folded753
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded645
+	JLE        folded753
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 
-folded645:
+folded753:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop646:
+loop754:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPD       Y2, Y5, Y5
 	VMAXPD       Y5, Y1, Y5
@@ -14890,46 +16160,46 @@ loop646:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop646
+	JL           loop754
 	CMPQ         DX, $+8
-	JLE          folded647
+	JLE          folded755
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded647
+	JLE          folded755
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 
-folded647:
+folded755:
 	VDIVPD Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop648:
+loop756:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Y0, Y2
 	VFMADD231PD  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop648
+	JL           loop756
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip650
+	JE           skip758
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group651:
+group759:
 	CMPQ CX, $+8
-	JGE  size653
+	JGE  size761
 	CMPQ CX, $+4
-	JGE  size654
+	JGE  size762
 	CMPQ CX, $+2
-	JGE  size655
+	JGE  size763
 
-size655:
+size763:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14939,26 +16209,28 @@ size655:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop656:
+loop764:
 	VBROADCASTSD (BX)(SI*8), Y3
-	VMULPD       (DX), Y0, Y4
-	VFMADD231PD  Y1, Y3, Y4
-	VADDPD       (DX), Y4, Y4
+	VMULPD       Y1, Y3, Y4
+	VMOVUPS      (DX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VADDPD       Y5, Y4, Y4
 	VMOVUPS      Y4, (DX)
-	VMULPD       32(DX), Y0, Y4
-	VFMADD231PD  Y2, Y3, Y4
-	VADDPD       32(DX), Y4, Y4
+	VMULPD       Y2, Y3, Y4
+	VMOVUPS      32(DX), Y5
+	VFMADD231PD  Y5, Y0, Y4
+	VADDPD       Y5, Y4, Y4
 	VMOVUPS      Y4, 32(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop656
+	JL           loop764
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group651
-	JMP          done652
+	JG           group759
+	JMP          done760
 
-size654:
+size762:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -14970,34 +16242,38 @@ size654:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop657:
+loop765:
 	VBROADCASTSD (BX)(SI*8), Y5
-	VMULPD       (DX), Y0, Y6
-	VFMADD231PD  Y1, Y5, Y6
-	VADDPD       (DX), Y6, Y6
+	VMULPD       Y1, Y5, Y6
+	VMOVUPS      (DX), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VADDPD       Y7, Y6, Y6
 	VMOVUPS      Y6, (DX)
-	VMULPD       32(DX), Y0, Y6
-	VFMADD231PD  Y2, Y5, Y6
-	VADDPD       32(DX), Y6, Y6
+	VMULPD       Y2, Y5, Y6
+	VMOVUPS      32(DX), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VADDPD       Y7, Y6, Y6
 	VMOVUPS      Y6, 32(DX)
-	VMULPD       64(DX), Y0, Y6
-	VFMADD231PD  Y3, Y5, Y6
-	VADDPD       64(DX), Y6, Y6
+	VMULPD       Y3, Y5, Y6
+	VMOVUPS      64(DX), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VADDPD       Y7, Y6, Y6
 	VMOVUPS      Y6, 64(DX)
-	VMULPD       96(DX), Y0, Y6
-	VFMADD231PD  Y4, Y5, Y6
-	VADDPD       96(DX), Y6, Y6
+	VMULPD       Y4, Y5, Y6
+	VMOVUPS      96(DX), Y7
+	VFMADD231PD  Y7, Y0, Y6
+	VADDPD       Y7, Y6, Y6
 	VMOVUPS      Y6, 96(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop657
+	JL           loop765
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group651
-	JMP          done652
+	JG           group759
+	JMP          done760
 
-size653:
+size761:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -15013,65 +16289,73 @@ size653:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop658:
+loop766:
 	VBROADCASTSD (BX)(SI*8), Y9
-	VMULPD       (DX), Y0, Y10
-	VFMADD231PD  Y1, Y9, Y10
-	VADDPD       (DX), Y10, Y10
+	VMULPD       Y1, Y9, Y10
+	VMOVUPS      (DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, (DX)
-	VMULPD       32(DX), Y0, Y10
-	VFMADD231PD  Y2, Y9, Y10
-	VADDPD       32(DX), Y10, Y10
+	VMULPD       Y2, Y9, Y10
+	VMOVUPS      32(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 32(DX)
-	VMULPD       64(DX), Y0, Y10
-	VFMADD231PD  Y3, Y9, Y10
-	VADDPD       64(DX), Y10, Y10
+	VMULPD       Y3, Y9, Y10
+	VMOVUPS      64(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 64(DX)
-	VMULPD       96(DX), Y0, Y10
-	VFMADD231PD  Y4, Y9, Y10
-	VADDPD       96(DX), Y10, Y10
+	VMULPD       Y4, Y9, Y10
+	VMOVUPS      96(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 96(DX)
-	VMULPD       128(DX), Y0, Y10
-	VFMADD231PD  Y5, Y9, Y10
-	VADDPD       128(DX), Y10, Y10
+	VMULPD       Y5, Y9, Y10
+	VMOVUPS      128(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 128(DX)
-	VMULPD       160(DX), Y0, Y10
-	VFMADD231PD  Y6, Y9, Y10
-	VADDPD       160(DX), Y10, Y10
+	VMULPD       Y6, Y9, Y10
+	VMOVUPS      160(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 160(DX)
-	VMULPD       192(DX), Y0, Y10
-	VFMADD231PD  Y7, Y9, Y10
-	VADDPD       192(DX), Y10, Y10
+	VMULPD       Y7, Y9, Y10
+	VMOVUPS      192(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 192(DX)
-	VMULPD       224(DX), Y0, Y10
-	VFMADD231PD  Y8, Y9, Y10
-	VADDPD       224(DX), Y10, Y10
+	VMULPD       Y8, Y9, Y10
+	VMOVUPS      224(DX), Y11
+	VFMADD231PD  Y11, Y0, Y10
+	VADDPD       Y11, Y10, Y10
 	VMOVUPS      Y10, 224(DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop658
+	JL           loop766
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group651
+	JG           group759
 
-done652:
-	JMP written649
+done760:
+	JMP written757
 
-skip650:
+skip758:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group659:
+group767:
 	CMPQ CX, $+8
-	JGE  size661
+	JGE  size769
 	CMPQ CX, $+4
-	JGE  size662
+	JGE  size770
 	CMPQ CX, $+2
-	JGE  size663
+	JGE  size771
 
-size663:
+size771:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -15081,7 +16365,7 @@ size663:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop664:
+loop772:
 	VBROADCASTSD (BX)(SI*8), Y3
 	VMULPD       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -15090,13 +16374,13 @@ loop664:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop664
+	JL           loop772
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group659
-	JMP          done660
+	JG           group767
+	JMP          done768
 
-size662:
+size770:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -15108,7 +16392,7 @@ size662:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop665:
+loop773:
 	VBROADCASTSD (BX)(SI*8), Y5
 	VMULPD       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -15121,13 +16405,13 @@ loop665:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop665
+	JL           loop773
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group659
-	JMP          done660
+	JG           group767
+	JMP          done768
 
-size661:
+size769:
 	MOVQ    x+24(FP), DX
 	ADDQ    AX, DX
 	VMOVUPS (DX), Y1
@@ -15143,7 +16427,7 @@ size661:
 	MOVQ    p+48(FP), BX
 	XORL    SI, SI
 
-loop666:
+loop774:
 	VBROADCASTSD (BX)(SI*8), Y9
 	VMULPD       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -15164,79 +16448,17 @@ loop666:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop666
+	JL           loop774
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group659
+	JG           group767
 
-done660:
-written649:
+done768:
+written757:
 	VZEROUPPER
 	RET
 
-variant633:
-	RET
-
-// func prefetch(variant int, x *byte, width int)
-// Requires: AVX, MMX+
-TEXT ·prefetch(SB), NOSPLIT, $0-24
-	MOVQ variant+0(FP), AX
-	CMPQ AX, $0x44
-	JNE  variant667
-	MOVQ x+8(FP), AX
-	XORL CX, CX
-
-loop668:
-	PREFETCHT0 (AX)(CX*1)
-	ADDQ       $+64, CX
-	CMPQ       CX, width+16(FP)
-	JL         loop668
-	VZEROUPPER
-	RET
-
-variant667:
-	CMPQ AX, $0x48
-	JNE  variant669
-	MOVQ x+8(FP), AX
-	XORL CX, CX
-
-loop670:
-	PREFETCHT0 (AX)(CX*1)
-	ADDQ       $+64, CX
-	CMPQ       CX, width+16(FP)
-	JL         loop670
-	VZEROUPPER
-	RET
-
-variant669:
-	CMPQ AX, $0x24
-	JNE  variant671
-	MOVQ x+8(FP), AX
-	XORL CX, CX
-
-loop672:
-	PREFETCHT0 (AX)(CX*1)
-	ADDQ       $+64, CX
-	CMPQ       CX, width+16(FP)
-	JL         loop672
-	VZEROUPPER
-	RET
-
-variant671:
-	CMPQ AX, $0x28
-	JNE  variant673
-	MOVQ x+8(FP), AX
-	XORL CX, CX
-
-loop674:
-	PREFETCHT0 (AX)(CX*1)
-	ADDQ       $+64, CX
-	CMPQ       CX, width+16(FP)
-	JL         loop674
-	VZEROUPPER
-	RET
-
-variant673:
+variant741:
 	RET
 
 // func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
@@ -15244,7 +16466,7 @@ variant673:
 TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant675
+	JNE          variant775
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -15257,19 +16479,19 @@ TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop676:
+loop776:
 	VMULPS      (CX)(SI*1), Z0, Z2
 	VFMADD231PS (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop676
+	JL          loop776
 	VZEROUPPER
 	RET
 
-variant675:
+variant775:
 	CMPQ         AX, $0x48
-	JNE          variant677
+	JNE          variant777
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       b+48(FP), X1
@@ -15280,19 +16502,19 @@ variant675:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop678:
+loop778:
 	VMULPD      (CX)(SI*1), Z0, Z2
 	VFMADD231PD (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop678
+	JL          loop778
 	VZEROUPPER
 	RET
 
-variant677:
+variant777:
 	CMPQ         AX, $0x24
-	JNE          variant679
+	JNE          variant779
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -15305,19 +16527,19 @@ variant677:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop680:
+loop780:
 	VMULPS      (CX)(SI*1), Y0, Y2
 	VFMADD231PS (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop680
+	JL          loop780
 	VZEROUPPER
 	RET
 
-variant679:
+variant779:
 	CMPQ         AX, $0x28
-	JNE          variant681
+	JNE          variant781
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       b+48(FP), X1
@@ -15328,17 +16550,17 @@ variant679:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop682:
+loop782:
 	VMULPD      (CX)(SI*1), Y0, Y2
 	VFMADD231PD (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop682
+	JL          loop782
 	VZEROUPPER
 	RET
 
-variant681:
+variant781:
 	RET
 
 // func flush(variant int, x *byte, width int, tiny float64)
@@ -15346,7 +16568,7 @@ variant681:
 TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant683
+	JNE          variant783
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -15354,7 +16576,7 @@ TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop684:
+loop784:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffff7fffffff<>+0(SB), Z2, Z1
 	VCMPPS    $0x06, Z0, Z1, K1
@@ -15362,20 +16584,20 @@ loop684:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop684
+	JL        loop784
 	VZEROUPPER
 	RET
 
-variant683:
+variant783:
 	CMPQ         AX, $0x48
-	JNE          variant685
+	JNE          variant785
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop686:
+loop786:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffffffffffff<>+0(SB), Z2, Z1
 	VCMPPD    $0x06, Z0, Z1, K1
@@ -15383,13 +16605,13 @@ loop686:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop686
+	JL        loop786
 	VZEROUPPER
 	RET
 
-variant685:
+variant785:
 	CMPQ         AX, $0x24
-	JNE          variant687
+	JNE          variant787
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -15397,7 +16619,7 @@ variant685:
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop688:
+loop788:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffff7fffffff<>+0(SB), Y2, Y1
 	VCMPPS  $0x06, Y0, Y1, Y1
@@ -15405,20 +16627,20 @@ loop688:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop688
+	JL      loop788
 	VZEROUPPER
 	RET
 
-variant687:
+variant787:
 	CMPQ         AX, $0x28
-	JNE          variant689
+	JNE          variant789
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop690:
+loop790:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffffffffffff<>+0(SB), Y2, Y1
 	VCMPPD  $0x06, Y0, Y1, Y1
@@ -15426,11 +16648,11 @@ loop690:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop690
+	JL      loop790
 	VZEROUPPER
 	RET
 
-variant689:
+variant789:
 	RET
 
 DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -15453,12 +16675,12 @@ DATA bits7fffffffffffffff<>+48(SB)/8, $0x7fffffffffffffff
 DATA bits7fffffffffffffff<>+56(SB)/8, $0x7fffffffffffffff
 GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 
-// func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64)
+// func adapt(variant int, theta *byte, m *byte, v *byte, grad *byte, width int, beta1 float64, beta2 float64, gain2 float64, rateM float64, rateG float64, eps float64, decay float64, l2 float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·adapt(SB), NOSPLIT, $0-104
+TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant691
+	JNE          variant791
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -15482,40 +16704,247 @@ TEXT ·adapt(SB), NOSPLIT, $0-104
 	VBROADCASTSS X6, Z6
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
 	VSUBPS       Z0, Z7, Z7
+	VMOVSD       l2+104(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Z8
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
 	MOVQ         grad+32(FP), BX
-	MOVQ         width+40(FP), SI
-	XORL         DI, DI
+	XORL         SI, SI
+	MOVQ         width+40(FP), DI
+	SHRQ         $0x06, DI
 
-loop692:
-	VMOVUPS     (AX)(DI*1), Z8
-	VMOVUPS     (BX)(DI*1), Z9
-	VMULPS      (CX)(DI*1), Z0, Z10
-	VFMADD231PS Z9, Z7, Z10
-	VMOVUPS     Z10, (CX)(DI*1)
-	VMULPS      Z9, Z2, Z12
-	VMULPS      (DX)(DI*1), Z1, Z11
-	VFMADD231PS Z9, Z12, Z11
-	VMOVUPS     Z11, (DX)(DI*1)
+group792:
+	CMPQ DI, $+8
+	JGE  size794
+	CMPQ DI, $+2
+	JGE  size795
+	CMPQ DI, $+1
+	JGE  size796
+
+size796:
+	VMOVUPS     (BX)(SI*1), Z11
+	VFMADD231PS (AX)(SI*1), Z8, Z11
+	VMULPS      Z11, Z2, Z12
+	VMULPS      (DX)(SI*1), Z1, Z10
+	VFMADD231PS Z11, Z12, Z10
+	VMOVUPS     Z10, (DX)(SI*1)
+	VSQRTPS     Z10, Z10
+	VMULPS      (CX)(SI*1), Z0, Z9
+	VFMADD231PS Z11, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPS      Z3, Z9, Z9
+	VFMADD231PS Z11, Z4, Z9
+	VADDPS      Z5, Z10, Z10
+	VDIVPS      Z10, Z9, Z9
+	VMOVUPS     (AX)(SI*1), Z11
+	VFMADD231PS Z11, Z6, Z9
+	VSUBPS      Z9, Z11, Z11
+	VMOVUPS     Z11, (AX)(SI*1)
+	ADDQ        $+64, SI
+	SUBQ        $+1, DI
+	JG          group792
+	JMP         done793
+
+size795:
+	VMOVUPS     (BX)(SI*1), Z13
+	VFMADD231PS (AX)(SI*1), Z8, Z13
+	VMULPS      Z13, Z2, Z14
+	VMULPS      (DX)(SI*1), Z1, Z11
+	VFMADD231PS Z13, Z14, Z11
+	VMOVUPS     Z11, (DX)(SI*1)
 	VSQRTPS     Z11, Z11
-	VADDPS      Z5, Z11, Z11
+	VMULPS      (CX)(SI*1), Z0, Z9
+	VFMADD231PS Z13, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPS      Z3, Z9, Z9
+	VFMADD231PS Z13, Z4, Z9
+	VMOVUPS     64(BX)(SI*1), Z13
+	VFMADD231PS 64(AX)(SI*1), Z8, Z13
+	VMULPS      Z13, Z2, Z14
+	VMULPS      64(DX)(SI*1), Z1, Z12
+	VFMADD231PS Z13, Z14, Z12
+	VMOVUPS     Z12, 64(DX)(SI*1)
+	VSQRTPS     Z12, Z12
+	VMULPS      64(CX)(SI*1), Z0, Z10
+	VFMADD231PS Z13, Z7, Z10
+	VMOVUPS     Z10, 64(CX)(SI*1)
 	VMULPS      Z3, Z10, Z10
-	VFMADD231PS Z9, Z4, Z10
-	VDIVPS      Z11, Z10, Z10
-	VFMADD231PS Z8, Z6, Z10
-	VSUBPS      Z10, Z8, Z8
-	VMOVUPS     Z8, (AX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, SI
-	JL          loop692
+	VFMADD231PS Z13, Z4, Z10
+	VADDPS      Z5, Z11, Z11
+	VDIVPS      Z11, Z9, Z9
+	VADDPS      Z5, Z12, Z12
+	VDIVPS      Z12, Z10, Z10
+	VMOVUPS     (AX)(SI*1), Z13
+	VFMADD231PS Z13, Z6, Z9
+	VSUBPS      Z9, Z13, Z13
+	VMOVUPS     Z13, (AX)(SI*1)
+	VMOVUPS     64(AX)(SI*1), Z13
+	VFMADD231PS Z13, Z6, Z10
+	VSUBPS      Z10, Z13, Z13
+	VMOVUPS     Z13, 64(AX)(SI*1)
+	ADDQ        $+128, SI
+	SUBQ        $+2, DI
+	JG          group792
+	JMP         done793
+
+size794:
+	VMOVUPS     (BX)(SI*1), Z25
+	VFMADD231PS (AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      (DX)(SI*1), Z1, Z17
+	VFMADD231PS Z25, Z26, Z17
+	VMOVUPS     Z17, (DX)(SI*1)
+	VSQRTPS     Z17, Z17
+	VMULPS      (CX)(SI*1), Z0, Z9
+	VFMADD231PS Z25, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPS      Z3, Z9, Z9
+	VFMADD231PS Z25, Z4, Z9
+	VMOVUPS     64(BX)(SI*1), Z25
+	VFMADD231PS 64(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      64(DX)(SI*1), Z1, Z18
+	VFMADD231PS Z25, Z26, Z18
+	VMOVUPS     Z18, 64(DX)(SI*1)
+	VSQRTPS     Z18, Z18
+	VMULPS      64(CX)(SI*1), Z0, Z10
+	VFMADD231PS Z25, Z7, Z10
+	VMOVUPS     Z10, 64(CX)(SI*1)
+	VMULPS      Z3, Z10, Z10
+	VFMADD231PS Z25, Z4, Z10
+	VMOVUPS     128(BX)(SI*1), Z25
+	VFMADD231PS 128(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      128(DX)(SI*1), Z1, Z19
+	VFMADD231PS Z25, Z26, Z19
+	VMOVUPS     Z19, 128(DX)(SI*1)
+	VSQRTPS     Z19, Z19
+	VMULPS      128(CX)(SI*1), Z0, Z11
+	VFMADD231PS Z25, Z7, Z11
+	VMOVUPS     Z11, 128(CX)(SI*1)
+	VMULPS      Z3, Z11, Z11
+	VFMADD231PS Z25, Z4, Z11
+	VMOVUPS     192(BX)(SI*1), Z25
+	VFMADD231PS 192(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      192(DX)(SI*1), Z1, Z20
+	VFMADD231PS Z25, Z26, Z20
+	VMOVUPS     Z20, 192(DX)(SI*1)
+	VSQRTPS     Z20, Z20
+	VMULPS      192(CX)(SI*1), Z0, Z12
+	VFMADD231PS Z25, Z7, Z12
+	VMOVUPS     Z12, 192(CX)(SI*1)
+	VMULPS      Z3, Z12, Z12
+	VFMADD231PS Z25, Z4, Z12
+	VMOVUPS     256(BX)(SI*1), Z25
+	VFMADD231PS 256(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      256(DX)(SI*1), Z1, Z21
+	VFMADD231PS Z25, Z26, Z21
+	VMOVUPS     Z21, 256(DX)(SI*1)
+	VSQRTPS     Z21, Z21
+	VMULPS      256(CX)(SI*1), Z0, Z13
+	VFMADD231PS Z25, Z7, Z13
+	VMOVUPS     Z13, 256(CX)(SI*1)
+	VMULPS      Z3, Z13, Z13
+	VFMADD231PS Z25, Z4, Z13
+	VMOVUPS     320(BX)(SI*1), Z25
+	VFMADD231PS 320(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      320(DX)(SI*1), Z1, Z22
+	VFMADD231PS Z25, Z26, Z22
+	VMOVUPS     Z22, 320(DX)(SI*1)
+	VSQRTPS     Z22, Z22
+	VMULPS      320(CX)(SI*1), Z0, Z14
+	VFMADD231PS Z25, Z7, Z14
+	VMOVUPS     Z14, 320(CX)(SI*1)
+	VMULPS      Z3, Z14, Z14
+	VFMADD231PS Z25, Z4, Z14
+	VMOVUPS     384(BX)(SI*1), Z25
+	VFMADD231PS 384(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      384(DX)(SI*1), Z1, Z23
+	VFMADD231PS Z25, Z26, Z23
+	VMOVUPS     Z23, 384(DX)(SI*1)
+	VSQRTPS     Z23, Z23
+	VMULPS      384(CX)(SI*1), Z0, Z15
+	VFMADD231PS Z25, Z7, Z15
+	VMOVUPS     Z15, 384(CX)(SI*1)
+	VMULPS      Z3, Z15, Z15
+	VFMADD231PS Z25, Z4, Z15
+	VMOVUPS     448(BX)(SI*1), Z25
+	VFMADD231PS 448(AX)(SI*1), Z8, Z25
+	VMULPS      Z25, Z2, Z26
+	VMULPS      448(DX)(SI*1), Z1, Z24
+	VFMADD231PS Z25, Z26, Z24
+	VMOVUPS     Z24, 448(DX)(SI*1)
+	VSQRTPS     Z24, Z24
+	VMULPS      448(CX)(SI*1), Z0, Z16
+	VFMADD231PS Z25, Z7, Z16
+	VMOVUPS     Z16, 448(CX)(SI*1)
+	VMULPS      Z3, Z16, Z16
+	VFMADD231PS Z25, Z4, Z16
+	VADDPS      Z5, Z17, Z17
+	VDIVPS      Z17, Z9, Z9
+	VADDPS      Z5, Z18, Z18
+	VDIVPS      Z18, Z10, Z10
+	VADDPS      Z5, Z19, Z19
+	VDIVPS      Z19, Z11, Z11
+	VADDPS      Z5, Z20, Z20
+	VDIVPS      Z20, Z12, Z12
+	VADDPS      Z5, Z21, Z21
+	VDIVPS      Z21, Z13, Z13
+	VADDPS      Z5, Z22, Z22
+	VDIVPS      Z22, Z14, Z14
+	VADDPS      Z5, Z23, Z23
+	VDIVPS      Z23, Z15, Z15
+	VADDPS      Z5, Z24, Z24
+	VDIVPS      Z24, Z16, Z16
+	VMOVUPS     (AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z9
+	VSUBPS      Z9, Z25, Z25
+	VMOVUPS     Z25, (AX)(SI*1)
+	VMOVUPS     64(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z10
+	VSUBPS      Z10, Z25, Z25
+	VMOVUPS     Z25, 64(AX)(SI*1)
+	VMOVUPS     128(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z11
+	VSUBPS      Z11, Z25, Z25
+	VMOVUPS     Z25, 128(AX)(SI*1)
+	VMOVUPS     192(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z12
+	VSUBPS      Z12, Z25, Z25
+	VMOVUPS     Z25, 192(AX)(SI*1)
+	VMOVUPS     256(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z13
+	VSUBPS      Z13, Z25, Z25
+	VMOVUPS     Z25, 256(AX)(SI*1)
+	VMOVUPS     320(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z14
+	VSUBPS      Z14, Z25, Z25
+	VMOVUPS     Z25, 320(AX)(SI*1)
+	VMOVUPS     384(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z15
+	VSUBPS      Z15, Z25, Z25
+	VMOVUPS     Z25, 384(AX)(SI*1)
+	VMOVUPS     448(AX)(SI*1), Z25
+	VFMADD231PS Z25, Z6, Z16
+	VSUBPS      Z16, Z25, Z25
+	VMOVUPS     Z25, 448(AX)(SI*1)
+	ADDQ        $+512, SI
+	SUBQ        $+8, DI
+	JG          group792
+
+done793:
 	VZEROUPPER
 	RET
 
-variant691:
+variant791:
 	CMPQ         AX, $0x48
-	JNE          variant693
+	JNE          variant797
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta2+56(FP), X1
@@ -15532,40 +16961,246 @@ variant691:
 	VBROADCASTSD X6, Z6
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
 	VSUBPD       Z0, Z7, Z7
+	VMOVSD       l2+104(FP), X8
+	VBROADCASTSD X8, Z8
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
 	MOVQ         grad+32(FP), BX
-	MOVQ         width+40(FP), SI
-	XORL         DI, DI
+	XORL         SI, SI
+	MOVQ         width+40(FP), DI
+	SHRQ         $0x06, DI
 
-loop694:
-	VMOVUPS     (AX)(DI*1), Z8
-	VMOVUPS     (BX)(DI*1), Z9
-	VMULPD      (CX)(DI*1), Z0, Z10
-	VFMADD231PD Z9, Z7, Z10
-	VMOVUPS     Z10, (CX)(DI*1)
-	VMULPD      Z9, Z2, Z12
-	VMULPD      (DX)(DI*1), Z1, Z11
-	VFMADD231PD Z9, Z12, Z11
-	VMOVUPS     Z11, (DX)(DI*1)
+group798:
+	CMPQ DI, $+8
+	JGE  size800
+	CMPQ DI, $+2
+	JGE  size801
+	CMPQ DI, $+1
+	JGE  size802
+
+size802:
+	VMOVUPS     (BX)(SI*1), Z11
+	VFMADD231PD (AX)(SI*1), Z8, Z11
+	VMULPD      Z11, Z2, Z12
+	VMULPD      (DX)(SI*1), Z1, Z10
+	VFMADD231PD Z11, Z12, Z10
+	VMOVUPS     Z10, (DX)(SI*1)
+	VSQRTPD     Z10, Z10
+	VMULPD      (CX)(SI*1), Z0, Z9
+	VFMADD231PD Z11, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPD      Z3, Z9, Z9
+	VFMADD231PD Z11, Z4, Z9
+	VADDPD      Z5, Z10, Z10
+	VDIVPD      Z10, Z9, Z9
+	VMOVUPS     (AX)(SI*1), Z11
+	VFMADD231PD Z11, Z6, Z9
+	VSUBPD      Z9, Z11, Z11
+	VMOVUPS     Z11, (AX)(SI*1)
+	ADDQ        $+64, SI
+	SUBQ        $+1, DI
+	JG          group798
+	JMP         done799
+
+size801:
+	VMOVUPS     (BX)(SI*1), Z13
+	VFMADD231PD (AX)(SI*1), Z8, Z13
+	VMULPD      Z13, Z2, Z14
+	VMULPD      (DX)(SI*1), Z1, Z11
+	VFMADD231PD Z13, Z14, Z11
+	VMOVUPS     Z11, (DX)(SI*1)
 	VSQRTPD     Z11, Z11
-	VADDPD      Z5, Z11, Z11
+	VMULPD      (CX)(SI*1), Z0, Z9
+	VFMADD231PD Z13, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPD      Z3, Z9, Z9
+	VFMADD231PD Z13, Z4, Z9
+	VMOVUPS     64(BX)(SI*1), Z13
+	VFMADD231PD 64(AX)(SI*1), Z8, Z13
+	VMULPD      Z13, Z2, Z14
+	VMULPD      64(DX)(SI*1), Z1, Z12
+	VFMADD231PD Z13, Z14, Z12
+	VMOVUPS     Z12, 64(DX)(SI*1)
+	VSQRTPD     Z12, Z12
+	VMULPD      64(CX)(SI*1), Z0, Z10
+	VFMADD231PD Z13, Z7, Z10
+	VMOVUPS     Z10, 64(CX)(SI*1)
 	VMULPD      Z3, Z10, Z10
-	VFMADD231PD Z9, Z4, Z10
-	VDIVPD      Z11, Z10, Z10
-	VFMADD231PD Z8, Z6, Z10
-	VSUBPD      Z10, Z8, Z8
-	VMOVUPS     Z8, (AX)(DI*1)
-	ADDQ        $+64, DI
-	CMPQ        DI, SI
-	JL          loop694
+	VFMADD231PD Z13, Z4, Z10
+	VADDPD      Z5, Z11, Z11
+	VDIVPD      Z11, Z9, Z9
+	VADDPD      Z5, Z12, Z12
+	VDIVPD      Z12, Z10, Z10
+	VMOVUPS     (AX)(SI*1), Z13
+	VFMADD231PD Z13, Z6, Z9
+	VSUBPD      Z9, Z13, Z13
+	VMOVUPS     Z13, (AX)(SI*1)
+	VMOVUPS     64(AX)(SI*1), Z13
+	VFMADD231PD Z13, Z6, Z10
+	VSUBPD      Z10, Z13, Z13
+	VMOVUPS     Z13, 64(AX)(SI*1)
+	ADDQ        $+128, SI
+	SUBQ        $+2, DI
+	JG          group798
+	JMP         done799
+
+size800:
+	VMOVUPS     (BX)(SI*1), Z25
+	VFMADD231PD (AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      (DX)(SI*1), Z1, Z17
+	VFMADD231PD Z25, Z26, Z17
+	VMOVUPS     Z17, (DX)(SI*1)
+	VSQRTPD     Z17, Z17
+	VMULPD      (CX)(SI*1), Z0, Z9
+	VFMADD231PD Z25, Z7, Z9
+	VMOVUPS     Z9, (CX)(SI*1)
+	VMULPD      Z3, Z9, Z9
+	VFMADD231PD Z25, Z4, Z9
+	VMOVUPS     64(BX)(SI*1), Z25
+	VFMADD231PD 64(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      64(DX)(SI*1), Z1, Z18
+	VFMADD231PD Z25, Z26, Z18
+	VMOVUPS     Z18, 64(DX)(SI*1)
+	VSQRTPD     Z18, Z18
+	VMULPD      64(CX)(SI*1), Z0, Z10
+	VFMADD231PD Z25, Z7, Z10
+	VMOVUPS     Z10, 64(CX)(SI*1)
+	VMULPD      Z3, Z10, Z10
+	VFMADD231PD Z25, Z4, Z10
+	VMOVUPS     128(BX)(SI*1), Z25
+	VFMADD231PD 128(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      128(DX)(SI*1), Z1, Z19
+	VFMADD231PD Z25, Z26, Z19
+	VMOVUPS     Z19, 128(DX)(SI*1)
+	VSQRTPD     Z19, Z19
+	VMULPD      128(CX)(SI*1), Z0, Z11
+	VFMADD231PD Z25, Z7, Z11
+	VMOVUPS     Z11, 128(CX)(SI*1)
+	VMULPD      Z3, Z11, Z11
+	VFMADD231PD Z25, Z4, Z11
+	VMOVUPS     192(BX)(SI*1), Z25
+	VFMADD231PD 192(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      192(DX)(SI*1), Z1, Z20
+	VFMADD231PD Z25, Z26, Z20
+	VMOVUPS     Z20, 192(DX)(SI*1)
+	VSQRTPD     Z20, Z20
+	VMULPD      192(CX)(SI*1), Z0, Z12
+	VFMADD231PD Z25, Z7, Z12
+	VMOVUPS     Z12, 192(CX)(SI*1)
+	VMULPD      Z3, Z12, Z12
+	VFMADD231PD Z25, Z4, Z12
+	VMOVUPS     256(BX)(SI*1), Z25
+	VFMADD231PD 256(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      256(DX)(SI*1), Z1, Z21
+	VFMADD231PD Z25, Z26, Z21
+	VMOVUPS     Z21, 256(DX)(SI*1)
+	VSQRTPD     Z21, Z21
+	VMULPD      256(CX)(SI*1), Z0, Z13
+	VFMADD231PD Z25, Z7, Z13
+	VMOVUPS     Z13, 256(CX)(SI*1)
+	VMULPD      Z3, Z13, Z13
+	VFMADD231PD Z25, Z4, Z13
+	VMOVUPS     320(BX)(SI*1), Z25
+	VFMADD231PD 320(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      320(DX)(SI*1), Z1, Z22
+	VFMADD231PD Z25, Z26, Z22
+	VMOVUPS     Z22, 320(DX)(SI*1)
+	VSQRTPD     Z22, Z22
+	VMULPD      320(CX)(SI*1), Z0, Z14
+	VFMADD231PD Z25, Z7, Z14
+	VMOVUPS     Z14, 320(CX)(SI*1)
+	VMULPD      Z3, Z14, Z14
+	VFMADD231PD Z25, Z4, Z14
+	VMOVUPS     384(BX)(SI*1), Z25
+	VFMADD231PD 384(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      384(DX)(SI*1), Z1, Z23
+	VFMADD231PD Z25, Z26, Z23
+	VMOVUPS     Z23, 384(DX)(SI*1)
+	VSQRTPD     Z23, Z23
+	VMULPD      384(CX)(SI*1), Z0, Z15
+	VFMADD231PD Z25, Z7, Z15
+	VMOVUPS     Z15, 384(CX)(SI*1)
+	VMULPD      Z3, Z15, Z15
+	VFMADD231PD Z25, Z4, Z15
+	VMOVUPS     448(BX)(SI*1), Z25
+	VFMADD231PD 448(AX)(SI*1), Z8, Z25
+	VMULPD      Z25, Z2, Z26
+	VMULPD      448(DX)(SI*1), Z1, Z24
+	VFMADD231PD Z25, Z26, Z24
+	VMOVUPS     Z24, 448(DX)(SI*1)
+	VSQRTPD     Z24, Z24
+	VMULPD      448(CX)(SI*1), Z0, Z16
+	VFMADD231PD Z25, Z7, Z16
+	VMOVUPS     Z16, 448(CX)(SI*1)
+	VMULPD      Z3, Z16, Z16
+	VFMADD231PD Z25, Z4, Z16
+	VADDPD      Z5, Z17, Z17
+	VDIVPD      Z17, Z9, Z9
+	VADDPD      Z5, Z18, Z18
+	VDIVPD      Z18, Z10, Z10
+	VADDPD      Z5, Z19, Z19
+	VDIVPD      Z19, Z11, Z11
+	VADDPD      Z5, Z20, Z20
+	VDIVPD      Z20, Z12, Z12
+	VADDPD      Z5, Z21, Z21
+	VDIVPD      Z21, Z13, Z13
+	VADDPD      Z5, Z22, Z22
+	VDIVPD      Z22, Z14, Z14
+	VADDPD      Z5, Z23, Z23
+	VDIVPD      Z23, Z15, Z15
+	VADDPD      Z5, Z24, Z24
+	VDIVPD      Z24, Z16, Z16
+	VMOVUPS     (AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z9
+	VSUBPD      Z9, Z25, Z25
+	VMOVUPS     Z25, (AX)(SI*1)
+	VMOVUPS     64(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z10
+	VSUBPD      Z10, Z25, Z25
+	VMOVUPS     Z25, 64(AX)(SI*1)
+	VMOVUPS     128(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z11
+	VSUBPD      Z11, Z25, Z25
+	VMOVUPS     Z25, 128(AX)(SI*1)
+	VMOVUPS     192(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z12
+	VSUBPD      Z12, Z25, Z25
+	VMOVUPS     Z25, 192(AX)(SI*1)
+	VMOVUPS     256(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z13
+	VSUBPD      Z13, Z25, Z25
+	VMOVUPS     Z25, 256(AX)(SI*1)
+	VMOVUPS     320(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z14
+	VSUBPD      Z14, Z25, Z25
+	VMOVUPS     Z25, 320(AX)(SI*1)
+	VMOVUPS     384(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z15
+	VSUBPD      Z15, Z25, Z25
+	VMOVUPS     Z25, 384(AX)(SI*1)
+	VMOVUPS     448(AX)(SI*1), Z25
+	VFMADD231PD Z25, Z6, Z16
+	VSUBPD      Z16, Z25, Z25
+	VMOVUPS     Z25, 448(AX)(SI*1)
+	ADDQ        $+512, SI
+	SUBQ        $+8, DI
+	JG          group798
+
+done799:
 	VZEROUPPER
 	RET
 
-variant693:
+variant797:
 	CMPQ         AX, $0x24
-	JNE          variant695
+	JNE          variant803
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -15589,40 +17224,67 @@ variant693:
 	VBROADCASTSS X6, Y6
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
 	VSUBPS       Y0, Y7, Y7
+	VMOVSD       l2+104(FP), X8
+	VCVTSD2SS    X8, X8, X8
+	VBROADCASTSS X8, Y8
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
 	MOVQ         grad+32(FP), BX
-	MOVQ         width+40(FP), SI
-	XORL         DI, DI
+	XORL         SI, SI
+	MOVQ         width+40(FP), DI
+	SHRQ         $0x05, DI
 
-loop696:
-	VMOVUPS     (AX)(DI*1), Y8
-	VMOVUPS     (BX)(DI*1), Y9
-	VMULPS      (CX)(DI*1), Y0, Y10
-	VFMADD231PS Y9, Y7, Y10
-	VMOVUPS     Y10, (CX)(DI*1)
-	VMULPS      Y9, Y2, Y12
-	VMULPS      (DX)(DI*1), Y1, Y11
-	VFMADD231PS Y9, Y12, Y11
-	VMOVUPS     Y11, (DX)(DI*1)
+group804:
+	CMPQ DI, $+2
+	JGE  size806
+
+size806:
+	VMOVUPS     (BX)(SI*1), Y13
+	VFMADD231PS (AX)(SI*1), Y8, Y13
+	VMULPS      Y13, Y2, Y14
+	VMULPS      (DX)(SI*1), Y1, Y11
+	VFMADD231PS Y13, Y14, Y11
+	VMOVUPS     Y11, (DX)(SI*1)
 	VSQRTPS     Y11, Y11
-	VADDPS      Y5, Y11, Y11
+	VMULPS      (CX)(SI*1), Y0, Y9
+	VFMADD231PS Y13, Y7, Y9
+	VMOVUPS     Y9, (CX)(SI*1)
+	VMULPS      Y3, Y9, Y9
+	VFMADD231PS Y13, Y4, Y9
+	VMOVUPS     32(BX)(SI*1), Y13
+	VFMADD231PS 32(AX)(SI*1), Y8, Y13
+	VMULPS      Y13, Y2, Y14
+	VMULPS      32(DX)(SI*1), Y1, Y12
+	VFMADD231PS Y13, Y14, Y12
+	VMOVUPS     Y12, 32(DX)(SI*1)
+	VSQRTPS     Y12, Y12
+	VMULPS      32(CX)(SI*1), Y0, Y10
+	VFMADD231PS Y13, Y7, Y10
+	VMOVUPS     Y10, 32(CX)(SI*1)
 	VMULPS      Y3, Y10, Y10
-	VFMADD231PS Y9, Y4, Y10
-	VDIVPS      Y11, Y10, Y10
-	VFMADD231PS Y8, Y6, Y10
-	VSUBPS      Y10, Y8, Y8
-	VMOVUPS     Y8, (AX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, SI
-	JL          loop696
+	VFMADD231PS Y13, Y4, Y10
+	VADDPS      Y5, Y11, Y11
+	VDIVPS      Y11, Y9, Y9
+	VADDPS      Y5, Y12, Y12
+	VDIVPS      Y12, Y10, Y10
+	VMOVUPS     (AX)(SI*1), Y13
+	VFMADD231PS Y13, Y6, Y9
+	VSUBPS      Y9, Y13, Y13
+	VMOVUPS     Y13, (AX)(SI*1)
+	VMOVUPS     32(AX)(SI*1), Y13
+	VFMADD231PS Y13, Y6, Y10
+	VSUBPS      Y10, Y13, Y13
+	VMOVUPS     Y13, 32(AX)(SI*1)
+	ADDQ        $+64, SI
+	SUBQ        $+2, DI
+	JG          group804
 	VZEROUPPER
 	RET
 
-variant695:
+variant803:
 	CMPQ         AX, $0x28
-	JNE          variant697
+	JNE          variant807
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta2+56(FP), X1
@@ -15639,38 +17301,64 @@ variant695:
 	VBROADCASTSD X6, Y6
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
 	VSUBPD       Y0, Y7, Y7
+	VMOVSD       l2+104(FP), X8
+	VBROADCASTSD X8, Y8
 	MOVQ         theta+8(FP), AX
 	MOVQ         m+16(FP), CX
 	MOVQ         v+24(FP), DX
 	MOVQ         grad+32(FP), BX
-	MOVQ         width+40(FP), SI
-	XORL         DI, DI
+	XORL         SI, SI
+	MOVQ         width+40(FP), DI
+	SHRQ         $0x05, DI
 
-loop698:
-	VMOVUPS     (AX)(DI*1), Y8
-	VMOVUPS     (BX)(DI*1), Y9
-	VMULPD      (CX)(DI*1), Y0, Y10
-	VFMADD231PD Y9, Y7, Y10
-	VMOVUPS     Y10, (CX)(DI*1)
-	VMULPD      Y9, Y2, Y12
-	VMULPD      (DX)(DI*1), Y1, Y11
-	VFMADD231PD Y9, Y12, Y11
-	VMOVUPS     Y11, (DX)(DI*1)
+group808:
+	CMPQ DI, $+2
+	JGE  size810
+
+size810:
+	VMOVUPS     (BX)(SI*1), Y13
+	VFMADD231PD (AX)(SI*1), Y8, Y13
+	VMULPD      Y13, Y2, Y14
+	VMULPD      (DX)(SI*1), Y1, Y11
+	VFMADD231PD Y13, Y14, Y11
+	VMOVUPS     Y11, (DX)(SI*1)
 	VSQRTPD     Y11, Y11
-	VADDPD      Y5, Y11, Y11
+	VMULPD      (CX)(SI*1), Y0, Y9
+	VFMADD231PD Y13, Y7, Y9
+	VMOVUPS     Y9, (CX)(SI*1)
+	VMULPD      Y3, Y9, Y9
+	VFMADD231PD Y13, Y4, Y9
+	VMOVUPS     32(BX)(SI*1), Y13
+	VFMADD231PD 32(AX)(SI*1), Y8, Y13
+	VMULPD      Y13, Y2, Y14
+	VMULPD      32(DX)(SI*1), Y1, Y12
+	VFMADD231PD Y13, Y14, Y12
+	VMOVUPS     Y12, 32(DX)(SI*1)
+	VSQRTPD     Y12, Y12
+	VMULPD      32(CX)(SI*1), Y0, Y10
+	VFMADD231PD Y13, Y7, Y10
+	VMOVUPS     Y10, 32(CX)(SI*1)
 	VMULPD      Y3, Y10, Y10
-	VFMADD231PD Y9, Y4, Y10
-	VDIVPD      Y11, Y10, Y10
-	VFMADD231PD Y8, Y6, Y10
-	VSUBPD      Y10, Y8, Y8
-	VMOVUPS     Y8, (AX)(DI*1)
-	ADDQ        $+32, DI
-	CMPQ        DI, SI
-	JL          loop698
+	VFMADD231PD Y13, Y4, Y10
+	VADDPD      Y5, Y11, Y11
+	VDIVPD      Y11, Y9, Y9
+	VADDPD      Y5, Y12, Y12
+	VDIVPD      Y12, Y10, Y10
+	VMOVUPS     (AX)(SI*1), Y13
+	VFMADD231PD Y13, Y6, Y9
+	VSUBPD      Y9, Y13, Y13
+	VMOVUPS     Y13, (AX)(SI*1)
+	VMOVUPS     32(AX)(SI*1), Y13
+	VFMADD231PD Y13, Y6, Y10
+	VSUBPD      Y10, Y13, Y13
+	VMOVUPS     Y13, 32(AX)(SI*1)
+	ADDQ        $+64, SI
+	SUBQ        $+2, DI
+	JG          group808
 	VZEROUPPER
 	RET
 
-variant697:
+variant807:
 	RET
 
 DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
@@ -15698,7 +17386,7 @@ GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant699
+	JNE          variant811
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -15717,7 +17405,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop700:
+loop812:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPS       Z5, Z3, Z8
@@ -15729,21 +17417,21 @@ loop700:
 	VDIVPS       Z7, Z6, Z6
 	VSQRTPS      Z6, Z6
 	VMULPS       Z5, Z6, Z6
-	VMULPS       Z6, Z3, Z9
-	VMULPS       (CX)(DI*1), Z0, Z8
-	VFMADD231PS  Z6, Z9, Z8
-	VMOVUPS      Z8, (CX)(DI*1)
+	VMULPS       Z6, Z3, Z8
+	VMULPS       (CX)(DI*1), Z0, Z7
+	VFMADD231PS  Z6, Z8, Z7
+	VMOVUPS      Z7, (CX)(DI*1)
 	VFNMADD231PS Z6, Z2, Z4
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop700
+	JL           loop812
 	VZEROUPPER
 	RET
 
-variant699:
+variant811:
 	CMPQ         AX, $0x48
-	JNE          variant701
+	JNE          variant813
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       eps+56(FP), X1
@@ -15759,7 +17447,7 @@ variant699:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop702:
+loop814:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPD       Z5, Z3, Z8
@@ -15771,21 +17459,21 @@ loop702:
 	VDIVPD       Z7, Z6, Z6
 	VSQRTPD      Z6, Z6
 	VMULPD       Z5, Z6, Z6
-	VMULPD       Z6, Z3, Z9
-	VMULPD       (CX)(DI*1), Z0, Z8
-	VFMADD231PD  Z6, Z9, Z8
-	VMOVUPS      Z8, (CX)(DI*1)
+	VMULPD       Z6, Z3, Z8
+	VMULPD       (CX)(DI*1), Z0, Z7
+	VFMADD231PD  Z6, Z8, Z7
+	VMOVUPS      Z7, (CX)(DI*1)
 	VFNMADD231PD Z6, Z2, Z4
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop702
+	JL           loop814
 	VZEROUPPER
 	RET
 
-variant701:
+variant813:
 	CMPQ         AX, $0x24
-	JNE          variant703
+	JNE          variant815
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -15804,7 +17492,7 @@ variant701:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop704:
+loop816:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPS       Y5, Y3, Y8
@@ -15816,21 +17504,21 @@ loop704:
 	VDIVPS       Y7, Y6, Y6
 	VSQRTPS      Y6, Y6
 	VMULPS       Y5, Y6, Y6
-	VMULPS       Y6, Y3, Y9
-	VMULPS       (CX)(DI*1), Y0, Y8
-	VFMADD231PS  Y6, Y9, Y8
-	VMOVUPS      Y8, (CX)(DI*1)
+	VMULPS       Y6, Y3, Y8
+	VMULPS       (CX)(DI*1), Y0, Y7
+	VFMADD231PS  Y6, Y8, Y7
+	VMOVUPS      Y7, (CX)(DI*1)
 	VFNMADD231PS Y6, Y2, Y4
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop704
+	JL           loop816
 	VZEROUPPER
 	RET
 
-variant703:
+variant815:
 	CMPQ         AX, $0x28
-	JNE          variant705
+	JNE          variant817
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       eps+56(FP), X1
@@ -15846,7 +17534,7 @@ variant703:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop706:
+loop818:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPD       Y5, Y3, Y8
@@ -15858,19 +17546,19 @@ loop706:
 	VDIVPD       Y7, Y6, Y6
 	VSQRTPD      Y6, Y6
 	VMULPD       Y5, Y6, Y6
-	VMULPD       Y6, Y3, Y9
-	VMULPD       (CX)(DI*1), Y0, Y8
-	VFMADD231PD  Y6, Y9, Y8
-	VMOVUPS      Y8, (CX)(DI*1)
+	VMULPD       Y6, Y3, Y8
+	VMULPD       (CX)(DI*1), Y0, Y7
+	VFMADD231PD  Y6, Y8, Y7
+	VMOVUPS      Y7, (CX)(DI*1)
 	VFNMADD231PD Y6, Y2, Y4
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop706
+	JL           loop818
 	VZEROUPPER
 	RET
 
-variant705:
+variant817:
 	RET
 
 // func relu(variant int, x *byte, width int)
@@ -15878,73 +17566,73 @@ variant705:
 TEXT ·relu(SB), NOSPLIT, $0-24
 	MOVQ   variant+0(FP), AX
 	CMPQ   AX, $0x44
-	JNE    variant707
+	JNE    variant819
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop708:
+loop820:
 	VMAXPS  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop708
+	JL      loop820
 	VZEROUPPER
 	RET
 
-variant707:
+variant819:
 	CMPQ   AX, $0x48
-	JNE    variant709
+	JNE    variant821
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop710:
+loop822:
 	VMAXPD  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop710
+	JL      loop822
 	VZEROUPPER
 	RET
 
-variant709:
+variant821:
 	CMPQ   AX, $0x24
-	JNE    variant711
+	JNE    variant823
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop712:
+loop824:
 	VMAXPS  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop712
+	JL      loop824
 	VZEROUPPER
 	RET
 
-variant711:
+variant823:
 	CMPQ   AX, $0x28
-	JNE    variant713
+	JNE    variant825
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop714:
+loop826:
 	VMAXPD  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop714
+	JL      loop826
 	VZEROUPPER
 	RET
 
-variant713:
+variant825:
 	RET
 
 // func reluSlope(variant int, delta *byte, h *byte, width int)
@@ -15952,13 +17640,13 @@ variant713:
 TEXT ·reluSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant715
+	JNE  variant827
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop716:
+loop828:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -15966,19 +17654,19 @@ loop716:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop716
+	JL        loop828
 	VZEROUPPER
 	RET
 
-variant715:
+variant827:
 	CMPQ AX, $0x48
-	JNE  variant717
+	JNE  variant829
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop718:
+loop830:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -15986,19 +17674,19 @@ loop718:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop718
+	JL        loop830
 	VZEROUPPER
 	RET
 
-variant717:
+variant829:
 	CMPQ AX, $0x24
-	JNE  variant719
+	JNE  variant831
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop720:
+loop832:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -16006,19 +17694,19 @@ loop720:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop720
+	JL      loop832
 	VZEROUPPER
 	RET
 
-variant719:
+variant831:
 	CMPQ AX, $0x28
-	JNE  variant721
+	JNE  variant833
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop722:
+loop834:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -16026,11 +17714,11 @@ loop722:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop722
+	JL      loop834
 	VZEROUPPER
 	RET
 
-variant721:
+variant833:
 	RET
 
 DATA bits0000000000000000<>+0(SB)/8, $0x0000000000000000
@@ -16048,14 +17736,14 @@ GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ    variant+0(FP), AX
 	CMPQ    AX, $0x44
-	JNE     variant723
+	JNE     variant835
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Z0
 	VMOVUPS bits4220000042200000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop724:
+loop836:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
@@ -16083,20 +17771,20 @@ loop724:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop724
+	JL           loop836
 	VZEROUPPER
 	RET
 
-variant723:
+variant835:
 	CMPQ    AX, $0x48
-	JNE     variant725
+	JNE     variant837
 	VMOVUPS bitsc044000000000000<>+0(SB), Z0
 	VMOVUPS bits4044000000000000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop726:
+loop838:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
@@ -16130,20 +17818,20 @@ loop726:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop726
+	JL           loop838
 	VZEROUPPER
 	RET
 
-variant725:
+variant837:
 	CMPQ    AX, $0x24
-	JNE     variant727
+	JNE     variant839
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Y0
 	VMOVUPS bits4220000042200000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop728:
+loop840:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -16171,20 +17859,20 @@ loop728:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop728
+	JL           loop840
 	VZEROUPPER
 	RET
 
-variant727:
+variant839:
 	CMPQ    AX, $0x28
-	JNE     variant729
+	JNE     variant841
 	VMOVUPS bitsc044000000000000<>+0(SB), Y0
 	VMOVUPS bits4044000000000000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop730:
+loop842:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -16218,11 +17906,11 @@ loop730:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop730
+	JL           loop842
 	VZEROUPPER
 	RET
 
-variant729:
+variant841:
 	RET
 
 DATA bitsc2200000c2200000<>+0(SB)/8, $0xc2200000c2200000
@@ -16290,13 +17978,13 @@ GLOBL bits4000000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanhSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant731
+	JNE  variant843
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop732:
+loop844:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PS Z1, Z1, Z0
@@ -16304,19 +17992,19 @@ loop732:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop732
+	JL           loop844
 	VZEROUPPER
 	RET
 
-variant731:
+variant843:
 	CMPQ AX, $0x48
-	JNE  variant733
+	JNE  variant845
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop734:
+loop846:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PD Z1, Z1, Z0
@@ -16324,19 +18012,19 @@ loop734:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop734
+	JL           loop846
 	VZEROUPPER
 	RET
 
-variant733:
+variant845:
 	CMPQ AX, $0x24
-	JNE  variant735
+	JNE  variant847
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop736:
+loop848:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PS Y1, Y1, Y0
@@ -16344,19 +18032,19 @@ loop736:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop736
+	JL           loop848
 	VZEROUPPER
 	RET
 
-variant735:
+variant847:
 	CMPQ AX, $0x28
-	JNE  variant737
+	JNE  variant849
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop738:
+loop850:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PD Y1, Y1, Y0
@@ -16364,9 +18052,9 @@ loop738:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop738
+	JL           loop850
 	VZEROUPPER
 	RET
 
-variant737:
+variant849:
 	RET

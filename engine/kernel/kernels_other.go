@@ -12,7 +12,11 @@ func combine(variant int, c, a, b, rows *byte, cStride, aStride, aStep, bStride,
 	panic("no assembly")
 }
 
-func scatter(variant int, c, a, x, rows *byte, cStride, width, n int) {
+func sparseForward(variant int, byRow, byColumn, columns, values, cursors *byte, byRowStride, byColumnStride, n, limit int) {
+	panic("no assembly")
+}
+
+func sparseBackward(variant int, byRow, byColumn, columns, values, cursors *byte, byRowStride, byColumnStride, n, limit int) {
 	panic("no assembly")
 }
 
@@ -24,10 +28,6 @@ func softmaxRow(variant int, c, w, x, ahead, z, p, top, live, spare, oneHot *byt
 	panic("no assembly")
 }
 
-func prefetch(variant int, x *byte, width int) {
-	panic("no assembly")
-}
-
 func mix(variant int, dst, x, y *byte, width int, a, b float64) {
 	panic("no assembly")
 }
@@ -36,7 +36,7 @@ func flush(variant int, x *byte, width int, tiny float64) {
 	panic("no assembly")
 }
 
-func adapt(variant int, theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay float64) {
+func adapt(variant int, theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay, l2 float64) {
 	panic("no assembly")
 }
 

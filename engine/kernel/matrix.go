@@ -47,27 +47,6 @@ func NewMatrix[T Float](rows, cols int) Matrix[T] {
 // Row is row i with its padding.
 func (m *Matrix[T]) Row(i int) []T { return m.Data[i*m.Stride : (i+1)*m.Stride] }
 
-// Sparse holds only the non-zeros of a matrix, row after row.
-type Sparse[T Float] struct {
-	Start  []int // row i is at Start[i]:Start[i+1] of Column and Value
-	Column []int32
-	Value  []T
-}
-
-// Row is the non-zeros of row i.
-func (s *Sparse[T]) Row(i int) (columns []int32, values []T) {
-	from, to := s.Start[i], s.Start[i+1]
-	return s.Column[from:to], s.Value[from:to]
-}
-
-// Prefetch starts to fetch row i into the cache.
-func (s *Sparse[T]) Prefetch(i int) {
-	if columns, values := s.Row(i); level != Plain {
-		prefetch(variant[T](), first(columns), 4*len(columns))
-		prefetch(variant[T](), first(values), bytesOf(values))
-	}
-}
-
 // Sequence returns the row numbers 0, 1, … n−1.
 func Sequence(n int) []int32 {
 	rows := make([]int32, n)

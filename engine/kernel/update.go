@@ -35,11 +35,12 @@ func Flush[T Float](x []T) {
 
 // Adaptive holds the coefficients of [Adapt].
 type Adaptive struct {
-	Beta1, Beta2, Gain2, RateM, RateG, Eps, Decay float64
+	Beta1, Beta2, Gain2, RateM, RateG, Eps, Decay, L2 float64
 }
 
 // Adapt is the step that Adagrad, RMSProp and the Adams share:
 //
+//	g ← g + L2·θ
 //	m ← Beta1·m + (1 − Beta1)·g
 //	v ← Beta2·v + Gain2·g²
 //	θ ← θ − (RateM·m + RateG·g)/(√v + Eps) − Decay·θ
@@ -48,12 +49,13 @@ type Adaptive struct {
 func Adapt[T Float](theta, m, v, g []T, c Adaptive) {
 	if level != Plain {
 		adapt(variant[T](), first(theta), first(m), first(v), first(g), bytesOf(theta),
-			c.Beta1, c.Beta2, c.Gain2, c.RateM, c.RateG, c.Eps, c.Decay)
+			c.Beta1, c.Beta2, c.Gain2, c.RateM, c.RateG, c.Eps, c.Decay, c.L2)
 		return
 	}
 	beta1, beta2, gain2 := T(c.Beta1), T(c.Beta2), T(c.Gain2)
 	rateM, rateG, eps, decay := T(c.RateM), T(c.RateG), T(c.Eps), T(c.Decay)
 	for i, gi := range g {
+		gi += T(c.L2) * theta[i]
 		m[i] = beta1*m[i] + (1-beta1)*gi
 		v[i] = beta2*v[i] + gain2*gi*gi
 		theta[i] -= (rateM*m[i]+rateG*gi)/(sqrt(v[i])+eps) + decay*theta[i]

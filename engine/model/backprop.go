@@ -17,6 +17,7 @@ type worker[T kernel.Float] struct {
 	deltas    []kernel.Matrix[T] // block × outputs, ∂loss/∂output; the output layer's are in the head
 	head      head[T]
 	single    *kernel.RowSoftmax[T] // if the model is a linear classifier
+	sparse    kernel.SparseBlock[T]
 	shift     shift[T]
 }
 
@@ -183,7 +184,7 @@ func (w *worker[T]) backwardHidden(write kernel.Write, set *dataset.Set[T], rows
 			kernel.Dots(&w.deltas[i-1], delta, &w.weights[i], w.sequence[:w.Hidden[i-1]], nil)
 		}
 		if i == 0 && set.IsSparse() {
-			w.sparseHiddenGradient(write, set, rows)
+			w.sparseHiddenGradient(write, set, len(rows))
 		} else { // xᵀ·δ
 			kernel.Combine(&w.gradients[i], write, transposed(&w.inputs[i]), delta, w.sequence[:len(rows)])
 		}

@@ -42,18 +42,9 @@ func (w *worker[T]) shiftGradient(by []T) {
 	kernel.Combine(&w.gradients[0], kernel.Write{Keep: true}, transposed(asMatrix(down)), asMatrix(across), onlyRow)
 }
 
-// sparseRow returns row r of a block, and sends for one that is soon needed.
-func sparseRow[T kernel.Float](block *Batch[T], r int) (columns []int32, values []T) {
-	const lead = 2
-	if r+lead < len(block.Rows) {
-		block.Set.Sparse.Prefetch(int(block.Rows[r+lead]))
-	}
-	return block.Set.Sparse.Row(int(block.Rows[r]))
-}
-
 func (w *worker[T]) sparseOutputs(block *Batch[T]) {
-	for r := range block.N {
-		columns, values := sparseRow(block, r)
+	for r, row := range block.Rows[:block.N] {
+		columns, values := block.Set.Sparse.Row(int(row))
 		for k := range w.weights[0].Rows {
 			var z T
 			weight := w.weights[0].Row(k)
@@ -86,24 +77,19 @@ func (w *worker[T]) sparseOutputGradient(write kernel.Write, set *dataset.Set[T]
 }
 
 func (w *worker[T]) sparseHidden(block *Batch[T]) {
-	write := kernel.Write{Keep: block.Set.Shift != nil}
-	for r := range block.N {
-		h := w.inputs[1].Row(r)
-		if write.Keep {
-			copy(h, w.shift.outputs)
-		}
-		columns, values := sparseRow(block, r)
-		kernel.Combine(asMatrix(h), write, plain(asMatrix(values)), &w.weights[0], columns)
+	h := firstRows(&w.inputs[1], block.N)
+	clear(h.Data)
+	for r := 0; r < block.N && block.Set.Shift != nil; r++ {
+		copy(h.Row(r), w.shift.outputs)
 	}
+	w.sparse.Select(&block.Set.Sparse, block.Rows[:block.N], block.ahead())
+	w.sparse.Forward(h, &w.weights[0])
 }
 
-func (w *worker[T]) sparseHiddenGradient(write kernel.Write, set *dataset.Set[T], rows []int32) {
+func (w *worker[T]) sparseHiddenGradient(write kernel.Write, set *dataset.Set[T], rows int) {
 	kernel.Prepare(w.gradients[0].Data, write)
-	for r, row := range rows {
-		columns, values := set.Sparse.Row(int(row))
-		kernel.Scatter(&w.gradients[0], columns, values, w.deltas[0].Row(r))
-		if sum := w.shift.deltas; set.Shift != nil {
-			kernel.Mix(sum, 1, sum, 1, w.deltas[0].Row(r))
-		}
+	w.sparse.Backward(&w.gradients[0], &w.deltas[0])
+	for r := 0; r < rows && set.Shift != nil; r++ {
+		kernel.Mix(w.shift.deltas, 1, w.shift.deltas, 1, w.deltas[0].Row(r))
 	}
 }

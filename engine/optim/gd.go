@@ -10,5 +10,5 @@ var GD = Optimizer{
 }
 
 func gd[T kernel.Float](s *State[T], _ *Settings, gradient Gradient[T], eta float64) {
-	gradient.Descend(s.Theta, eta)
+	gradient.Mix(s.Theta, 1, -eta, s.Theta) // θ ← θ − η g
 }

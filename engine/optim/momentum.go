@@ -11,10 +11,7 @@ var Momentum = Optimizer{
 }
 
 func momentum[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	coast(s.Theta, s.Slots[0], gradient.At(s.Theta), k.Gamma, eta)
-}
-
-func coast[T kernel.Float](theta, v, g []T, gamma, eta float64) {
-	kernel.Mix(v, gamma, v, 1, g)        // v ← γ v + g
+	theta, v := s.Theta, s.Slots[0]
+	gradient.Mix(v, k.Gamma, 1, theta)   // v ← γ v + g
 	kernel.Mix(theta, 1, theta, -eta, v) // θ ← θ − η v
 }

@@ -12,7 +12,8 @@ var Nesterov = Optimizer{
 }
 
 func nesterov[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	v, ahead := s.Slots[0], s.Scratch
-	kernel.Mix(ahead, 1, s.Theta, -eta*k.Gamma, v)
-	coast(s.Theta, v, gradient.At(ahead), k.Gamma, eta)
+	theta, v, ahead := s.Theta, s.Slots[0], s.Scratch
+	kernel.Mix(ahead, 1, theta, -eta*k.Gamma, v) // θ − η γ v
+	gradient.Mix(v, k.Gamma, 1, ahead)           // v ← γ v + g
+	kernel.Mix(theta, 1, theta, -eta, v)         // θ ← θ − η v
 }

@@ -8,8 +8,10 @@ import "descent/engine/kernel"
 type Gradient[T kernel.Float] interface {
 	// At returns g, taken at the given point. The caller may overwrite it.
 	At(point []T) []T
-	// Descend is θ ← θ − ηg, which can often be done without storing g.
-	Descend(theta []T, eta float64)
+	// Apart is At, but leaves the caller to add l2·point.
+	Apart(point []T) (g []T, l2 float64)
+	// Mix is x ← a·x + b·g, with g taken at the given point. It often needn't store g.
+	Mix(x []T, a, b float64, point []T)
 }
 
 // State is everything that a rule carries from step to step. All but Theta

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -47,8 +46,7 @@ func flush(m *machine) {
 }
 
 // average moves a running mean of squares: mean = keep·mean + gain·x².
-func average(m *machine, cell op, keep, gain, x vector) vector {
-	mean := m.vector()
+func average(m *machine, mean vector, cell op, keep, gain, x vector) {
 	m.scoped(func() {
 		scaled := m.vector()
 		m.mul(scaled, gain, x)
@@ -56,27 +54,43 @@ func average(m *machine, cell op, keep, gain, x vector) vector {
 		m.addProduct(mean, scaled, x)
 	})
 	m.move(cell, mean)
-	return mean
 }
 
+// adapt takes several vectors through each stage together. One alone waits so
+// long for its root and quotient that the processor runs out of work.
 func adapt(m *machine) {
 	beta1, beta2, gain2 := m.scalar("beta1"), m.scalar("beta2"), m.scalar("gain2")
 	rateM, rateG, eps, decay := m.scalar("rateM"), m.scalar("rateG"), m.scalar("eps"), m.scalar("decay")
-	gain1 := complement(m, beta1)
-	elementwise(m, []string{"theta", "m", "v", "grad"}, func(cell []op) {
-		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
-		m.mul(step, beta1, cell[1])
-		m.addProduct(step, gain1, g)
-		m.move(cell[1], step)
-		root := average(m, cell[2], beta2, gain2, g)
-		m.sqrt(root, root)
-		m.add(root, root, eps)
-		m.mul(step, step, rateM)
-		m.addProduct(step, rateG, g)
-		m.div(step, step, root)
-		m.addProduct(step, decay, theta)
-		m.sub(theta, theta, step)
-		m.move(cell[0], theta)
+	gain1, l2 := complement(m, beta1), m.scalar("l2")
+	theta, first, second, grad := intArg("theta"), intArg("m"), intArg("v"), intArg("grad")
+	across(m, "width", byWidth(m, []int{2}, []int{8, 2, 1}), func(column reg.GPVirtual, vectors int) {
+		step, root, x := m.vectors(vectors), m.vectors(vectors), m.vector()
+		stage := func(do func(step, root vector, cell func(reg.GPVirtual) op)) {
+			for i := range vectors {
+				do(step[i], root[i], func(base reg.GPVirtual) op { return at(base, column).Offset(i * m.bytes) })
+			}
+		}
+		stage(func(step, root vector, cell func(reg.GPVirtual) op) {
+			m.move(x, cell(grad))
+			m.addProduct(x, l2, cell(theta))
+			average(m, root, cell(second), beta2, gain2, x)
+			m.sqrt(root, root)
+			m.mul(step, beta1, cell(first))
+			m.addProduct(step, gain1, x)
+			m.move(cell(first), step)
+			m.mul(step, step, rateM)
+			m.addProduct(step, rateG, x)
+		})
+		stage(func(step, root vector, _ func(reg.GPVirtual) op) {
+			m.add(root, root, eps)
+			m.div(step, step, root)
+		})
+		stage(func(step, _ vector, cell func(reg.GPVirtual) op) {
+			m.move(x, cell(theta))
+			m.addProduct(step, decay, x)
+			m.sub(x, x, step)
+			m.move(cell(theta), x)
+		})
 	})
 }
 
@@ -85,13 +99,14 @@ func adadelta(m *machine) {
 	gain := complement(m, rho)
 	elementwise(m, []string{"theta", "u", "v", "grad"}, func(cell []op) {
 		theta, g, step := m.load(cell[0]), m.load(cell[3]), m.vector()
-		v := average(m, cell[2], rho, gain, g)
+		v := m.vector()
+		average(m, v, cell[2], rho, gain, g)
 		m.add(v, v, eps)
 		m.add(step, eps, cell[1])
 		m.div(step, step, v)
 		m.sqrt(step, step)
 		m.mul(step, step, g)
-		average(m, cell[1], rho, gain, step)
+		average(m, v, cell[1], rho, gain, step)
 		m.subProduct(theta, rate, step)
 		m.move(cell[0], theta)
 	})
@@ -121,9 +136,4 @@ func tanhSlope(m *machine) {
 		m.mul(slope, slope, cell[0])
 		m.move(cell[0], slope)
 	})
-}
-
-func prefetch(*machine) {
-	x := intArg("x")
-	upTo(arg("width"), 64, func(line reg.GPVirtual) { build.PREFETCHT0(at(x, line)) })
 }

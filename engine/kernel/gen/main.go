@@ -12,6 +12,8 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
+const sparseParams = "byRow, byColumn, columns, values, cursors *byte, byRowStride, byColumnStride, n, limit int"
+
 // A kernel's parameters are pointers, float64s and ints that count bytes, so
 // that one signature serves both precisions.
 var kernels = []struct {
@@ -20,13 +22,13 @@ var kernels = []struct {
 }{
 	{"dots", "out, a, b, rows, ahead *byte, outStride, aStride, bStride, width, m, n, aheadStep int", dots},
 	{"combine", "c, a, b, rows *byte, cStride, aStride, aStep, bStride, width, m, n, keep int, growth float64", combine},
-	{"scatter", "c, a, x, rows *byte, cStride, width, n int", scatter},
+	{"sparseForward", sparseParams, sparseForward},
+	{"sparseBackward", sparseParams, sparseBackward},
 	{"softmax", "p, z, top, sum *byte, stride, width, m int, scale float64", softmax},
 	{"softmaxRow", "c, w, x, ahead, z, p, top, live, spare, oneHot *byte, stride, m, classBytes, keep int, growth, scale float64", softmaxRow},
-	{"prefetch", "x *byte, width int", prefetch},
 	{"mix", "dst, x, y *byte, width int, a, b float64", mix},
 	{"flush", "x *byte, width int, tiny float64", flush},
-	{"adapt", "theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay float64", adapt},
+	{"adapt", "theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay, l2 float64", adapt},
 	{"adadelta", "theta, u, v, grad *byte, width int, rho, eps, rate float64", adadelta},
 	{"relu", "x *byte, width int", relu},
 	{"reluSlope", "delta, h *byte, width int", reluSlope},

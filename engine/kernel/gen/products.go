@@ -130,29 +130,14 @@ func combineTile(m *machine, cRows, vectors int, column reg.GPVirtual, growth ve
 		}
 	}
 	unlessZero(arg("keep"), func() {
-		each(func(cell operand.Mem, sum vector) {
-			old := weight
-			m.move(old, cell)
-			m.addProduct(sum, growth, old)
-			m.add(sum, sum, old)
-		})
+		each(func(cell operand.Mem, sum vector) { m.addOld(sum, cell, growth, weight) })
 	})
 	each(func(cell operand.Mem, sum vector) { m.move(cell, sum) })
 }
 
-// scatter keeps a stretch of x in registers while the rows of c pass by.
-func scatter(m *machine) {
-	across(m, "width", []int{8, 4, 2, 1}, func(column reg.GPVirtual, vectors int) {
-		x, weight, sum := m.loadAll(shifted("x", column), vectors), m.vector(), m.vector()
-		a, c, rows := intArg("a"), shifted("c", column), intArg("rows")
-		upTo(arg("n"), 1, func(j reg.GPVirtual) {
-			row := operand.Mem{Base: rowAddress(operand.Mem{Base: rows, Index: j, Scale: 4}, c, arg("cStride"))}
-			m.spread(weight, operand.Mem{Base: a, Index: j, Scale: uint8(m.size)})
-			for v := range x {
-				m.move(sum, row.Offset(v*m.bytes))
-				m.addProduct(sum, weight, x[v])
-				m.move(row.Offset(v*m.bytes), sum)
-			}
-		})
-	})
+// addOld is sum += (1 + growth)·cell, the small part first.
+func (m *machine) addOld(sum vector, cell operand.Mem, growth, scratch vector) {
+	m.move(scratch, cell)
+	m.addProduct(sum, growth, scratch)
+	m.add(sum, sum, scratch)
 }

@@ -81,18 +81,14 @@ func rowGradient(m *machine) {
 	growth := m.scalar("growth")
 	outer := func(keep bool) {
 		across(m, "stride", byWidth(m, []int{8, 4, 2}, downFrom(10)), func(column reg.GPVirtual, vectors int) {
-			x, weight, sum := m.loadAll(shifted("x", column), vectors), m.vector(), m.vector()
+			x, weight, sum, old := m.loadAll(shifted("x", column), vectors), m.vector(), m.vector(), m.vector()
 			c, p := shifted("c", column), intArg("p")
 			upTo(arg("m"), 1, func(i reg.GPVirtual) {
 				m.spread(weight, operand.Mem{Base: p, Index: i, Scale: uint8(m.size)})
 				for v := range x {
 					cell := operand.Mem{Base: c, Disp: v * m.bytes}
-					if keep {
-						m.mul(sum, growth, cell)
-						m.addProduct(sum, weight, x[v])
-						m.add(sum, sum, cell)
-					} else {
-						m.mul(sum, weight, x[v])
+					if m.mul(sum, weight, x[v]); keep {
+						m.addOld(sum, cell, growth, old)
 					}
 					m.move(cell, sum)
 				}
