@@ -205,7 +205,7 @@ func (c *coordinator) orderFor(i int) (o order, wanted bool) {
 		return o, true
 	case !l.On:
 		return o, false
-	case c.stopping || c.Paused && !c.options.Watched:
+	case c.stopping || c.stepped || c.Paused && !c.options.Watched:
 		o.limit.Step = l.Now.Step
 	case c.options.Watched:
 		o.limit = l.limitAt(Budget{c.Clock, c.Horizon})

@@ -26,7 +26,7 @@ type core interface {
 	// score returns means over the rows, at a mark or at the present.
 	score(stop halt, mark int, on subset) model.Score
 	place(mark int) [2]float64
-	// gradient returns the g that a step on these rows would use at the present.
+	// gradient returns the slope of these rows' loss at the present, reduced as in a step.
 	gradient(stop halt, rows []int32) []float64
 	// lookedAhead returns where the last step took its gradient, if not at θ.
 	lookedAhead() []float64
@@ -99,7 +99,8 @@ type typedCore[T kernel.Float] struct {
 
 func (b *typed[T]) newCore(p *Problem, s LaneSpec) core {
 	c := &typedCore[T]{objective: newObjective(p, b, s.L2), rule: optim.RuleOf[T](s.Optimizer), settings: s.Settings}
-	for range 1 + len(s.Optimizer.Slots) {
+	c.vectors = [][]T{c.theta}
+	for range s.Optimizer.Slots {
 		c.vectors = append(c.vectors, c.vector())
 	}
 	c.state = optim.State[T]{Theta: c.vectors[0], Slots: c.vectors[1:], Scratch: c.vector()}
@@ -153,7 +154,7 @@ func (c *typedCore[T]) mark(i int) {
 	copy(c.marks[i], c.state.Theta)
 }
 
-func (c *typedCore[T]) theta(mark int) []T {
+func (c *typedCore[T]) marked(mark int) []T {
 	if mark == present {
 		return c.state.Theta
 	}
@@ -162,17 +163,17 @@ func (c *typedCore[T]) theta(mark int) []T {
 
 func (c *typedCore[T]) score(stop halt, mark int, on subset) model.Score {
 	c.stop = stop
-	return c.meanScore(c.theta(mark), on)
+	return c.meanScore(c.marked(mark), on)
 }
 
 func (c *typedCore[T]) place(mark int) [2]float64 {
-	theta := c.theta(mark)
+	theta := c.marked(mark)
 	return [2]float64{float64(theta[c.places[0]]), float64(theta[c.places[1]])}
 }
 
 func (c *typedCore[T]) gradient(stop halt, rows []int32) []float64 {
 	c.stop, c.batch.Rows, c.batch.N = stop, rows, len(rows)
-	return gather(c.At(c.state.Theta), c.places)
+	return gather(c.slope(c.theta), c.places)
 }
 
 func (c *typedCore[T]) lookedAhead() []float64 {

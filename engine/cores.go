@@ -17,7 +17,7 @@ func (c cores) release() { <-c }
 // share calls do(worker, i) for each i below n: on the caller's core, as worker
 // 0, and on any that are idle. It returns the time that the others spent.
 func (c cores) share(n int, do func(worker, i int)) time.Duration {
-	var next, helped atomic.Int64
+	var next, helped, helping atomic.Int64
 	work := func(worker int) {
 		for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
 			do(worker, i)
@@ -27,7 +27,9 @@ func (c cores) share(n int, do func(worker, i int)) time.Duration {
 	for worker := 1; worker < min(cap(c), n/2); worker++ {
 		select {
 		case c <- struct{}{}:
+			helping.Add(1)
 			helpers.Go(func() {
+				defer helping.Add(-1)
 				defer c.release()
 				helped.Add(int64(timed(func() { work(worker) })))
 			})
@@ -35,7 +37,12 @@ func (c cores) share(n int, do func(worker, i int)) time.Duration {
 		}
 	}
 	work(0)
-	helpers.Wait()
+	// The others are at most a chunk behind, and waking from sleep takes longer.
+	for began := time.Now(); helping.Load() > 0; {
+		if time.Since(began) > 200*time.Microsecond {
+			helpers.Wait()
+		}
+	}
 	return time.Duration(helped.Load())
 }
 

@@ -66,7 +66,7 @@ func (p *Problem) GradientNoise(batch int) float64 {
 	r := p.newRunner(never, measuring, AtEnd)
 	r.load(p.origin)
 	batch = min(batch, len(p.train.rows))
-	truth := r.trueGradient(batch, 0)
+	truth := r.trueGradient(batch)
 	var squares, count float64
 	for epoch := range epochs {
 		for rows := r.orderOf(epoch, batch == len(p.train.rows)); len(rows) >= batch; rows = rows[batch:] {

@@ -78,9 +78,11 @@ func (p *Problem) Inspect(ctx context.Context, l Lane) *Inspection {
 		setParams(r.core, in.LookAhead)
 	}
 	in.Gradient = r.core.gradient(r.stop, in.Rows)
-	if in.TrueGradient = in.Gradient; len(in.Rows) < l.EpochRows {
-		in.TrueGradient = r.trueGradient(len(in.Rows), l.Spec.L2)
+	if in.TrueGradient = slices.Clone(in.Gradient); len(in.Rows) < l.EpochRows {
+		in.TrueGradient = r.trueGradient(len(in.Rows))
 	}
+	floats.AddScaled(in.Gradient, l.Spec.L2, in.Before.Params())
+	floats.AddScaled(in.TrueGradient, l.Spec.L2, in.Before.Params())
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -123,13 +125,11 @@ func (r *runner) rowLosses(on subset) []float64 {
 	return losses
 }
 
-// trueGradient is the mean g of all batches of a size, at the core's parameters.
-func (r *runner) trueGradient(batch int, l2 float64) []float64 {
+// trueGradient is the mean slope of all batches of a size, at the core's parameters.
+func (r *runner) trueGradient(batch int) []float64 {
 	g := r.core.gradient(r.stop, r.train.rows)
-	if r.Spec.Reduction == "sum" { // the rows' part shrinks to the batch's size, the penalty's doesn't
-		share := float64(batch) / float64(len(r.train.rows))
-		floats.Scale(share, g)
-		floats.AddScaled(g, (1-share)*l2, r.core.capture(r.at).Values.Params())
+	if r.Spec.Reduction == "sum" {
+		floats.Scale(float64(batch)/float64(len(r.train.rows)), g)
 	}
 	return g
 }

@@ -208,6 +208,7 @@ func (p *Setup) nameLanes(specs []LaneSpec) {
 		if s := &specs[i]; s.Name == "" {
 			name := p.laneName(*s)
 			name = strings.Join(append([]string{name}, s.unlike(groups[name]...)...), " ")
+			name = strings.Replace(name, " batch=", " ", 1)
 			if slices.ContainsFunc(specs, func(o LaneSpec) bool { return o.Name == name }) {
 				name += fmt.Sprint(" #", i+1)
 			}

@@ -23,13 +23,13 @@ type objective[T kernel.Float] struct {
 	stop          halt
 	batch, scored model.Batch[T]
 
-	g       []T
-	target  kernel.Target[T]
-	parts   [][]T
-	scores  []model.Score
-	loss    float64 // of the batch, roughly
-	takenAt []T
-	help    time.Duration
+	theta, g []T
+	target   kernel.Target[T]
+	parts    [][]T
+	scores   []model.Score
+	loss     float64 // of the batch, roughly
+	takenAt  []T
+	help     time.Duration
 }
 
 func newObjective[T kernel.Float](p *Problem, b *typed[T], l2 float64) objective[T] {
@@ -40,7 +40,7 @@ func newObjective[T kernel.Float](p *Problem, b *typed[T], l2 float64) objective
 		workers: make([]model.Worker[T], cap(p.cores)),
 		batch:   model.Batch[T]{Set: &b.data.Train},
 	}
-	o.g, o.block = o.vector(), o.worker(0).Block()
+	o.theta, o.g, o.block = o.vector(), o.vector(), o.worker(0).Block()
 	return o
 }
 
@@ -63,14 +63,25 @@ func (o *objective[T]) scale() float64 {
 func (o *objective[T]) Mix(x []T, a, b float64, point []T) {
 	switch o.takenAt = point; {
 	case o.batch.N > o.block:
-		kernel.Mix(x, a, x, b, o.At(point))
-	case &x[0] == &point[0]: // the penalty is one more share of x
+		kernel.Mix(x, a, x, b, o.penalised(o.slope(point)))
+	case &x[0] == &o.theta[0]: // the penalty is one more share of x
 		o.write(x, kernel.Write{Keep: true, Growth: a - 1 + b*o.l2}, b, point)
 	default:
 		if o.write(x, kernel.Write{Keep: true, Growth: a - 1}, b, point); o.l2 != 0 {
-			kernel.Mix(x, 1, x, b*o.l2, point)
+			kernel.Mix(x, 1, x, b*o.l2, o.theta)
 		}
 	}
+}
+
+func (o *objective[T]) Whole() []T { return o.penalised(o.slope(o.theta)) }
+
+func (o *objective[T]) Apart() ([]T, float64) { return o.slope(o.theta), o.l2 }
+
+func (o *objective[T]) penalised(slope []T) []T {
+	if o.l2 != 0 {
+		kernel.Mix(slope, 1, slope, o.l2, o.theta)
+	}
+	return slope
 }
 
 // write sends factor times the batch's gradient at a point to dst.
@@ -79,22 +90,13 @@ func (o *objective[T]) write(dst []T, how kernel.Write, factor float64, point []
 	o.loss = o.workers[0].Gradient(&o.target, point, &o.batch)
 }
 
-func (o *objective[T]) At(point []T) []T {
-	g, l2 := o.Apart(point)
-	if l2 != 0 {
-		kernel.Mix(g, 1, g, l2, point)
-	}
-	return g
-}
-
-func (o *objective[T]) Apart(point []T) ([]T, float64) {
-	o.takenAt = point
+func (o *objective[T]) slope(point []T) []T {
 	if o.batch.N <= o.chunk {
 		o.write(o.g, kernel.Write{}, 1, point)
 	} else {
 		o.addChunks(point)
 	}
-	return o.g, o.l2
+	return o.g
 }
 
 // addChunks works in waves, so that the chunks' gradients fit in a few megabytes.

@@ -52,8 +52,9 @@ func Combine[T Float](c *Matrix[T], write Write, a *Weights[T], b *Matrix[T], ro
 
 // plainCombine works in tiles of 2 × 4, so that a load serves several products.
 func plainCombine[T Float](c *Matrix[T], write Write, a *Weights[T], b *Matrix[T], rows []int32, width int) {
+	row := func(i int) []T { return c.Data[i*c.Stride:][:width] }
 	for i := range c.Rows {
-		Prepare(c.Row(i)[:width], write)
+		Prepare(row(i), write)
 	}
 	weight := func(i, j int) T { return a.Data[i*a.Stride+j*a.Step] }
 	j := 0
@@ -62,17 +63,17 @@ func plainCombine[T Float](c *Matrix[T], write Write, a *Weights[T], b *Matrix[T
 		four := func(i int) [4]T { return [4]T{weight(i, j), weight(i, j+1), weight(i, j+2), weight(i, j+3)} }
 		i := 0
 		for ; i+2 <= c.Rows; i += 2 {
-			combineTile(c.Row(i)[:width], c.Row(i+1), four(i), four(i+1), x0, x1, x2, x3)
+			combineTile(row(i), row(i+1), four(i), four(i+1), x0, x1, x2, x3)
 		}
 		if i < c.Rows {
 			for k, x := range [][]T{x0, x1, x2, x3} {
-				addScaled(c.Row(i)[:width], weight(i, j+k), x)
+				addScaled(row(i), weight(i, j+k), x)
 			}
 		}
 	}
 	for ; j < len(rows); j++ {
 		for i := range c.Rows {
-			addScaled(c.Row(i)[:width], weight(i, j), b.Row(int(rows[j])))
+			addScaled(row(i), weight(i, j), b.Row(int(rows[j])))
 		}
 	}
 }

@@ -21,40 +21,35 @@ func Dots[T Float](out, a, b *Matrix[T], rows, ahead []int32) {
 		out.Stride*size, a.Stride*size, b.Stride*size, width*size, a.Rows, len(rows), len(ahead)<<16/(groups*len(rows)))
 }
 
-// plainDots works in tiles of 2 × 4, so that a load serves several products.
+// plainDots works in tiles of 2 × 2, so that a load serves two products. Go's
+// compiler runs out of registers on larger ones.
 func plainDots[T Float](out, a, b *Matrix[T], rows []int32, width int) {
-	j := 0
-	for ; j+4 <= len(rows); j += 4 {
-		x0, x1, x2, x3 := b.Row(int(rows[j])), b.Row(int(rows[j+1])), b.Row(int(rows[j+2])), b.Row(int(rows[j+3]))
-		i := 0
-		for ; i+2 <= a.Rows; i += 2 {
-			dotTile(out.Row(i)[j:], out.Row(i + 1)[j:], a.Row(i)[:width], a.Row(i+1), x0, x1, x2, x3)
-		}
-		if i < a.Rows {
-			for k, x := range [][]T{x0, x1, x2, x3} {
-				out.Row(i)[j+k] = dot(a.Row(i)[:width], x)
+	for j := 0; j < len(rows); j += 2 {
+		for i := 0; i < a.Rows; i += 2 {
+			u, x := a.Row(i)[:width], b.Row(int(rows[j]))
+			switch twoA, twoB := i+1 < a.Rows, j+1 < len(rows); {
+			case twoA && twoB:
+				out.Row(i)[j], out.Row(i)[j+1], out.Row(i + 1)[j], out.Row(i + 1)[j+1] = dotTile(u, a.Row(i+1), x, b.Row(int(rows[j+1])))
+				continue
+			case twoA:
+				out.Row(i + 1)[j] = dot(a.Row(i + 1)[:width], x)
+			case twoB:
+				out.Row(i)[j+1] = dot(u, b.Row(int(rows[j+1])))
 			}
-		}
-	}
-	for ; j < len(rows); j++ {
-		for i := range a.Rows {
-			out.Row(i)[j] = dot(a.Row(i)[:width], b.Row(int(rows[j])))
+			out.Row(i)[j] = dot(u, x)
 		}
 	}
 }
 
-func dotTile[T Float](outU, outV, u, v, x0, x1, x2, x3 []T) {
-	v, x0, x1, x2, x3 = v[:len(u)], x0[:len(u)], x1[:len(u)], x2[:len(u)], x3[:len(u)]
-	var u0, u1, u2, u3, v0, v1, v2, v3 T
-	for k, uk := range u {
-		vk := v[k]
-		u0, v0 = u0+uk*x0[k], v0+vk*x0[k]
-		u1, v1 = u1+uk*x1[k], v1+vk*x1[k]
-		u2, v2 = u2+uk*x2[k], v2+vk*x2[k]
-		u3, v3 = u3+uk*x3[k], v3+vk*x3[k]
+func dotTile[T Float](u, v, x, y []T) (ux, uy, vx, vy T) {
+	v, x, y = v[:len(u)], x[:len(u)], y[:len(u)]
+	for k := 0; k < len(u)-3; k += 4 {
+		u0, u1, v0, v1, x0, x1, y0, y1 := u[k], u[k+1], v[k], v[k+1], x[k], x[k+1], y[k], y[k+1]
+		ux, uy, vx, vy = ux+(u0*x0+u1*x1), uy+(u0*y0+u1*y1), vx+(v0*x0+v1*x1), vy+(v0*y0+v1*y1)
+		u0, u1, v0, v1, x0, x1, y0, y1 = u[k+2], u[k+3], v[k+2], v[k+3], x[k+2], x[k+3], y[k+2], y[k+3]
+		ux, uy, vx, vy = ux+(u0*x0+u1*x1), uy+(u0*y0+u1*y1), vx+(v0*x0+v1*x1), vy+(v0*y0+v1*y1)
 	}
-	outU[0], outU[1], outU[2], outU[3] = u0, u1, u2, u3
-	outV[0], outV[1], outV[2], outV[3] = v0, v1, v2, v3
+	return ux, uy, vx, vy
 }
 
 func dot[T Float](u, x []T) T {

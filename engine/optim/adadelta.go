@@ -11,5 +11,5 @@ var Adadelta = Optimizer{
 }
 
 func adadelta[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	kernel.Adadelta(s.Theta, s.Slots[0], s.Slots[1], gradient.At(s.Theta), k.Rho, k.Eps, eta)
+	kernel.Adadelta(s.Theta, s.Slots[0], s.Slots[1], gradient.Whole(), k.Rho, k.Eps, eta)
 }

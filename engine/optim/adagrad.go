@@ -11,6 +11,6 @@ var Adagrad = Optimizer{
 }
 
 func adagrad[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	g := gradient.At(s.Theta)
+	g := gradient.Whole()
 	kernel.Adapt(s.Theta, g, s.Slots[0], g, kernel.Adaptive{Beta2: 1, Gain2: 1, RateG: eta, Eps: k.Eps})
 }

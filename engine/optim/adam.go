@@ -42,7 +42,7 @@ func warm(correction, beta float64) float64 { return beta*correction + (1 - beta
 func moments[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], rateM, rateG, decay float64) {
 	s.Scalars[1] = warm(s.Scalars[1], k.Beta2)
 	root := math.Sqrt(s.Scalars[1]) // multiplies above and below, so the kernel can use v for v′
-	g, l2 := gradient.Apart(s.Theta)
+	g, l2 := gradient.Apart()
 	kernel.Adapt(s.Theta, s.Slots[0], s.Slots[1], g, kernel.Adaptive{
 		Beta1: k.Beta1, Beta2: k.Beta2, Gain2: 1 - k.Beta2,
 		RateM: rateM * root, RateG: rateG * root, Eps: k.Eps * root, Decay: decay, L2: l2,

@@ -4,13 +4,14 @@ package optim
 
 import "descent/engine/kernel"
 
-// A Gradient is that of one batch's loss, with the L2 penalty.
+// A Gradient is g: the slope of one batch's loss, plus l2·θ.
 type Gradient[T kernel.Float] interface {
-	// At returns g, taken at the given point. The caller may overwrite it.
-	At(point []T) []T
-	// Apart is At, but leaves the caller to add l2·point.
-	Apart(point []T) (g []T, l2 float64)
-	// Mix is x ← a·x + b·g, with g taken at the given point. It often needn't store g.
+	// Whole returns g. The caller may overwrite it.
+	Whole() []T
+	// Apart returns the slope, and leaves the caller to add l2·θ.
+	Apart() (slope []T, l2 float64)
+	// Mix is x ← a·x + b·g, with the slope taken at the given point. It often
+	// needn't store g.
 	Mix(x []T, a, b float64, point []T)
 }
 

@@ -11,6 +11,6 @@ var RMSProp = Optimizer{
 }
 
 func rmsprop[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	g := gradient.At(s.Theta)
+	g := gradient.Whole()
 	kernel.Adapt(s.Theta, g, s.Slots[0], g, kernel.Adaptive{Beta2: k.Rho, Gain2: 1 - k.Rho, RateG: eta, Eps: k.Eps})
 }

@@ -47,7 +47,7 @@ func All() []Lesson {
 		{
 			Name: "budgets", About: "who wins on MNIST depends on what is counted", Caption: budgets,
 			Spec: engine.Spec{Problem: "mnist-pca", Budget: budget(engine.Epochs, 200), Lanes: []string{
-				"gd", "sgd,stop=500,name=500 steps", "gd,batch=500,stop=4100,name=50 epochs", "sgd", "gd,batch=500",
+				"gd", "sgd,stop=500,name=500 steps", "gd,batch=500,stop=4100", "sgd,stop=2050000",
 			}},
 		},
 	}
@@ -120,11 +120,15 @@ func momentum(_ *engine.Problem, s engine.Snapshot) string {
 		Overshoot(lanes[1].Curve), Overshoot(lanes[2].Curve))
 }
 
+const equalEpochs = 10
+
 func budgets(_ *engine.Problem, s engine.Snapshot) string {
 	wrong := func(l *engine.Lane) string { return look.Percent(l.Curve.Last().TestError) }
-	level := []engine.Lane{s.Lanes[0], s.Lanes[3], s.Lanes[4]}
-	return fmt.Sprintf("500 stochastic steps look hopeless: %s errors, beside %s for full and %s for 50 mini-batch epochs. "+
-		"With equal epochs, lanes 1, 4 and 5 get %s, but take %s. Press x twice for that clock.",
-		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), list(level, wrong),
-		list(level, func(l *engine.Lane) string { return look.Seconds(l.Now.Seconds) }))
+	level := []engine.Lane{s.Lanes[0], s.Lanes[2], s.Lanes[3]}
+	epoch := min(equalEpochs, len(level[0].Epochs)-1, len(level[1].Epochs)-1, len(level[2].Epochs)-1)
+	return fmt.Sprintf("500 stochastic steps look hopeless: %s wrong, beside %s for 200 full epochs and %s for 50 mini-batch. "+
+		"After %d epochs each, lanes 1, 3 and 4 agree at %s, but took %s. Press x twice to see that.",
+		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), epoch,
+		list(level, func(l *engine.Lane) string { return look.Percent(l.Epochs[epoch].TestError) }),
+		list(level, func(l *engine.Lane) string { return look.Seconds(l.Epochs[epoch].Seconds) }))
 }

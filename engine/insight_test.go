@@ -1,0 +1,122 @@
+package engine_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"descent/engine"
+	"descent/engine/dataset"
+)
+
+func csvProblem(t *testing.T, text string) *engine.Problem {
+	path := filepath.Join(t.TempDir(), "data.csv")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return load(t, engine.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
+}
+
+// slope is the lecture's gradient for one point.
+func slope(at []float64, x, y float64) []float64 {
+	f := 1 / (1 + math.Exp(-(at[0]*x + at[1])))
+	return []float64{(f - y) * f * (1 - f) * x, (f - y) * f * (1 - f)}
+}
+
+func TestAnInspectionHasTheLecturesNumbers(t *testing.T) {
+	p := load(t, engine.Spec{Problem: "two-points", Budget: steps(4)})
+	l := run(t, p, engine.AtEnd, "nesterov,batch=1")[0]
+	in := p.Inspect(t.Context(), l)
+	ahead := floats.AddScaledTo(make([]float64, 2), in.Before[0], -0.9, in.Before[1])
+	own, other := slope(ahead, 2.5, 0.9), slope(ahead, 0.5, 0.2)
+	truth := []float64{(own[0] + other[0]) / 2, (own[1] + other[1]) / 2}
+	angle := math.Abs(math.Atan2(own[1], own[0])-math.Atan2(truth[1], truth[0])) * 180 / math.Pi
+	for name, ok := range map[string]bool{
+		"rows":          slices.Equal(in.Rows, []int32{1}) && in.Epoch == 2,
+		"look-ahead":    floats.EqualApprox(in.LookAhead, ahead, 1e-14),
+		"gradient":      floats.EqualApprox(in.Gradient, own, 1e-14),
+		"true gradient": floats.EqualApprox(in.TrueGradient, truth, 1e-14) && near(in.Angle(), angle, 1e-9),
+		"result":        slices.Equal(in.After[0], l.Now.Values.Params()) && in.LossAfter == l.Curve.Last().TrainLoss,
+		"rows helped":   in.Better == 2 && in.Worse == 0,
+		"recent steps":  len(in.Recent) == 5 && in.Recent[3].TrainLoss == in.LossBefore,
+	} {
+		if !ok {
+			t.Errorf("wrong %s in %+v", name, in)
+		}
+	}
+}
+
+func TestTheOptimum(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		loss       float64
+		separable  bool
+	}{
+		// r² is 0.64, and the target's variance 1.
+		{"least squares", "x,y\n1,1.5\n2,3.5\n3,2.5\n4,4.5\n", 0.36 / 2, false},
+		{"logistic", "x,y\n0,a\n0,a\n0,a\n0,b\n1,a\n1,b\n1,b\n1,b\n", -0.75*math.Log(0.75) - 0.25*math.Log(0.25), false},
+		{"separable", "x,y\n1,a\n2,a\n4,b\n7,b\n", 0, true},
+		{"one class apart", "x,y\n0,a\n0,a\n5,b\n5,c\n", math.Ln2 / 2, true},
+	} {
+		if o := csvProblem(t, c.text).Optimum(t.Context()); !near(o.Loss, c.loss, 1e-6) || o.Separable != c.separable {
+			t.Errorf("%s: %+v, want loss %v", c.name, o, c.loss)
+		}
+	}
+}
+
+func TestAProbedRateReachesTheOptimum(t *testing.T) {
+	for _, name := range []string{"regression", "binary", "classes"} {
+		p := load(t, table(name)).WithBudget(epochs(1000))
+		l, best := run(t, p, engine.AtEnd, "nesterov,batch=full")[0], p.Optimum(t.Context())
+		if got := l.Curve.Last().TrainLoss; !l.AutoRate || got > 1.02*best.Loss && !best.Separable {
+			t.Errorf("%s: %s ends at %v, and the optimum is %v", name, l.Spec, got, best.Loss)
+		}
+	}
+}
+
+func TestAProbedRateSurvivesARareHugeRow(t *testing.T) {
+	var text strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&text, "%v,%v,%v\n", math.Sin(float64(i)), 1-min(1, i%7001), math.Sin(float64(i))+math.Cos(float64(3*i)))
+	}
+	for _, l := range run(t, csvProblem(t, text.String()).WithBudget(epochs(20)), engine.PerEpoch, "sgd", "momentum,batch=1", "nesterov") {
+		if l.Diverged || l.Curve.Last().TrainLoss > 0.3 {
+			t.Errorf("%s ends at %v", l.Spec, l.Curve.Last().TrainLoss)
+		}
+	}
+}
+
+func TestTheWinnerDependsOnTheClock(t *testing.T) {
+	p := load(t, engine.Spec{Seed: engine.DefaultSeed})
+	st := p.Run(t.Context(), lineup(t, p, "gd", "sgd"), engine.PerEpoch, nil).Standings()
+	if !st.Leads(1, engine.Epochs) || st.Leads(0, engine.Epochs) || !st.Leads(0, engine.Steps) || st.Leads(1, engine.Steps) {
+		t.Errorf("%+v", st)
+	}
+}
+
+func TestLaneSpecs(t *testing.T) {
+	for text, want := range map[string]string{
+		"sgd":                         "gd,batch=1,schedule=constant",
+		"AdamW, lr=1e-3, batch=full":  "adamw,batch=full,lr=0.001,beta1=0.9,beta2=0.999,eps=1e-08,decay=0.01,schedule=constant",
+		"gd,name=a=\x1b[2J,stop=5":    `gd,schedule=constant,stop=5,name=a=` + dataset.Printable("\x1b[2J"),
+		"adma":                        `unknown optimizer "adma": want sgd, gd,`,
+		"gd,batch=0":                  "batch=0 in lane gd: want a whole number from 1, or full",
+		"gd,lr=-1":                    "lr=-1 in lane gd: want",
+		"gd,lr=NaN":                   "lr=NaN in lane gd: want",
+		"gd,gamma=0.5":                `gd has no key "gamma": want batch, lr,`,
+		"momentum,gamma=1":            "gamma=1 in lane momentum: want a number from 0 to below 1",
+		"rmsprop,lr=1,lr=2":           "lane rmsprop,lr=1,lr=2 gives lr twice",
+		"nesterov,schedule=sometimes": "schedule=sometimes in lane nesterov: want constant, cosine or linear",
+	} {
+		spec, err := engine.ParseLane(text)
+		if err != nil && !strings.HasPrefix(err.Error(), want) || err == nil && spec.String() != want {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}

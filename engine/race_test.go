@@ -1,0 +1,214 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"testing"
+
+	"descent/engine"
+)
+
+func bits(l engine.Lane) string { return fmt.Sprint(l.Now.Step, l.Diverged, l.Now.Values.Floats()) }
+
+func losses(l engine.Lane) (all []float64) {
+	for _, p := range l.Epochs {
+		all = append(all, p.TrainLoss)
+	}
+	return all
+}
+
+// watch starts a race as the dashboard does, but paused and at full speed.
+func watch(t *testing.T, p *engine.Problem, lanes ...string) *engine.Race {
+	from := lineup(t, p, lanes...)
+	from.Paused, from.Speed = true, engine.FullSpeed
+	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	t.Cleanup(func() { race.Stop() })
+	return race
+}
+
+func send(race *engine.Race, times int, commands ...engine.Command) engine.Snapshot {
+	for range times {
+		for _, c := range commands {
+			race.Send(c)
+		}
+	}
+	return race.Rest()
+}
+
+func finish(race *engine.Race) engine.Snapshot {
+	return send(race, 1, engine.Pause(), engine.TogglePause())
+}
+
+func stepsOf(s engine.Snapshot) (all []int) {
+	for _, i := range s.Racing() {
+		all = append(all, s.Lanes[i].Now.Step)
+	}
+	return all
+}
+
+func TestRandomCommandsChangeNoValue(t *testing.T) {
+	spec := table("classes")
+	spec.Model, spec.Budget = "mlp:6", epochs(40)
+	spec.Lanes = []string{"gd", "sgd,lr=0.05", "nesterov,batch=7,lr=0.02,schedule=cosine", "nadam,batch=16,lr=0.01,l2=0.01", "gd,batch=5,lr=1e9"}
+	p := load(t, spec)
+	want := run(t, p, engine.PerEpoch)
+	for seed := range uint64(12) {
+		rng, race := rand.New(rand.NewPCG(seed, 0)), watch(t, p)
+		for range 150 {
+			commands := []engine.Command{
+				engine.TogglePause(), engine.Step(), engine.Step(), engine.FinishEpoch(), engine.StepBack(), engine.StepBack(),
+				engine.Toggle(rng.IntN(7)), engine.NextClock(), engine.ChangeSpeed(rng.IntN(3) - 1),
+			}
+			if race.Send(commands[rng.IntN(len(commands))]); rng.IntN(4) == 0 {
+				race.Flush()
+			} else if rng.IntN(60) == 0 {
+				race.Send(engine.Restart())
+			}
+		}
+		for i, l := range send(race, 1, engine.Pause(), engine.ChangeSpeed(20)).Lanes {
+			if l.On && !l.Exact() {
+				t.Errorf("seed %d: lane %d is paused but not measured", seed, i)
+			} else if !l.On {
+				race.Send(engine.Toggle(i))
+			}
+		}
+		for i, l := range finish(race).Lanes {
+			if bits(l) != bits(want[i]) || fmt.Sprint(losses(l)) != fmt.Sprint(losses(want[i])) {
+				t.Errorf("seed %d: %s ends at step %d with losses\n%v, want step %d and\n%v", seed, l.Spec, l.Now.Step, losses(l), want[i].Now.Step, losses(want[i]))
+			}
+		}
+	}
+}
+
+func TestCoresChangeNoBit(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	var results []string
+	for _, cores := range []int{1, 2, 5} {
+		runtime.GOMAXPROCS(cores)
+		l := run(t, gaussian(t, 9000, 120, 30, engine.Spec{Budget: epochs(2)}), engine.PerEpoch, "adam,batch=full,lr=0.01")[0]
+		results = append(results, bits(l)+fmt.Sprint(losses(l)))
+	}
+	if len(slices.Compact(results)) != 1 {
+		t.Error("the results differ")
+	}
+}
+
+func TestSteppingAndCatchingUp(t *testing.T) {
+	race := watch(t, load(t, engine.Spec{}))
+	for _, c := range []struct {
+		times    int
+		commands []engine.Command
+		want     []int
+	}{
+		{2, []engine.Command{engine.Step()}, []int{2, 2, 2}},
+		{1, []engine.Command{engine.FinishEpoch()}, []int{3, 64, 8}},
+		{1, []engine.Command{engine.FinishEpoch(), engine.Toggle(5)}, []int{4, 128, 16, 16}},
+		{5, []engine.Command{engine.StepBack()}, []int{0, 123, 11, 11}},
+		{1, []engine.Command{engine.Restart()}, []int{0, 0, 0, 0}},
+	} {
+		s := send(race, c.times, c.commands...)
+		if got := stepsOf(s); !slices.Equal(got, c.want) || s.Lanes[8].Now.Step != 0 {
+			t.Fatalf("steps %v, want %v", got, c.want)
+		}
+	}
+}
+
+func TestLanesAreHeldLevelOnTheClock(t *testing.T) {
+	p := load(t, engine.Spec{Budget: epochs(1e6)})
+	from := lineup(t, p)
+	from.Clock, from.Speed = engine.Steps, engine.FullSpeed
+	race := p.Start(from, engine.Options{Watched: true})
+	defer race.Stop()
+	for race.Snapshot().Lanes[0].Now.Step < 1000 {
+		<-race.Changed()
+	}
+	if got := stepsOf(send(race, 1, engine.Pause())); got[0] != got[1] || got[0] != got[2] {
+		t.Errorf("paused at steps %v", got)
+	}
+}
+
+func TestEditsAreReplayedAndCopiesPartWays(t *testing.T) {
+	p := load(t, engine.Spec{Budget: epochs(5)})
+	race := watch(t, p, "momentum,batch=8,lr=0.1")
+	send(race, 10, engine.Step())
+	send(race, 1, engine.Copy(0), engine.ScaleRate(1, 1), engine.ScaleBatch(1, -1))
+	before := send(race, 20, engine.Step())
+	if s := before.Lanes[1].Current(); s.Rate != 0.2 || s.Batch != 4 || before.Lanes[1].Now.Rows != 10*8+20*4 {
+		t.Fatalf("the copy is %s, after %d rows", s, before.Lanes[1].Now.Rows)
+	}
+	back := send(race, 25, engine.StepBack())
+	if bits(back.Lanes[0]) != bits(back.Lanes[1]) || back.Lanes[1].Curve.Last().Step != 5 || len(back.Lanes[1].Epochs) != 1 {
+		t.Error("before the edit, the copy is not its original")
+	}
+	if again := send(race, 25, engine.Step()); bits(again.Lanes[1]) != bits(before.Lanes[1]) {
+		t.Error("going forward again gave other bits")
+	}
+	if got, want := finish(race).Lanes[0], run(t, p, engine.AtEnd, "momentum,batch=8,lr=0.1")[0]; bits(got) != bits(want) {
+		t.Error("editing a copy changed its original")
+	}
+}
+
+func TestADivergedLaneCanBeRescued(t *testing.T) {
+	race := watch(t, load(t, engine.Spec{Problem: "ravine"}), "gd,lr=0.1", "gd")
+	s := finish(race)
+	// y grows fourfold a step, so the loss passes 1e9 times the first at step 8.
+	if l := s.Lanes[0]; !l.Diverged || l.Now.Step != 8 || !s.Lanes[1].Finished() {
+		t.Fatalf("diverged %v at step %d", l.Diverged, l.Now.Step)
+	}
+	send(race, 3, engine.StepBack())
+	race.Send(engine.ScaleRate(0, -2))
+	if l := finish(race).Lanes[0]; !l.Finished() || l.Curve.Last().TrainLoss > 0.01 {
+		t.Errorf("finished %v with loss %v", l.Finished(), l.Curve.Last().TrainLoss)
+	}
+}
+
+func TestAnInterruptedRunIsMeasuredWhereItStopped(t *testing.T) {
+	p := gaussian(t, 5000, 20, 3, engine.Spec{Budget: epochs(1e8)})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s := p.Run(ctx, lineup(t, p, "sgd,lr=0.01"), engine.PerEpoch, func(s engine.Snapshot) {
+		if s.Lanes[0].Now.Step > 0 {
+			cancel()
+		}
+	})
+	if l := s.Lanes[0]; s.Over() || l.Now.Step == 0 || l.Results().Last().Step != l.Now.Step {
+		t.Errorf("stopped at step %d, measured at %d", l.Now.Step, l.Results().Last().Step)
+	}
+}
+
+func TestATimeBudgetIsSpent(t *testing.T) {
+	for _, l := range run(t, load(t, engine.Spec{Budget: engine.Budget{Clock: engine.Time, Amount: 0.01}}), engine.AtEnd, "gd", "sgd") {
+		if !l.Finished() || l.Now.Seconds < 0.01 {
+			t.Errorf("%s stopped after %v s", l.Spec.Name, l.Now.Seconds)
+		}
+	}
+}
+
+func TestLongRacesStayBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long")
+	}
+	race := watch(t, load(t, engine.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
+	end := finish(race).Lanes[0]
+	if len(end.Curve) > engine.CurveLimit || len(end.Epochs) > engine.EpochLimit || len(end.Past) > 64 {
+		t.Errorf("%d points, %d epochs, %d checkpoints", len(end.Curve), len(end.Epochs), len(end.Past))
+	}
+	if again := send(race, 1, engine.StepBack(), engine.StepBack(), engine.Step(), engine.Step()).Lanes[0]; bits(again) != bits(end) {
+		t.Error("stepping back and forth gave other bits")
+	}
+}
+
+func TestStepsAllocateNothing(t *testing.T) {
+	spec := table("classes")
+	spec.Model = "mlp:8"
+	for _, p := range []*engine.Problem{load(t, spec), load(t, table("classes"))} {
+		const many = 50_000
+		p = p.WithBudget(steps(many))
+		if n := testing.AllocsPerRun(1, func() { run(t, p, engine.AtEnd, "adam,batch=1,lr=0.001", "nesterov,batch=4,lr=0.001") }); n > many/20 {
+			t.Errorf("%v allocations in %d steps", n, many)
+		}
+	}
+}
