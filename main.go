@@ -147,7 +147,7 @@ type lessonCommand struct {
 }
 
 func (l *lessonCommand) Run(ctx context.Context, c *cli) error {
-	return l.session(c).Lesson(ctx, l.Name)
+	return l.session(c).Teach(ctx, l.Name)
 }
 
 type resumeCommand struct {

@@ -93,7 +93,10 @@ func ScaleBatch(lane, doublings int) Command {
 func Copy(lane int) Command {
 	return onLane(lane, idle, func(c *coordinator, l *Lane) {
 		if twin := *l; len(c.Lanes) < MaxLanes {
-			twin.On, twin.Spec.Name = true, fmt.Sprintf("%s #%d", l.Spec.Name, len(c.Lanes)+1)
+			twin.On, twin.Spec.Name = true, l.Spec.Name+" copy"
+			if slices.ContainsFunc(c.Lanes, func(o Lane) bool { return o.Spec.Name == twin.Spec.Name }) {
+				twin.Spec.Name += fmt.Sprint(" ", len(c.Lanes)+1)
+			}
 			c.addLane(twin)
 		}
 	})

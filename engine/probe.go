@@ -21,25 +21,39 @@ func Rung(n int) float64 {
 // RungOf is the rung nearest to a rate.
 func RungOf(rate float64) int { return int(math.Round(3 * math.Log10(rate))) }
 
-// A probe tries rates for one lane on a sample of the training rows. Every
-// lane's trials see the same number of rows.
+// A probe tries rates for one lane in short trials on training rows. No lane's
+// trials may take more rows than another's.
 type probe struct {
 	*Problem
 	stop   halt
 	spec   LaneSpec
-	losses map[int]float64 // by rung
+	scores map[int]float64 // by rung
 }
+
+const (
+	probeLooks  = 10   // times that a trial's loss is taken
+	probeJudges = 2048 // rows that it is taken over
+)
 
 // chooseRate returns a rate that suits s, with room to spare below divergence.
 func (p *Problem) chooseRate(stop halt, s LaneSpec) float64 {
 	effort := min(1<<17, max(1<<12, 1<<30/p.Parameters)) // rows in a trial
-	rows := p.sample(min(2048, effort/20))
-	if s.Batch < len(rows) && len(rows) < p.TrainRows {
-		rows = p.withLongestRows(rows)
+	// Small batches get many steps from few passes, and a full one needs many.
+	size, passes := effort/3, 30
+	if s.Batch > effort/20 || s.Batch >= p.TrainRows {
+		size, passes = effort/20, 200
 	}
-	t := probe{Problem: p.on(rows, subset{}), stop: stop, spec: s, losses: map[int]float64{}}
-	t.Spec.Budget, t.spec.Schedule, t.spec.Stop = epochs(float64(min(200, effort/len(rows)))), optim.Constant, 0
-	rung := t.bestRung()
+	rows, judges := p.train.rows, p.sample(probeJudges)
+	if len(rows) > size { // judged on the rows it has learnt by heart, any rate looks safe
+		drawn := p.sample(size + probeJudges)
+		rows, judges = drawn[:size], drawn[max(0, len(drawn)-probeJudges):]
+		if s.Batch < size {
+			rows = slices.Concat(rows, p.longestRows())
+		}
+	}
+	t := probe{Problem: p.on(rows, subset{rows: judges}), stop: stop, spec: s, scores: map[int]float64{}}
+	t.Spec.Budget, t.spec.Schedule, t.spec.Stop = epochs(float64(min(passes, effort/min(size, len(rows))))), optim.Constant, 0
+	rung := t.bestRung(s.Batch < p.TrainRows)
 
 	// A summed gradient grows with the batch, which the sample may have cut short.
 	if p.Spec.Reduction == "sum" && !s.Adaptive() && s.Batch > len(rows) {
@@ -48,12 +62,11 @@ func (p *Problem) chooseRate(stop halt, s LaneSpec) float64 {
 	return Rung(rung)
 }
 
-// withLongestRows adds the rows of largest norm. Those are what throws a small
-// batch off, and a sample would miss them.
-func (p *Problem) withLongestRows(sample []int32) []int32 {
+// longestRows are those of largest norm. They are what throws a small batch off,
+// and a sample would miss them.
+func (p *Problem) longestRows() (longest []int32) {
 	const count = 8
 	norms := make([]float64, slices.Max(p.train.rows)+1)
-	var longest []int32
 	for _, row := range p.train.rows {
 		if norms[row] = p.backend.squaredNorm(row); len(longest) < count || norms[row] > norms[longest[count-1]] {
 			longest = append(longest, row)
@@ -61,15 +74,20 @@ func (p *Problem) withLongestRows(sample []int32) []int32 {
 			longest = longest[:min(count, len(longest))]
 		}
 	}
-	return slices.Concat(longest, sample[count:])
+	return longest
 }
 
-func (t *probe) bestRung() int {
+func (t *probe) bestRung(noisy bool) int {
+	top := RungOf(10)
+	if t.spec.Adaptive() && t.spec.Optimizer != &optim.Adadelta {
+		top = RungOf(1)
+	}
+	helps := func(rung int) bool { return t.score(rung) < t.start.TestLoss }
 	// Come down by decades until four have helped, then look round the best.
 	best, helpful := 0, 0
-	for rung := 6; rung > -90 && helpful < 4 && !t.stop.closed(); rung -= 3 {
-		if t.loss(rung) < t.start.TrainLoss {
-			if helpful++; helpful == 1 || t.loss(rung) < t.loss(best) {
+	for rung := top; rung > -90 && helpful < 4 && !t.stop.closed(); rung -= 3 {
+		if helps(rung) {
+			if helpful++; helpful == 1 || t.score(rung) < t.score(best) {
 				best = rung
 			}
 		}
@@ -78,37 +96,32 @@ func (t *probe) bestRung() int {
 		return RungOf(1e-3)
 	}
 	for _, rung := range []int{best + 2, best + 1, best - 1, best - 2} {
-		if t.loss(rung) < t.loss(best) {
+		if rung <= top && t.score(rung) < t.score(best) {
 			best = rung
 		}
 	}
 	// A short trial flatters a high rate: its noise and its blow-ups show later.
-	noisy := t.spec.Batch < t.TrainRows
-	if noisy || !(t.loss(best+1) < t.start.TrainLoss) {
+	if noisy || !helps(best+1) {
 		best--
 	}
 	return best
 }
 
-// loss is the worst of a trial's last quarter, or +Inf if it diverged.
-func (t *probe) loss(rung int) float64 {
-	if loss, ok := t.losses[rung]; ok {
-		return loss
+// score is half the mean loss along a trial, which rewards a quick and calm
+// descent, and half its last. It is +Inf if the trial diverged.
+func (t *probe) score(rung int) float64 {
+	if score, ok := t.scores[rung]; ok {
+		return score
 	}
 	t.spec.Rate = Rung(rung)
-	lane := t.newLane(t.spec)
-	r, lim := t.newRunner(t.stop, t.spec, AtEnd), noLimit
-	lim.Rows = int(t.Spec.Budget.Amount*0.75) * lane.EpochRows
-	r.advance(&lane, lim, time.Time{})
-	r.detail = PerEpoch
-	r.advance(&lane, noLimit, time.Time{})
-	loss := math.Inf(1)
-	if !lane.Diverged {
-		loss = 0
-		for _, point := range lane.Epochs[1:] {
-			loss = max(loss, point.TrainLoss)
-		}
+	lane, r, score := t.newLane(t.spec), t.newRunner(t.stop, t.spec, AtEnd), 0.0
+	for look := 1.0; look <= probeLooks && !lane.Diverged; look++ {
+		r.advance(&lane, lane.limitAt(epochs(t.Spec.Budget.Amount*look/probeLooks)), time.Time{})
+		score += r.core.score(t.stop, present, t.test).Loss / probeLooks
 	}
-	t.losses[rung] = loss
-	return loss
+	if score = (score + lane.Curve.Last().TestLoss) / 2; lane.Diverged || math.IsNaN(score) {
+		score = math.Inf(1)
+	}
+	t.scores[rung] = score
+	return score
 }

@@ -123,12 +123,9 @@ func (p *Problem) small() bool { return p.TrainRows <= 2048 && p.TrainRows*p.Par
 // sample returns n of the training rows, or all if there are no more. It is the
 // same each time.
 func (p *Problem) sample(n int) []int32 {
-	if len(p.train.rows) <= n {
-		return p.train.rows
-	}
 	rows := make([]int32, len(p.train.rows))
 	shuffle(rows, p.train.rows, p.Spec.Seed, sampleStream)
-	return slices.Clone(rows[:n])
+	return slices.Clone(rows[:min(n, len(rows))])
 }
 
 // on returns the problem with other rows to train and test on.
@@ -145,8 +142,7 @@ func (p *Problem) on(train []int32, test subset) *Problem {
 // Validation returns the problem with every fifth training row, in a seeded
 // order and class by class, in place of the test rows.
 func (p *Problem) Validation() *Problem {
-	order := make([]int32, len(p.train.rows))
-	shuffle(order, p.train.rows, p.Spec.Seed, sampleStream)
+	order := p.sample(p.TrainRows)
 	if p.Task == dataset.Classification {
 		slices.SortStableFunc(order, func(a, b int32) int { return int(p.backend.target(a) - p.backend.target(b)) })
 	}

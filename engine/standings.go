@@ -14,13 +14,16 @@ type Standings struct {
 }
 
 // Standings sets the lanes that are on against the lowest training loss that
-// all have reached, leaving out those that diverged or made no progress. It
-// looks at the ends of epochs, which every race measures.
+// all have reached, leaving out those that diverged or made no progress. With
+// a budget in steps it looks at every measurement, and else at the ends of epochs.
 func (s Snapshot) Standings() Standings {
 	st := Standings{Reached: map[int]history.Point{}}
 	contenders := map[int]history.Series{}
 	for _, i := range s.Racing() {
 		results, lowest := s.Lanes[i].Results(), math.Inf(1)
+		if s.Budget.Clock == Steps {
+			results = s.Lanes[i].Curve
+		}
 		for _, point := range results {
 			lowest = min(lowest, point.TrainLoss)
 		}

@@ -10,6 +10,7 @@ import (
 	"descent/engine"
 	"descent/engine/history"
 	"descent/engine/store"
+	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
 )
@@ -21,7 +22,7 @@ type dashboard struct {
 	problem   *engine.Problem
 	saver     *store.Saver
 	saveError atomic.Pointer[error]
-	caption   Caption
+	caption   lesson.Caption
 	leave     func() screen // on q, unless nil
 
 	// What the frame being drawn is made from.
@@ -94,9 +95,11 @@ func (d *dashboard) update(msg tea.Msg) (screen, tea.Cmd) {
 // in the snapshot yet.
 func (d *dashboard) lane() int { return min(d.selected, len(d.now.Lanes)-1) }
 
-// stacked returns the lanes that are on, with the selected one last, on top.
+// stacked returns the lanes that are on, in the order to draw them: the calm over
+// the noisy, and the selected one on top.
 func (d *dashboard) stacked() []int {
 	lanes := d.now.Racing()
+	slices.SortStableFunc(lanes, func(a, b int) int { return d.now.Lanes[a].Batch() - d.now.Lanes[b].Batch() })
 	if i := slices.Index(lanes, d.lane()); i >= 0 {
 		lanes = append(slices.Delete(lanes, i, i+1), d.lane())
 	}

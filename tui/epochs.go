@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"descent/engine"
 	"descent/engine/history"
 	"descent/tui/look"
 )
@@ -21,7 +22,12 @@ const standingsExtra = 4
 
 // footOf is the number of epochs up to the foot of the table.
 func (d *dashboard) footOf(ends history.Series) int {
-	return sort.Search(len(ends), func(i int) bool { return ends[i].Epoch > d.epochsFoot })
+	foot := d.epochsFoot
+	// Off the epoch clock lanes are epochs apart, so the table follows the selected one.
+	if l := &d.now.Lanes[d.lane()]; foot == following && l.On && d.now.Clock != engine.Epochs {
+		foot = l.Epochs.Last().Epoch
+	}
+	return sort.Search(len(ends), func(i int) bool { return ends[i].Epoch > foot })
 }
 
 func (d *dashboard) scrollEpochs(by int) {
@@ -63,10 +69,10 @@ func (d *dashboard) epochsPane(width, height int) look.Pane {
 		first := max(0, min(len(lanes)-count, slices.Index(lanes, d.lane())-count+1))
 		nameWidth := (width-max(3, len(head), len(look.Count(int(ends.Last().Epoch)))))/count - 3
 		table := d.tables(lanes[first:first+count], nameWidth).EpochTable(ends, metric, head)
+		for i := range table[1:] {
+			table[1+i].Width = 7
+		}
 		if table.Width(0) <= width || count == 1 {
-			for i := range table[1:] {
-				table[1+i].Width = min(8, nameWidth+2)
-			}
 			if pane.Lines = table.Lines(d.theme, width); count < len(lanes) {
 				pane.Title += " · " + look.Count(count) + " of " + look.Count(len(lanes))
 			}

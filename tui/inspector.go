@@ -49,7 +49,7 @@ func (d *dashboard) stepPane(width, _ int) look.Pane {
 		}
 		return look.Pane{Title: d.tables(nil, 0).Name(d.lane(), width), Lines: []string{text}}
 	}
-	const labelWidth = 10
+	const labelWidth = 14
 	var lines []string
 	add := func(label, text string) {
 		lines = append(lines, " "+d.theme.Paint(look.Dim, look.Fit(label, labelWidth-1))+text)
@@ -58,10 +58,10 @@ func (d *dashboard) stepPane(width, _ int) look.Pane {
 		add("rows", drawnRows(in.Rows, d.problem.TrainRows, width-labelWidth))
 	}
 	add("gradient", gradientLine(in.Inspection, d.problem.TrainRows))
-	for i, line := range ruleLines(d.theme, in.Inspection, width-labelWidth) {
-		add([]string{"rule", ""}[min(i, 1)], line)
+	for _, line := range ruleLines(d.theme, in.Inspection, width-1) {
+		lines = append(lines, " "+line)
 	}
-	change := d.theme.Paint(look.Plain, "fell")
+	change := "fell"
 	if !(in.LossAfter <= in.LossBefore) {
 		change = d.theme.Paint(look.Alert, "rose")
 	} else if in.LossAfter == in.LossBefore {
@@ -131,7 +131,7 @@ func (d *dashboard) pullPane(width, height int) look.Pane {
 		return look.Pane{Title: "pulls"}
 	}
 	batch, truth := plot.Pen{Ink: look.LaneInk(in.lane), Mark: 'g'}, plot.Pen{Ink: look.Strong, Mark: 't'}
-	legend := []string{d.theme.Paint(batch.Ink, "g"), "t true g"}
+	legend := []string{d.theme.Paint(batch.Ink, "g") + " batch", "t true"}
 	if d.problem.Parameters != 2 {
 		sin, cos := math.Sincos(in.Angle() * math.Pi / 180)
 		size := floats.Norm(in.Gradient, 2)
@@ -157,7 +157,7 @@ func (d *dashboard) pullPane(width, height int) look.Pane {
 		legend = append(legend, d.theme.Paint(look.Accent, "v")+" velocity")
 	}
 	if in.LookAhead != nil {
-		from, legend[2] = plot.XY(in.LookAhead), d.theme.Paint(look.Accent, "v")+" look-ahead"
+		from, legend[2] = plot.XY(in.LookAhead), d.theme.Paint(look.Accent, "v")+" ahead"
 	}
 	g, t := along(from, eta, in.Gradient), along(from, eta, in.TrueGradient)
 	plane := plot.Square(d.theme, width, height, before, after, coasted, g, t)

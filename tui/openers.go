@@ -22,8 +22,8 @@ func Fresh(spec engine.Spec) Opener {
 	}
 }
 
-// Lesson runs the lesson of that name, or with none lists them.
-func (s Session) Lesson(ctx context.Context, name string) error {
+// Teach runs the lesson of that name, or with none lists them.
+func (s Session) Teach(ctx context.Context, name string) error {
 	if name == "" {
 		var entries [][2]string
 		for _, l := range lesson.All() {
@@ -36,7 +36,7 @@ func (s Session) Lesson(ctx context.Context, name string) error {
 		return err
 	}
 	l.Spec.Seed = engine.DefaultSeed
-	s.Open, s.Caption, s.Paused = Fresh(l.Spec), l.Caption, s.Paused || l.Paused
+	s.Open, s.Lesson, s.Paused = Fresh(l.Spec), l, s.Paused || l.Paused
 	return s.Run(ctx)
 }
 

@@ -28,10 +28,7 @@ func constants(in *engine.Inspection) string {
 		parts = append(parts, greek[key]+" = "+look.Short(*in.Spec.Field(key), 4))
 	}
 	if in.Spec.L2 > 0 {
-		parts = append(parts, "g includes "+look.Short(in.Spec.L2, 4)+" θ")
-	}
-	if len(in.Gradient) > 2 {
-		parts = append(parts, "‖ ‖ is a norm")
+		parts = append(parts, "g has "+look.Short(in.Spec.L2, 4)+" θ")
 	}
 	return strings.Join(parts, " · ")
 }
@@ -49,7 +46,9 @@ func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []stri
 	}
 	before, column := maps.Clone(values), 0
 	for _, equation := range o.Equation {
-		column = max(column, ansi.StringWidth(theme.Spell(equation))+2)
+		if strings.Contains(equation, "←") {
+			column = max(column, ansi.StringWidth(theme.Spell(equation))+2)
+		}
 	}
 	for _, equation := range o.Equation {
 		name, right, assigns := strings.Cut(equation, " ← ")
@@ -67,7 +66,7 @@ func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []stri
 				numbers = before[name] + " → " + after[name]
 			}
 		case in.LookAhead != nil:
-			numbers = vector(in.LookAhead)
+			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead)
 		}
 		lines = append(lines, theme.Paint(look.Strong, look.Fit(theme.Spell(equation), column))+numbers)
 	}

@@ -14,6 +14,7 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/store"
+	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
 )
@@ -48,15 +49,12 @@ func (o Output) note(lines ...string) {
 // An Opener prepares a race.
 type Opener func(context.Context, dataset.Progress) (*engine.Problem, engine.Snapshot, error)
 
-// A Caption says what to watch in a race.
-type Caption func(*engine.Problem, engine.Snapshot) string
-
 // A Session is one race, from its data to its results.
 type Session struct {
 	Output
 	Open     Opener
-	Caption  Caption // or nil
-	Headless bool    // even on a terminal
+	Lesson   lesson.Lesson // if it is one
+	Headless bool          // even on a terminal
 	Paused   bool
 	SavePath string
 	AutoSave bool // also without a screen or a path
@@ -124,7 +122,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		return o.err
 	}
 	detail, bar := engine.PerEpoch, newProgress()
-	if s.Caption != nil || !s.ForMachines() && o.race.Clock == engine.Steps {
+	if s.Lesson.Caption != nil || !s.ForMachines() && o.race.Budget.Clock == engine.Steps {
 		detail = engine.PerStep
 	}
 	var latest atomic.Pointer[engine.Snapshot]
@@ -148,9 +146,9 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 
 	return errors.Join(err, patiently(ctx, func() error {
 		err := s.results(end)
-		if s.Caption != nil && !s.ForMachines() && err == nil {
+		if s.Lesson.Caption != nil && !s.ForMachines() && err == nil {
 			page := s.Page()
-			err = page.Print(append([]string{""}, look.Wrap(s.Caption(o.problem, end), page.Width)...))
+			err = page.Print(append([]string{""}, look.Wrap(s.Lesson.Caption(o.problem, end), page.Width)...))
 		}
 		if path != "" {
 			s.note(savedLine(path))

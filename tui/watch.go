@@ -61,7 +61,10 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 		}
 		race.Paused = race.Paused || s.Paused
 		d := running.start(loading, p, race, saver)
-		d.caption = s.Caption
+		d.caption, d.selected = s.Lesson.Caption, max(d.selected, s.Lesson.Selected)
+		if s.Lesson.Distance {
+			d.metric = len(d.metrics()) - 1
+		}
 		return d, nil
 	}
 	showErr := show(ctx, keys, look.ThemeFor(os.Stdout, s.ASCII), first)

@@ -17,8 +17,13 @@ type Lesson struct {
 	Name, About string
 	Spec        engine.Spec
 	Paused      bool
-	Caption     func(*engine.Problem, engine.Snapshot) string
+	Selected    int  // lane
+	Distance    bool // to the optimum is the metric
+	Caption     Caption
 }
+
+// A Caption is two or three lines about a race as it stands.
+type Caption func(*engine.Problem, engine.Snapshot) string
 
 func budget(clock engine.Clock, amount float64) engine.Budget {
 	return engine.Budget{Clock: clock, Amount: amount}
@@ -32,10 +37,10 @@ func All() []Lesson {
 			Spec: engine.Spec{Problem: "sigmoid", Budget: budget(engine.Epochs, 30), Lanes: []string{"gd", "sgd", "gd,batch=8"}},
 		},
 		{
-			Name: "noise", About: "a larger batch is a better guess at the gradient, as 1/√B", Caption: noise(),
-			Spec: engine.Spec{Problem: "sigmoid-1024", Budget: budget(engine.Steps, 400), Lanes: []string{
-				"gd,batch=1,name=batch 1", "gd,batch=2,name=batch 2", "gd,batch=16,name=batch 16",
-				"gd,batch=32,name=batch 32", "gd,batch=64,name=batch 64", "gd",
+			Name: "noise", About: "a larger batch is a better guess at the gradient, as 1/√B", Caption: noise(), Selected: 5, Distance: true,
+			Spec: engine.Spec{Problem: "sigmoid-1024", Init: "0.8,-0.3", Budget: budget(engine.Steps, 150), Lanes: []string{
+				"gd,batch=1,name=B=1", "gd,batch=2,name=B=2", "gd,batch=16,name=B=16",
+				"gd,batch=32,name=B=32", "gd,batch=64,name=B=64", "gd",
 			}},
 		},
 		{
@@ -82,7 +87,7 @@ func steps(_ *engine.Problem, s engine.Snapshot) string {
 		list(lanes, func(l *engine.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
 }
 
-func noise() func(*engine.Problem, engine.Snapshot) string {
+func noise() Caption {
 	var once sync.Once
 	var text string
 	return func(p *engine.Problem, s engine.Snapshot) string {

@@ -17,8 +17,13 @@ func Loss(x float64) string {
 	if math.IsNaN(x) {
 		return Absent
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.4g", x), ".")
+	if x != 0 && math.Abs(x) < 0.99995e-3 {
+		return tidyExponent.Replace(fmt.Sprintf("%.3e", x))
+	}
+	return tidyExponent.Replace(strings.TrimSuffix(fmt.Sprintf("%#.4g", x), "."))
 }
+
+var tidyExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // Short has at most so many significant digits, and no padding.
 func Short(x float64, digits int) string {
@@ -26,10 +31,13 @@ func Short(x float64, digits int) string {
 		return Absent
 	}
 	x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
-	if size := math.Abs(x); size == 0 || size >= 1e-4 && size < 1e6 {
-		return strconv.FormatFloat(x+0, 'f', -1, 64)
+	if x == 0 {
+		return "0"
 	}
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(x, 'e', -1, 64))
+	if size := math.Abs(x); size >= 1e-4 && size < 1e6 {
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+	return tidyExponent.Replace(strconv.FormatFloat(x, 'e', -1, 64))
 }
 
 // Count has commas between its thousands.

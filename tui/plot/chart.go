@@ -87,7 +87,7 @@ func (c Chart) Draw(theme look.Theme, width, height int) []string {
 	all := make([][]float64, len(c.Curves))
 	for i, curve := range c.Curves {
 		all[i] = c.thin(curve, columns)
-		a.trace(all[i], curve.Ink)
+		a.trace(all[i], curve)
 	}
 	for i := len(c.Curves) - 1; i >= 0; i-- {
 		c.annotate(a, c.Curves[i], i, all[i], func(share float64) int { return rowOf(max(0, min(1, share)), a.rows) })
@@ -141,7 +141,7 @@ const spikeShare = 0.1
 
 // trace draws heights with asciigraph. Given whole rows in a fixed range, it
 // neither rescales nor resamples them.
-func (a area) trace(heights []float64, ink look.Ink) {
+func (a area) trace(heights []float64, curve Curve) {
 	if len(heights) < 2 {
 		return
 	}
@@ -155,8 +155,11 @@ func (a area) trace(heights []float64, ink look.Ink) {
 	const margin = 3 // its own axis
 	for row, line := range strings.Split(graph, "\n") {
 		for column, glyph := range []rune(line)[margin:] {
+			if a.theme.ASCII && glyph != ' ' && glyph != '│' { // its corners would be clutter
+				glyph = curve.Mark
+			}
 			if glyph != ' ' {
-				a.put(a.left+column, row, glyph, ink)
+				a.put(a.left+column, row, glyph, curve.Ink)
 			}
 		}
 	}

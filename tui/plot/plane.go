@@ -95,7 +95,7 @@ func (p Plane) Shade(values []float64) {
 		if at := p.cell(i); p.theme.Shaded() {
 			at.shade = shade
 		} else if shade > 2 && shade%2 == 1 { // bands, as on a contour map
-			at.glyph, at.ink = '·', look.Faint
+			at.glyph, at.ink = '∙', look.Faint
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (p Plane) Shade(values []float64) {
 // pattern for where there is no colour.
 func (p Plane) Tint(classes []float64) {
 	for i, class := range classes {
-		at, patterns := p.cell(i), []rune("·,'`:")
+		at, patterns := p.cell(i), []rune("∙,'`:")
 		if p.theme.Shaded() {
 			at.shade = 1 + int(class)*5%look.Shades
 			continue
@@ -196,10 +196,15 @@ func (p Plane) Put(point XY, pen Pen) {
 	}
 }
 
-// Label writes a sign at a point, or beside it if another is there.
+// Label writes a sign at a point, or next to it if another is there. In a crowd
+// it is left out, as further away it would mislead.
 func (p Plane) Label(point XY, pen Pen) {
-	if x, y, ok := p.cellOf(point); ok {
-		p.label(x, y, p.left, pen.Mark, pen.Ink)
+	x, y, ok := p.cellOf(point)
+	for _, x := range []int{x, x - 1, x + 1} {
+		if ok && x >= p.left && x < p.width && !p.at(x, y).label {
+			p.label(x, y, x, pen.Mark, pen.Ink)
+			return
+		}
 	}
 }
 

@@ -45,11 +45,8 @@ type Tables struct {
 func (t Tables) Name(lane, width int) string {
 	l, gap := &t.Lanes[lane], " "
 	name := l.Spec.Name
-	if ansi.StringWidth(name) > width {
-		name = strings.TrimPrefix(name, t.BatchKind(l.Spec.Batch)+" ")
-		if !strings.HasPrefix(l.Spec.Name, name) && strings.HasPrefix(name, "#") {
-			name = l.Spec.Name
-		}
+	if rest, ok := strings.CutPrefix(name, t.BatchKind(l.Spec.Batch)+" "); ok && ansi.StringWidth(name) > width {
+		name = rest
 	}
 	if lane == t.Selected {
 		gap = "▸"

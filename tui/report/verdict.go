@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func Verdict(st tune.State) (lines [][2]string) {
 		add("rates", "no other that was tried does as well")
 	}
 	if slices.ContainsFunc(ranking[1:], func(f tune.Finalist) bool { return f.Tied }) {
-		add("a tie", "the next can't be told from it; of those that tie, it trained furthest")
+		add("a tie", "with those below, within the noise; it trained furthest of them")
 	}
 	for _, f := range ranking[1:] {
 		label := "behind"
@@ -83,8 +84,8 @@ func replay(st tune.State, s engine.LaneSpec) string {
 
 func spread(f tune.Finalist) string {
 	text := look.Loss(f.Loss)
-	if f.Runs > 1 {
-		text += fmt.Sprintf(" ± %s on %d seeds", look.Short(f.Spread, 2), f.Runs)
+	if f.Runs > 1 && f.Loss > 0 { // a spread of rounding errors is none
+		text += fmt.Sprintf(" ± %s on %d seeds", look.Short(math.Round(f.Spread/f.Loss*1e6)*f.Loss/1e6, 2), f.Runs)
 	}
 	if f.Failures > 0 {
 		text += fmt.Sprintf(", of which %d diverged", f.Failures)
