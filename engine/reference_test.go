@@ -90,6 +90,9 @@ func TestLanesMatchPyTorch(t *testing.T) {
 }
 
 func TestMNISTPCAMatchesNumPy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long")
+	}
 	var reference map[string][]struct {
 		Epoch     int
 		TrainLoss float64 `json:"train_loss"`
@@ -149,7 +152,7 @@ func TestNoBuiltinLaneDiverges(t *testing.T) {
 	for _, b := range engine.Builtins {
 		spec := engine.Spec{Problem: b.Name, Seed: engine.DefaultSeed}
 		if b.Name == "mnist" || b.Name == "mnist-pca" {
-			if spec.Budget = epochs(3); kernel.Current() == kernel.Plain {
+			if spec.Budget = epochs(3); testing.Short() || kernel.Current() == kernel.Plain {
 				continue
 			}
 		}

@@ -145,13 +145,14 @@ func show(ctx context.Context, keys *os.File, theme look.Theme, first screen) er
 	}
 	program := tea.NewProgram(&app{screen: first, theme: theme},
 		tea.WithInput(keys), tea.WithColorProfile(theme.Profile), tea.WithoutSignalHandler())
-	done := make(chan error, 1)
+	var err error
+	done := make(chan struct{})
 	go func() {
-		_, err := program.Run()
-		done <- err
+		defer close(done)
+		_, err = program.Run()
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		if err != nil && !isTerminal(keys) {
 			return ErrInterrupted
 		}

@@ -84,7 +84,7 @@ func drawnRows(rows []int32, of, width int) string {
 		return "all " + look.Count(of)
 	}
 	text := look.Count(len(rows)) + " of " + look.Count(of) + ":"
-	for _, row := range rows[:min(len(rows), width)] {
+	for _, row := range rows[:min(len(rows), max(0, width))] {
 		text += fmt.Sprint(" #", row+1)
 	}
 	return text

@@ -35,7 +35,6 @@ func (s Session) Teach(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	l.Spec.Seed = engine.DefaultSeed
 	s.Open, s.Lesson, s.Paused = Fresh(l.Spec), l, s.Paused || l.Paused
 	return s.Run(ctx)
 }

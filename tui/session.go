@@ -166,10 +166,14 @@ func patiently(ctx context.Context, write func() error) error {
 	if !isTerminal(os.Stdout) {
 		return write()
 	}
-	done := make(chan error, 1)
-	go func() { done <- write() }()
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		err = write()
+	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return err
 	case <-ctx.Done():
 		briefly(func() { <-done })

@@ -3,7 +3,6 @@ package lesson
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"sync"
 
@@ -31,7 +30,7 @@ func budget(clock engine.Clock, amount float64) engine.Budget {
 
 // All returns the lessons in teaching order.
 func All() []Lesson {
-	return []Lesson{
+	all := []Lesson{
 		{
 			Name: "steps", About: "an epoch is 1, N or N/B updates, and what that means on a plateau", Paused: true, Caption: steps,
 			Spec: engine.Spec{Problem: "sigmoid", Budget: budget(engine.Epochs, 30), Lanes: []string{"gd", "sgd", "gd,batch=8"}},
@@ -56,6 +55,10 @@ func All() []Lesson {
 			}},
 		},
 	}
+	for i := range all {
+		all[i].Spec.Seed = engine.DefaultSeed
+	}
+	return all
 }
 
 // Named returns the lesson of that name.
@@ -80,8 +83,8 @@ func list(lanes []engine.Lane, figure func(*engine.Lane) string) string {
 
 func steps(_ *engine.Problem, s engine.Snapshot) string {
 	lanes := s.Lanes[:3]
-	return fmt.Sprintf("One epoch is %s updates. On a plateau each update is tiny, so the lane with the most leaves first. "+
-		"After %s steps the losses are %s. Press e for an epoch, n for one update, space to run.",
+	return fmt.Sprintf("One epoch is %s updates. On a plateau each is tiny, so the lane with the most leaves first. "+
+		"After %s steps the losses are %s. Press e for an epoch, n for a step, space to run.",
 		list(lanes, func(l *engine.Lane) string { return look.Count(l.StepsPerEpoch()) }),
 		list(lanes, func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
 		list(lanes, func(l *engine.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
@@ -107,22 +110,22 @@ const (
 	momentumSteps = 200
 )
 
-// Overshoot is the furthest that a path gets from where it ends, after first
-// passing it: the length of its U-turn.
-func Overshoot(path history.Series) (furthest float64) {
+// overshoot is how far a path has been beyond where it now is, in w: the
+// length of its U-turn.
+func overshoot(path history.Series) (furthest float64) {
 	for _, point := range path {
 		furthest = max(furthest, point.At[0]-path.Last().At[0])
 	}
-	return math.Abs(furthest)
+	return furthest
 }
 
 func momentum(_ *engine.Problem, s engine.Snapshot) string {
 	lanes := s.Lanes[:3]
 	step := min(plateauSteps, lanes[0].Now.Step, lanes[1].Now.Step, lanes[2].Now.Step)
 	return fmt.Sprintf("After %d stochastic steps the losses are %s: plain descent is still on the plateau. "+
-		"Momentum overshoots and turns back by %.2f in w; Nesterov looks ahead, and turns by %.2f. Press b, then i, to see why.",
+		"Momentum overshoots w by %.2f; Nesterov looks ahead, so only by %.2f. Press j, then i, to see why.",
 		step, list(lanes, func(l *engine.Lane) string { return look.Loss(l.Curve.Until(step).Last().TrainLoss) }),
-		Overshoot(lanes[1].Curve), Overshoot(lanes[2].Curve))
+		overshoot(lanes[1].Curve), overshoot(lanes[2].Curve))
 }
 
 const equalEpochs = 10
@@ -131,8 +134,8 @@ func budgets(_ *engine.Problem, s engine.Snapshot) string {
 	wrong := func(l *engine.Lane) string { return look.Percent(l.Curve.Last().TestError) }
 	level := []engine.Lane{s.Lanes[0], s.Lanes[2], s.Lanes[3]}
 	epoch := min(equalEpochs, len(level[0].Epochs)-1, len(level[1].Epochs)-1, len(level[2].Epochs)-1)
-	return fmt.Sprintf("500 stochastic steps look hopeless: %s wrong, beside %s for 200 full epochs and %s for 50 mini-batch. "+
-		"After %d epochs each, lanes 1, 3 and 4 agree at %s, but took %s. Press x twice to see that.",
+	return fmt.Sprintf("500 stochastic steps look hopeless: %s wrong, against %s for full and %s for mini-batch. "+
+		"After %d epochs each, lanes 1, 3 and 4 agree at %s, but took %s: press x twice.",
 		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), epoch,
 		list(level, func(l *engine.Lane) string { return look.Percent(l.Epochs[epoch].TestError) }),
 		list(level, func(l *engine.Lane) string { return look.Seconds(l.Epochs[epoch].Seconds) }))

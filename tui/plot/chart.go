@@ -177,12 +177,12 @@ func (c Chart) annotate(a area, curve Curve, index int, heights []float64, rowOf
 		}
 	}
 	for column := 1; column <= end; column++ {
-		switch {
+		switch at := a.at(a.left+column, rowOf(heights[column])); {
 		case heights[column] > 1.001 && heights[column-1] <= 1.001:
 			sign(column, '↑')
 		case heights[column] < -0.001 && heights[column-1] >= -0.001:
 			sign(column, '↓')
-		case !a.theme.Coloured() && (column+4*index)%12 == 6 && a.at(a.left+column, rowOf(heights[column])).ink == curve.Ink:
+		case !a.theme.Coloured() && (column+3*index)%9 == 6 && at.ink == curve.Ink && at.glyph == '─':
 			sign(column, curve.Mark)
 		}
 	}

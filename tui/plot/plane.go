@@ -160,12 +160,12 @@ func (p Plane) Path(n int, at func(i int) XY, pen Pen) {
 			from = to
 		}
 		// A line to somewhere far away is only followed across the plane.
-		length := max(math.Abs(to[0]-from[0]), math.Abs(to[1]-from[1]))
-		if !p.inside(from) {
+		switch length := max(math.Abs(to[0]-from[0]), math.Abs(to[1]-from[1])); {
+		case !p.inside(from):
 			p.line(to, from, length, pen)
-		} else if length >= 0.5 || i == 0 {
+		case length >= 0.5 || i == 0:
 			p.line(from, to, length, pen)
-		} else {
+		default:
 			continue
 		}
 		from = to

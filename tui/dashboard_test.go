@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
+
+	"descent/engine"
+	"descent/tui/look"
+)
+
+func open(t *testing.T, spec engine.Spec) *dashboard {
+	p, from, err := Fresh(spec)(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	from.Paused, from.Speed = true, engine.FullSpeed
+	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	t.Cleanup(func() { race.Stop() })
+	return newDashboard(t.Context(), race, nil)
+}
+
+// finish does a command's work, and takes in its outcomes.
+func finish(cmd tea.Cmd) {
+	if cmd == nil {
+		return
+	}
+	switch msg := cmd().(type) {
+	case tea.BatchMsg:
+		for _, cmd := range msg {
+			finish(cmd)
+		}
+	case outcome:
+		msg()
+	}
+}
+
+func press(d *dashboard, keys string) {
+	for _, key := range keys {
+		msg := tea.KeyPressMsg{Code: key}
+		if key > ' ' {
+			msg.Text = string(key)
+		}
+		d.update(msg)
+	}
+}
+
+func view(d *dashboard, theme look.Theme, width, height int) []string {
+	_, work := d.draw(theme, width, height)
+	finish(work)
+	lines, work := d.draw(theme, width, height)
+	finish(work)
+	return lines
+}
+
+func TestAnyKeysAtAnySize(t *testing.T) {
+	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvf\t\tz\x1b?a"
+	for seed, spec := range []engine.Spec{
+		{}, {Problem: "two-points", Budget: engine.Budget{Clock: engine.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"gd,lr=1e300", "adam,name=日本語の名前"}},
+		{Problem: "spiral", Model: "mlp:4", Budget: engine.Budget{Clock: engine.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: engine.Budget{Clock: engine.Epochs}},
+	} {
+		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), open(t, spec)
+		for range 250 {
+			key := keys[rng.IntN(len(keys))]
+			if press(d, string(key)); key == 'a' {
+				press(d, "nadam,lr=3\r")
+			}
+			d.race.Flush()
+			theme := look.Theme{Profile: []colorprofile.Profile{colorprofile.ASCII, colorprofile.ANSI256}[rng.IntN(2)], ASCII: rng.IntN(4) == 0}
+			width, height := 1+rng.IntN(1+rng.IntN(170)), 1+rng.IntN(1+rng.IntN(60))
+			lines := view(d, theme, width, height)
+			for _, line := range lines {
+				if width >= 20 && height >= 4 && (len(lines) != height || ansi.StringWidth(theme.Spell(line)) > width) {
+					t.Fatalf("%s at %d×%d:\n%s", spec.Problem, width, height, strings.Join(lines, "\n"))
+				}
+			}
+		}
+	}
+}
+
+func TestWhatKeysShow(t *testing.T) {
+	for _, c := range []struct{ problem, keys, want string }{
+		{"sigmoid", "eex", "train loss by step · log"},
+		{"sigmoid", "eey", "train loss by epoch · linear"},
+		{"sigmoid", "eem", "lowest possible loss: 0.005742"},
+		{"sigmoid", "eee]ee", "▲"},
+		{"sigmoid", "456789ccc", "lanes 4-12 of 12"},
+		{"sigmoid", strings.Repeat("e", 20) + "\t\t\tkkk", "↓ 3 more"},
+		{"spiral", "e", "test error"},
+		{"spiral", "ef", "fit of 1▸full"},
+		{"ravine", "]]]]] ", "1 diverged at step"},
+	} {
+		d := open(t, engine.Spec{Problem: c.problem, Seed: engine.DefaultSeed})
+		for _, key := range c.keys {
+			view(d, look.Theme{}, 80, 24)
+			press(d, string(key))
+			d.race.Rest()
+		}
+		if got := strings.Join(view(d, look.Theme{}, 80, 24), "\n"); !strings.Contains(got, c.want) {
+			t.Errorf("%q on %s shows no %q:\n%s", c.keys, c.problem, c.want, got)
+		}
+	}
+}
+
+func TestFramesWaitForTheTerminal(t *testing.T) {
+	var l link
+	now := time.Unix(1000, 0)
+	frame := func() (asked bool) {
+		now = l.due(now)
+		l.drawn = now
+		return l.sent(now)
+	}
+	l.drawn = now
+	if !frame() || frame() || l.due(now) != now.Add(frameTime) {
+		t.Error("a terminal that never answers should be asked once, and not waited for")
+	}
+	if l.answered(); !frame() || l.due(now) != now.Add(answerTimeout) {
+		t.Error("one that answers should be waited for")
+	}
+	if l.prompted(now); l.due(now) != now.Add(eagerFrameTime) {
+		t.Error("a key's effect shouldn't wait")
+	}
+}

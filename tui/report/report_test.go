@@ -1,0 +1,40 @@
+package report
+
+import (
+	"testing"
+
+	"descent/engine"
+	"descent/engine/dataset"
+)
+
+func lane(t *testing.T, text string) engine.LaneSpec {
+	s, err := engine.ParseLane(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestTorchLines(t *testing.T) {
+	for text, want := range map[string]string{
+		"gd,lr=0.1,l2=0.01":       "SGD(model.parameters(), lr=0.1, weight_decay=0.01)",
+		"nesterov,lr=2e-5":        "SGD(model.parameters(), lr=2e-05, momentum=0.9, nesterov=True)",
+		"rmsprop,lr=0.01,rho=0.9": "RMSprop(model.parameters(), lr=0.01, alpha=0.9, eps=1e-08)",
+		"adamw,lr=0.001":          "AdamW(model.parameters(), lr=0.001, betas=(0.9, 0.999), eps=1e-08, weight_decay=0.01)",
+	} {
+		if got := Torch(lane(t, text)); got != "torch.optim."+want {
+			t.Errorf("%s gives %s", text, got)
+		}
+	}
+}
+
+func TestACommandIsSafeToPaste(t *testing.T) {
+	setup := &engine.Setup{TrainRows: 100, Given: engine.Spec{
+		Problem: "my $data.csv", Seed: 3, Init: "-1,2", Budget: engine.Budget{Clock: engine.Time, Amount: 1.5},
+		File: dataset.Options{Target: "it's", Holdout: new(0.0)},
+	}}
+	want := `descent 'my $data.csv' --target 'it'"'"'s' --init=-1,2 --holdout 0 --seed 3 --time 1.5s -l 'adam,batch=4,lr=0.1,beta1=0.5,name=a;b'`
+	if got := Command(setup, lane(t, "adam,batch=4,lr=0.1,beta1=0.5,name=a;b")); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
