@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -77,6 +78,7 @@ type specFlags struct {
 
 	Target        string   `group:"Data files" placeholder:"COL" help:"What to predict: a name, a number from 1, or an .npz array."`
 	Drop          []string `group:"Data files" placeholder:"COL" help:"Columns to leave out."`
+	Keep          []string `group:"Data files" placeholder:"COL" help:"Columns to use although they look like identifiers or names."`
 	Labels        string   `group:"Data files" placeholder:"FILE" help:"Targets kept in a file of their own."`
 	Task          string   `group:"Data files" placeholder:"TASK" suggest:"regression classification" help:"regression or classification."`
 	Holdout       *float64 `group:"Data files" placeholder:"0.2" help:"The share of rows to test on."`
@@ -90,7 +92,7 @@ func (f specFlags) spec(problem string) engine.Spec {
 		Problem: problem, Lanes: f.Lane, Budget: f.budget(), Seed: f.Seed, Init: f.Init, Reduction: f.Reduction,
 		NoShuffle: f.NoShuffle, Model: f.Model, Activation: f.Activation, Precision: f.Precision,
 		File: dataset.Options{
-			Target: f.Target, Drop: f.Drop, Labels: f.Labels, Test: f.Test, Task: dataset.Task(f.Task),
+			Target: f.Target, Drop: f.Drop, Keep: f.Keep, Labels: f.Labels, Test: f.Test, Task: dataset.Task(f.Task),
 			Holdout: f.Holdout, NoStandardize: f.NoStandardize, PCA: f.PCA,
 		},
 	}
@@ -188,6 +190,13 @@ func version() string {
 	return "0.1.0"
 }
 
+// rawString keeps a path's bytes, where kong would mend those that aren't UTF-8.
+func rawString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	target.SetString(fmt.Sprint(token.Value))
+	return err
+}
+
 // help gives the default command's flags at the top too, as it needs no name.
 func help(options kong.HelpOptions, ctx *kong.Context) error {
 	if root := ctx.Model.Node; ctx.Selected() == nil || ctx.Selected() == root.DefaultCmd {
@@ -212,7 +221,7 @@ func untilSignal() context.Context {
 func main() {
 	var c cli
 	parser := kong.Must(&c, kong.Name("descent"), kong.Description(about), kong.WithHyphenPrefixedParameters(true),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Help(help),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Help(help), kong.KindMapper(reflect.String, kong.MapperFunc(rawString)),
 		kong.BindTo(untilSignal(), (*context.Context)(nil)), kong.Vars{
 			"version":    "descent " + version(),
 			"seed":       fmt.Sprint(engine.DefaultSeed),
@@ -226,9 +235,13 @@ func main() {
 		}
 		return
 	}
-	command, err := parser.Parse(os.Args[1:])
+	args := os.Args[1:]
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	command, err := parser.Parse(args)
 	if err != nil {
-		err = engine.SpecError(err.Error() + " (descent --help lists what is allowed)")
+		err = engine.SpecError(err.Error() + " (descent --help lists the commands and flags)")
 	} else {
 		err = command.Run(&c)
 	}

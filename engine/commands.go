@@ -11,6 +11,7 @@ import (
 type Command struct {
 	pauses bool // as soon as its turn comes
 	needs  need
+	haste  haste
 	apply  func(*coordinator)
 }
 
@@ -24,9 +25,19 @@ const (
 	settled         // and none has work to do
 )
 
+// haste says what a command does about slow single steps ahead of it.
+type haste int
+
+const (
+	waits haste = iota
+	overtakes
+	cancels
+	isStep
+)
+
 // TogglePause pauses or resumes.
 func TogglePause() Command {
-	return Command{needs: stepsTaken, apply: func(c *coordinator) { c.Paused = !c.Paused }}
+	return Command{needs: stepsTaken, haste: cancels, apply: func(c *coordinator) { c.Paused = !c.Paused }}
 }
 
 // Pause pauses, or leaves paused.
@@ -48,7 +59,7 @@ func StepBack() Command {
 }
 
 func stepAll(aim func(l *Lane, goal *limit)) Command {
-	return Command{pauses: true, needs: settled, apply: func(c *coordinator) {
+	return Command{pauses: true, needs: settled, haste: isStep, apply: func(c *coordinator) {
 		for _, i := range c.Racing() {
 			goal := noLimit
 			aim(&c.Lanes[i], &goal)
@@ -67,13 +78,23 @@ func onLane(index int, needs need, change func(c *coordinator, l *Lane)) Command
 
 // Toggle switches a lane on or off.
 func Toggle(lane int) Command {
-	return onLane(lane, stepsTaken, func(_ *coordinator, l *Lane) { l.On = !l.On })
+	toggle := onLane(lane, stepsTaken, func(c *coordinator, l *Lane) {
+		if l.On, c.posts[lane].goal = !l.On, nil; l.On {
+			c.join(lane)
+		}
+	})
+	toggle.haste = overtakes
+	return toggle
 }
 
 // ScaleRate doubles a lane's rate so many times, or halves it, from now on.
 func ScaleRate(lane, doublings int) Command {
 	return onLane(lane, idle, func(_ *coordinator, l *Lane) {
-		l.edit(func(e *Edit) { e.Factor = min(0x1p60, max(0x1p-60, math.Ldexp(e.Factor, doublings))) })
+		l.edit(func(e *Edit) {
+			if factor := math.Ldexp(e.Factor, doublings); factor >= 0x1p-200 && factor <= 0x1p200 && !math.IsInf(factor*l.Spec.Rate, 0) {
+				e.Factor = factor
+			}
+		})
 	})
 }
 
@@ -119,6 +140,7 @@ func (s Snapshot) Add(text string) (Command, error) {
 		if specs = append(specs, spec); len(specs) <= MaxLanes {
 			c.nameLanes(specs)
 			c.addLane(c.freshLane(specs[len(specs)-1]))
+			c.join(len(specs) - 1)
 		}
 	}}, err
 }
@@ -131,7 +153,7 @@ func (c *coordinator) freshLane(s LaneSpec) Lane {
 
 // Restart takes every lane back to step 0, with its present rate and batch size.
 func Restart() Command {
-	return Command{needs: idle, apply: func(c *coordinator) {
+	return Command{needs: idle, haste: cancels, apply: func(c *coordinator) {
 		for i, old := range c.Lanes {
 			l := c.freshLane(old.Current())
 			l.On, l.AutoRate = old.On, old.AutoRate && (!old.Spec.HasRate() || l.Spec.Rate == old.Spec.Rate)
@@ -143,7 +165,7 @@ func Restart() Command {
 
 // NextClock moves to the next of the Clocks.
 func NextClock() Command {
-	return Command{needs: stepsTaken, apply: func(c *coordinator) {
+	return Command{needs: stepsTaken, haste: overtakes, apply: func(c *coordinator) {
 		c.Clock = Clocks[(slices.Index(Clocks, c.Clock)+1)%len(Clocks)]
 		c.level()
 	}}
@@ -151,5 +173,5 @@ func NextClock() Command {
 
 // ChangeSpeed doubles the pace so many times, or halves it.
 func ChangeSpeed(doublings int) Command {
-	return Command{apply: func(c *coordinator) { c.Speed = min(FullSpeed, max(SlowestSpeed, c.Speed+doublings)) }}
+	return Command{haste: overtakes, apply: func(c *coordinator) { c.Speed = min(FullSpeed, max(SlowestSpeed, c.Speed+doublings)) }}
 }

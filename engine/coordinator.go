@@ -4,13 +4,16 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"descent/engine/history"
 )
 
 const (
 	pacedSeconds = 20
 	paceTick     = 50 * time.Millisecond
-	leadSeconds  = 0.04 // of the slowest lane's work, by which others may be ahead
-	stopGrace    = time.Second
+	leadSeconds  = 0.04                   // of the slowest lane's work, by which others may be ahead
+	patience     = 300 * time.Millisecond // with single steps, when other commands wait
+	stopGrace    = patience + time.Second
 )
 
 // The coordinator owns a race's state. Only its goroutine touches it.
@@ -24,8 +27,9 @@ type coordinator struct {
 	abandon chan struct{}
 
 	pending  []Command
-	allowed  float64 // how far the pace lets the horizon go
-	stepped  bool    // lanes are leaving the horizon behind, on a key's word
+	applied  time.Time // when the queue last moved
+	allowed  float64   // how far the pace lets the horizon go
+	stepped  bool      // lanes are leaving the horizon behind, on a key's word
 	stopping bool
 }
 
@@ -33,21 +37,9 @@ type coordinator struct {
 type post struct {
 	orders   chan order
 	busy     bool
+	joining  bool    // it is catching up, and holds no one back
 	goal     *limit  // set by a key, in place of the horizon
 	stepWall float64 // seconds that a step has lately taken, measuring included
-}
-
-// An order is a little work for a lane.
-type order struct {
-	lane   Lane
-	limit  limit // behind the lane, to rewind it
-	settle bool
-}
-
-type report struct {
-	index    int
-	lane     Lane
-	stepWall float64
 }
 
 func newCoordinator(r *Race, from Snapshot, options Options) *coordinator {
@@ -120,56 +112,21 @@ func (c *coordinator) receive(r report) {
 	}
 }
 
-func (c *coordinator) applyCommands() {
-	c.pending = c.race.takeCommands(c.pending)
-	for c.clearGoals(); len(c.pending) > 0; c.clearGoals() {
-		next := c.pending[0]
-		c.Paused = c.Paused || next.pauses
-		if !c.meets(next.needs) {
-			return
-		}
-		c.pending = c.pending[1:]
-		next.apply(c)
-	}
-}
-
-// clearGoals forgets the goals that have been reached. After the last, the
-// horizon joins the hindmost lane, for lanes that are switched on to catch up to.
-func (c *coordinator) clearGoals() {
-	for i, p := range c.posts {
-		if l := &c.Lanes[i]; p.goal != nil && !p.busy && p.goal.Step >= l.Now.Step && !l.canStep(*p.goal) {
-			p.goal = nil
-		}
-	}
-	if c.stepped && !slices.ContainsFunc(c.posts, func(p *post) bool { return p.goal != nil }) {
-		c.stepped = false
-		c.level()
-	}
-}
-
-// level puts the horizon at the hindmost lane that has steps left, or else at the foremost.
+// level puts the horizon where the lanes are.
 func (c *coordinator) level() {
-	hindmost, foremost := math.Inf(1), 0.0
-	for _, i := range c.Racing() {
-		l := &c.Lanes[i]
-		if foremost = max(foremost, l.At(c.Clock)); !l.Done() {
-			hindmost = min(hindmost, l.At(c.Clock))
-		}
-	}
-	c.Horizon = min(hindmost, foremost)
+	c.Horizon = c.Rear(c.established())
 	c.allowed = c.Horizon
 }
 
-func (c *coordinator) meets(n need) bool {
-	if n >= stepsTaken && c.stepped {
-		return false
+// join has a lane catch up with the others.
+func (c *coordinator) join(lane int) {
+	if c.posts[lane].joining = true; !c.stepped {
+		c.Horizon = max(c.Horizon, c.Rear(c.established()))
 	}
-	for i, p := range c.posts {
-		if _, wanted := c.orderFor(i); n >= idle && p.busy || n >= settled && wanted {
-			return false
-		}
-	}
-	return n < settled || c.Paused || c.stopping || c.Over()
+}
+
+func (c *coordinator) established() []int {
+	return slices.DeleteFunc(c.Racing(), func(i int) bool { return c.posts[i].joining })
 }
 
 // moveHorizon lets the lanes go as far as the pace allows, and as the slowest
@@ -185,8 +142,8 @@ func (c *coordinator) moveHorizon() {
 			if wall := c.posts[i].stepWall; wall > 0 {
 				steps = max(2, leadSeconds/wall)
 			}
-			lead := map[Clock]float64{Epochs: steps * float64(l.Batch()) / float64(l.EpochRows), Steps: steps, Time: leadSeconds}
-			reach = min(reach, l.At(c.Clock)+lead[c.Clock]*(1+1e-6))
+			lead := history.Point{Step: int(steps), Epoch: steps * float64(l.Batch()) / float64(l.EpochRows), Seconds: leadSeconds}
+			reach = min(reach, l.At(c.Clock)+c.Clock.Of(lead)*(1+1e-6))
 		}
 	}
 	if c.paced() {
@@ -243,43 +200,5 @@ func (c *coordinator) snapshot() Snapshot {
 func (c *coordinator) publish() {
 	s := c.snapshot()
 	c.race.latest.Store(&s)
-	signal(c.race.changed)
-}
-
-// work is a lane's goroutine.
-func (p *Problem) work(index int, options Options, stop halt, orders <-chan order, reports chan<- report) {
-	var r *runner
-	for o := range orders {
-		p.cores.take()
-		l := o.lane
-		if r == nil {
-			r = p.newRunner(stop, l.Spec, options.Detail)
-		}
-		if !l.Spec.HasRate() {
-			l.Spec.Rate = p.chooseRate(stop, l.Spec)
-		}
-		began := time.Now()
-		if o.limit.Step < l.Now.Step {
-			r.rewind(&l, o.limit.Step)
-		} else {
-			// Each report copies the lane's state, so a large one reports less often.
-			slice := 10*time.Millisecond + time.Duration(20*l.Now.Values.Bytes())
-			if !options.Watched {
-				slice += 40 * time.Millisecond
-			}
-			r.advance(&l, o.limit, began.Add(slice))
-		}
-		done := report{index: index}
-		if taken := l.Now.Step - o.lane.Now.Step; taken > 0 {
-			done.stepWall = time.Since(began).Seconds() / float64(taken)
-		}
-		if o.settle && !l.canStep(o.limit) {
-			r.settle(&l)
-		} else if options.Watched {
-			r.refresh(&l)
-		}
-		p.cores.release()
-		done.lane = l
-		reports <- done
-	}
+	c.race.changed.Raise()
 }

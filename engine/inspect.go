@@ -44,7 +44,7 @@ func (p *Problem) Inspect(ctx context.Context, l Lane) *Inspection {
 		return nil
 	}
 	r, sample := p.newRunner(ctx.Done(), l.Spec, AtEnd), subset{rows: p.sample(gaugeRows)}
-	if p.small() {
+	if p.Small() {
 		sample = p.train
 	}
 	edit, _ := l.editAt(step - 1)

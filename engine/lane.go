@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"descent/engine/history"
 )
@@ -14,6 +15,7 @@ type Lane struct {
 	AutoRate bool     // the rate comes from a probe
 	On       bool
 	Diverged bool // at its present step
+	rescuing bool // it was edited while diverged, so the edit goes back with it
 
 	EpochRows int // rows in an epoch; 1 for a surface
 	Budget    Budget
@@ -71,9 +73,9 @@ func (l *Lane) edit(change func(*Edit)) {
 		kept++
 	}
 	change(&e)
-	l.Edits = slices.Clip(l.Edits[:kept])
-	if e.Step, e.Span = l.Edits[kept-1].Step, l.Budget.Amount; e != l.Edits[kept-1] {
-		e.Step = step
+	e.Step, e.Span = step, l.Budget.Amount
+	l.Edits, l.rescuing = slices.Clip(l.Edits[:kept]), l.rescuing || l.Diverged
+	if last := l.Edits[kept-1]; e.Factor != last.Factor || e.Batch != last.Batch || e.Span != last.Span {
 		l.Edits = append(l.Edits, e)
 	}
 }
@@ -82,12 +84,18 @@ func (l *Lane) edit(change func(*Edit)) {
 func (l *Lane) Current() LaneSpec {
 	s := l.Spec
 	e, _ := l.editAt(l.Now.Step)
+	if rest, ok := strings.CutPrefix(s.Name, batchKind(s.Batch, l.EpochRows)); ok && e.Batch != s.Batch {
+		s.Name = batchKind(e.Batch, l.EpochRows) + rest
+	}
 	s.Rate, s.Batch = s.Rate*e.Factor, e.Batch
 	return s
 }
 
 // Batch is the number of rows in a whole batch.
 func (l *Lane) Batch() int { return min(l.Current().Batch, l.EpochRows) }
+
+// BatchKind is what the lecture calls descent with the lane's batch size.
+func (l *Lane) BatchKind() string { return batchKind(l.Current().Batch, l.EpochRows) }
 
 // StepsPerEpoch is ⌈N/B⌉.
 func (l *Lane) StepsPerEpoch() int { return ceilDiv(l.EpochRows, l.Batch()) }

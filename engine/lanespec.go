@@ -173,12 +173,11 @@ func (p *Setup) fill(s LaneSpec) (LaneSpec, error) {
 	return s, nil
 }
 
-// BatchKind is what the lecture calls descent with that batch size.
-func (p *Setup) BatchKind(batch int) string {
+func batchKind(batch, rows int) string {
 	switch {
 	case batch == 1:
 		return "stochastic"
-	case batch == FullBatch || batch > p.TrainRows:
+	case batch > rows:
 		return "full"
 	}
 	return "mini-batch"
@@ -189,9 +188,9 @@ func (p *Setup) laneName(s LaneSpec) string {
 	case p.TrainRows == 0:
 		return s.Optimizer.Name
 	case s.Optimizer == &optim.GD:
-		return p.BatchKind(s.Batch)
+		return batchKind(s.Batch, p.TrainRows)
 	}
-	return p.BatchKind(s.Batch) + " " + s.Optimizer.Name
+	return batchKind(s.Batch, p.TrainRows) + " " + s.Optimizer.Name
 }
 
 // nameLanes names the lanes that have no name. Those that would share one are

@@ -75,7 +75,7 @@ func (s *Spec) fillFrom(recipe Spec) {
 func (l *loader) followRecipe() error {
 	b, s := l.builtin, &l.Spec
 	if !reflect.ValueOf(s.File).IsZero() {
-		return specErrorf("%s is built in; --target, --drop, --labels, --task, --holdout, --test, --no-standardize and --pca are for files", b.Name)
+		return specErrorf("%s is built in; --target, --holdout and the other flags of data files don't apply", b.Name)
 	}
 	if b.surface != nil && s.Model != "" {
 		return specErrorf("%s is a surface with no data, so it takes no --model", b.Name)

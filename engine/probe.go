@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"descent/engine/history"
 	"descent/engine/optim"
 )
 
@@ -85,15 +86,15 @@ func (t *probe) bestRung(noisy bool) int {
 	helps := func(rung int) bool { return t.score(rung) < t.start.TestLoss }
 	// Come down by decades until four have helped, then look round the best.
 	best, helpful := 0, 0
-	for rung := top; rung > -90 && helpful < 4 && !t.stop.closed(); rung -= 3 {
+	for rung := top; rung > -450 && helpful < 4 && !t.stop.closed(); rung -= 3 {
+		if score := t.score(rung); helpful == 0 && math.Abs(score-t.start.TestLoss) <= 1e-9*score && !math.IsInf(score, 0) {
+			return min(rung, RungOf(1e-3)) // nothing moves: the start is a minimum, or a plateau
+		}
 		if helps(rung) {
 			if helpful++; helpful == 1 || t.score(rung) < t.score(best) {
 				best = rung
 			}
 		}
-	}
-	if helpful == 0 { // the start is already a minimum
-		return RungOf(1e-3)
 	}
 	for _, rung := range []int{best + 2, best + 1, best - 1, best - 2} {
 		if rung <= top && t.score(rung) < t.score(best) {
@@ -108,20 +109,32 @@ func (t *probe) bestRung(noisy bool) int {
 }
 
 // score is half the mean loss along a trial, which rewards a quick and calm
-// descent, and half its last. It is +Inf if the trial diverged.
+// descent, and half its last. It is +Inf if the trial diverged or was erratic.
 func (t *probe) score(rung int) float64 {
 	if score, ok := t.scores[rung]; ok {
 		return score
 	}
 	t.spec.Rate = Rung(rung)
-	lane, r, score := t.newLane(t.spec), t.newRunner(t.stop, t.spec, AtEnd), 0.0
+	lane, r, score := t.newLane(t.spec), t.newRunner(t.stop, t.spec, PerEpoch), 0.0
 	for look := 1.0; look <= probeLooks && !lane.Diverged; look++ {
 		r.advance(&lane, lane.limitAt(epochs(t.Spec.Budget.Amount*look/probeLooks)), time.Time{})
 		score += r.core.score(t.stop, present, t.test).Loss / probeLooks
 	}
-	if score = (score + lane.Curve.Last().TestLoss) / 2; lane.Diverged || math.IsNaN(score) {
+	if score = (score + lane.Curve.Last().TestLoss) / 2; lane.Diverged || math.IsNaN(score) || t.erratic(lane.Epochs) {
 		score = math.Inf(1)
 	}
 	t.scores[rung] = score
 	return score
+}
+
+// erratic reports whether an epoch ended worse than the start; or, for plain
+// full-batch descent on a linear model, which need never climb, than the one before.
+func (t *probe) erratic(ends history.Series) bool {
+	steady := t.spec.Optimizer == &optim.GD && t.spec.Batch >= t.TrainRows && t.Spec.Model == "linear"
+	for i, end := range ends[1:] {
+		if end.TrainLoss > ends[0].TrainLoss || steady && end.TrainLoss > ends[i].TrainLoss*(1+1e-4) {
+			return true
+		}
+	}
+	return false
 }

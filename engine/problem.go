@@ -117,8 +117,8 @@ func (p *Problem) measure(stop halt, c core, mark int, at Position) history.Poin
 // blown reports whether a mean loss means that a lane has diverged.
 func (p *Problem) blown(loss float64) bool { return !(loss <= 1e9*max(1, p.start.TrainLoss)) }
 
-// small reports whether the loss is cheap enough to measure after every step.
-func (p *Problem) small() bool { return p.TrainRows <= 2048 && p.TrainRows*p.Parameters <= 1<<17 }
+// Small reports whether the loss is cheap enough to measure after every step.
+func (p *Setup) Small() bool { return p.TrainRows <= 2048 && p.TrainRows*p.Parameters <= 1<<17 }
 
 // sample returns n of the training rows, or all if there are no more. It is the
 // same each time.
@@ -139,16 +139,19 @@ func (p *Problem) on(train []int32, test subset) *Problem {
 	return &q
 }
 
-// Validation returns the problem with every fifth training row, in a seeded
-// order and class by class, in place of the test rows.
-func (p *Problem) Validation() *Problem {
+// Fifths is the number of ways that Validation can split the training rows.
+const Fifths = 5
+
+// Validation returns the problem with one fifth of the training rows, dealt in a
+// seeded order and class by class, in place of the test rows.
+func (p *Problem) Validation(fifth int) *Problem {
 	order := p.sample(p.TrainRows)
 	if p.Task == dataset.Classification {
 		slices.SortStableFunc(order, func(a, b int32) int { return int(p.backend.target(a) - p.backend.target(b)) })
 	}
 	var train, held []int32
 	for i, row := range order {
-		if i%5 == 4 {
+		if i%Fifths == fifth {
 			held = append(held, row)
 		} else {
 			train = append(train, row)
@@ -162,6 +165,9 @@ func (p *Problem) Validation() *Problem {
 // Reseeded returns the problem with the start values and shuffles of another
 // seed. The rows stay as they are.
 func (p *Problem) Reseeded(seed uint64) (*Problem, error) {
+	if seed == p.Spec.Seed {
+		return p, nil
+	}
 	q := *p
 	q.Spec.Seed = seed
 	return &q, q.begin()

@@ -15,6 +15,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"descent/engine/mailbox"
 )
 
 // Options say how a race is run. None of them changes a lane's values.
@@ -30,9 +32,9 @@ type Race struct {
 
 	mu      sync.Mutex
 	queue   []Command
-	wake    chan struct{}
+	wake    mailbox.Flag
 	latest  atomic.Pointer[Snapshot]
-	changed chan struct{}
+	changed mailbox.Flag
 	quit    context.CancelFunc
 	stopped chan struct{}
 }
@@ -40,7 +42,7 @@ type Race struct {
 // Start races on from a snapshot of p, such as its Lineup, until Stop.
 func (p *Problem) Start(from Snapshot, options Options) *Race {
 	ctx, quit := context.WithCancel(context.Background())
-	r := &Race{Problem: p, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1), quit: quit, stopped: make(chan struct{})}
+	r := &Race{Problem: p, wake: mailbox.New(), changed: mailbox.New(), quit: quit, stopped: make(chan struct{})}
 	c := newCoordinator(r, from, options)
 	c.publish()
 	go c.run(ctx.Done())
@@ -69,18 +71,18 @@ func (r *Race) Send(c Command) {
 	r.mu.Lock()
 	r.queue = append(r.queue, c)
 	r.mu.Unlock()
-	signal(r.wake)
+	r.wake.Raise()
 }
 
-// Flush waits until the commands sent so far have been carried out.
-func (r *Race) Flush() Snapshot { return r.await(stepsTaken) }
+// Flush waits until the commands sent so far have been carried out, but for slow steps.
+func (r *Race) Flush() Snapshot { return r.await(stepsTaken, overtakes) }
 
-// Rest also waits until the race has come to rest: paused or over.
-func (r *Race) Rest() Snapshot { return r.await(settled) }
+// Rest waits for them all, and until the race has come to rest: paused or over.
+func (r *Race) Rest() Snapshot { return r.await(settled, waits) }
 
-func (r *Race) await(n need) Snapshot {
+func (r *Race) await(n need, h haste) Snapshot {
 	rested := make(chan Snapshot, 1)
-	r.Send(Command{needs: n, apply: func(c *coordinator) { rested <- c.snapshot() }})
+	r.Send(Command{needs: n, haste: h, apply: func(c *coordinator) { rested <- c.snapshot() }})
 	select {
 	case s := <-rested:
 		return s
@@ -108,11 +110,4 @@ func (r *Race) takeCommands(after []Command) []Command {
 	defer r.mu.Unlock()
 	after, r.queue = slices.Concat(after, r.queue), nil
 	return after
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

@@ -212,3 +212,29 @@ func TestStepsAllocateNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditToADivergedLaneGoesBackWithIt(t *testing.T) {
+	race := watch(t, load(t, engine.Spec{Problem: "ravine"}), "gd,lr=0.1")
+	finish(race)
+	send(race, 1, engine.ScaleRate(0, -2), engine.StepBack(), engine.StepBack())
+	if l := finish(race).Lanes[0]; !l.Finished() || len(l.Edits) != 2 || l.Edits[1].Step != 6 {
+		t.Errorf("finished %v with edits %v", l.Finished(), l.Edits)
+	}
+}
+
+func TestASlowEpochHoldsNothingUp(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long")
+	}
+	// An epoch of this takes many seconds.
+	p := gaussian(t, 20_000, 4, 2, engine.Spec{Model: "mlp:500,500", Precision: 64})
+	race := watch(t, p, "adadelta,batch=1,lr=0.1")
+	if s := send(race, 1, engine.FinishEpoch(), engine.Step(), engine.Restart()); s.Lanes[0].Now.Step != 0 {
+		t.Errorf("restarted to step %d", s.Lanes[0].Now.Step)
+	}
+	race.Send(engine.FinishEpoch())
+	race.Send(engine.ScaleRate(0, 1))
+	if l := race.Stop().Lanes[0]; l.Current().Rate != 0.2 {
+		t.Errorf("stopped as %s", l.Current())
+	}
+}

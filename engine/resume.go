@@ -34,15 +34,10 @@ func Reload(ctx context.Context, saved Snapshot, stdin io.Reader, progress datas
 
 // absolute lets a saved race find its files from any folder.
 func absolute(o dataset.Options) dataset.Options {
-	resolve := func(path string) string {
-		if full, err := filepath.Abs(path); err == nil && path != "" && path != "-" {
-			return full
+	for _, path := range o.Paths() {
+		if full, err := filepath.Abs(*path); err == nil && *path != "" && *path != "-" {
+			*path = full
 		}
-		return path
-	}
-	train, test := o.LabelFiles()
-	if o.Path, o.Test, o.Labels = resolve(o.Path), resolve(o.Test), resolve(train); test != "" {
-		o.Labels += "," + resolve(test)
 	}
 	return o
 }

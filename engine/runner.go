@@ -72,6 +72,7 @@ func (r *runner) advance(l *Lane, lim limit, deadline time.Time) {
 	lim = lim.and(l.finish())
 	for !l.Diverged && !r.stop.closed() {
 		taken, blown := r.burst(l, lim, r.detail)
+		l.rescuing = l.rescuing && taken == 0
 		if r.record(l); blown {
 			l.Diverged = true
 		}
@@ -100,7 +101,7 @@ func (r *runner) burst(l *Lane, lim limit, detail Detail) (taken int, blown bool
 		count = max(1, int(min(burstSeconds, lim.Seconds-from.Seconds)/r.stepSeconds))
 	}
 	last, traced, markLimit := min(lim.Step, nextEdit, from.Step+count), 0, r.core.markLimit()
-	if detail == PerStep && r.small() {
+	if detail == PerStep && r.Small() {
 		traced = tracedSteps
 		r.core.gradient(r.stop, r.train.rows[:1]) // after a wait, cold caches would cost more than the steps
 	}
@@ -180,7 +181,7 @@ func shuffle(dst, rows []int32, seed, stream uint64) {
 }
 
 // record measures the last burst's marks. Only an epoch's end is judged for
-// divergence, as every level of detail has those.
+// divergence, so that measuring every step changes no result.
 func (r *runner) record(l *Lane) {
 	for i, at := range r.marks {
 		point := r.timedMeasure(i, at)
@@ -199,7 +200,7 @@ func (r *runner) record(l *Lane) {
 }
 
 func (r *runner) timedMeasure(mark int, at Position) history.Point {
-	if r.small() {
+	if r.Small() {
 		return r.measure(r.stop, r.core, mark, at)
 	}
 	began := time.Now()
@@ -248,9 +249,12 @@ func (r *runner) replay(l *Lane, step int) {
 
 // rewind takes l back to an earlier step, with its history.
 func (r *runner) rewind(l *Lane, step int) {
+	edit, _ := l.editAt(l.Now.Step)
 	r.replay(l, step)
 	l.Curve, l.Epochs, l.Diverged = l.Curve.Until(step), l.Epochs.Until(step), false
-	r.commit(l)
+	if r.commit(l); l.rescuing {
+		l.edit(func(e *Edit) { *e = edit })
+	}
 	if r.settle(l); r.at.Rows%l.EpochRows == 0 {
 		l.Epochs = l.Epochs.Add(l.Curve.Last(), EpochLimit)
 	}

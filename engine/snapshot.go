@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"slices"
 
 	"descent/engine/dataset"
@@ -77,6 +78,19 @@ func (s Snapshot) Racing() (indexes []int) {
 // Over reports whether every lane that is on has finished or diverged.
 func (s Snapshot) Over() bool {
 	return !slices.ContainsFunc(s.Lanes, func(l Lane) bool { return l.On && (!l.Done() || !l.Spec.HasRate()) })
+}
+
+// Rear is the position of the hindmost of some lanes that has steps left, or
+// else of the foremost.
+func (s Snapshot) Rear(lanes []int) float64 {
+	hindmost, foremost := math.Inf(1), 0.0
+	for _, i := range lanes {
+		l := &s.Lanes[i]
+		if foremost = max(foremost, l.At(s.Clock)); !l.Done() {
+			hindmost = min(hindmost, l.At(s.Clock))
+		}
+	}
+	return min(hindmost, foremost)
 }
 
 // Progress is the share of the budget that the slowest lane has used.

@@ -15,6 +15,7 @@ import (
 const DefaultSeed = 1
 
 // Spec describes a race. What is left empty is the problem's own choice.
+// Its JSON is part of a saved race's format.
 type Spec struct {
 	Problem    string          `json:"problem"` // a built-in's name or a file's path
 	File       dataset.Options `json:"file"`    // its Path defaults to Problem
@@ -27,6 +28,7 @@ type Spec struct {
 	Precision  int             `json:"precision,omitempty"` // 32 or 64
 	Model      string          `json:"model,omitempty"`     // linear, sigmoid or mlp:W1,W2,…
 	Activation string          `json:"activation,omitempty"`
+	Lesson     string          `json:"lesson,omitempty"` // that the race belongs to
 }
 
 // A Clock is a measure of how far a lane has come.
@@ -113,7 +115,7 @@ func hiddenWidths(name string) (widths []int, err error) {
 	}
 	list, ok := strings.CutPrefix(name, "mlp:")
 	for text := range strings.SplitSeq(list, ",") {
-		width, err := strconv.Atoi(strings.TrimSpace(text))
+		width, err := strconv.Atoi(strings.Trim(text, " "))
 		if !ok || err != nil || width < 1 || len(widths) == maxLayers {
 			return nil, specErrorf("--model %s: want linear, sigmoid, or mlp: and up to %d widths, as in mlp:128,64", name, maxLayers)
 		}

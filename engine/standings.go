@@ -13,22 +13,24 @@ type Standings struct {
 	Reached map[int]history.Point // by lane: the first result at or below Loss
 }
 
-// Standings sets the lanes that are on against the lowest training loss that
-// all have reached, leaving out those that diverged or made no progress. With
-// a budget in steps it looks at every measurement, and else at the ends of epochs.
+// Standings sets the lanes that are on against the worst of their final training
+// losses. Those that diverged or made no progress are left out, and so are those
+// no better than guessing, if any is. With a budget in steps it looks at every
+// measurement, and else at the ends of epochs.
 func (s Snapshot) Standings() Standings {
 	st := Standings{Reached: map[int]history.Point{}}
-	contenders := map[int]history.Series{}
+	contenders, bar := map[int]history.Series{}, math.Inf(1)
 	for _, i := range s.Racing() {
-		results, lowest := s.Lanes[i].Results(), math.Inf(1)
-		if s.Budget.Clock == Steps {
-			results = s.Lanes[i].Curve
+		if s.Lanes[i].Curve.Last().TrainLoss < s.Baseline {
+			bar = s.Baseline
 		}
-		for _, point := range results {
-			lowest = min(lowest, point.TrainLoss)
-		}
-		if !s.Lanes[i].Diverged && lowest < results[0].TrainLoss {
-			contenders[i], st.Loss = results, max(st.Loss, lowest)
+	}
+	for _, i := range s.Racing() {
+		l := &s.Lanes[i]
+		if final := l.Curve.Last().TrainLoss; !l.Diverged && final < min(bar, l.Curve[0].TrainLoss) {
+			if contenders[i], st.Loss = l.Results(), max(st.Loss, final); s.Budget.Clock == Steps {
+				contenders[i] = l.Curve
+			}
 		}
 	}
 	if st.Loss > 0 { // rounded up to three digits, so that the last decimals decide nothing

@@ -173,10 +173,3 @@ func briefly(work func()) {
 	case <-time.After(time.Second):
 	}
 }
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}

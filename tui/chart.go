@@ -29,9 +29,9 @@ func optimumLegend(o *engine.Optimum) string {
 	case o.Separable:
 		return "separable: no minimum, loss → " + look.Short(o.Loss, 4)
 	case o.Unfinished:
-		return "lowest loss found: " + look.Loss(o.Loss)
+		return "loss above the lowest found, " + look.Loss(o.Loss)
 	}
-	return "lowest possible loss: " + look.Loss(o.Loss)
+	return "loss above the lowest possible, " + look.Loss(o.Loss)
 }
 
 func (d *dashboard) errorPane(width, height int) look.Pane {

@@ -61,7 +61,7 @@ func view(d *dashboard, theme look.Theme, width, height int) []string {
 func TestAnyKeysAtAnySize(t *testing.T) {
 	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvf\t\tz\x1b?a"
 	for seed, spec := range []engine.Spec{
-		{}, {Problem: "two-points", Budget: engine.Budget{Clock: engine.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"gd,lr=1e300", "adam,name=日本語の名前"}},
+		{}, {Problem: "two-points", Budget: engine.Budget{Clock: engine.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
 		{Problem: "spiral", Model: "mlp:4", Budget: engine.Budget{Clock: engine.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: engine.Budget{Clock: engine.Epochs}},
 	} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), open(t, spec)
@@ -87,7 +87,7 @@ func TestWhatKeysShow(t *testing.T) {
 	for _, c := range []struct{ problem, keys, want string }{
 		{"sigmoid", "eex", "train loss by step · log"},
 		{"sigmoid", "eey", "train loss by epoch · linear"},
-		{"sigmoid", "eem", "lowest possible loss: 0.005742"},
+		{"sigmoid", "eem", "lowest possible, 0.005742"},
 		{"sigmoid", "eee]ee", "▲"},
 		{"sigmoid", "456789ccc", "lanes 4-12 of 12"},
 		{"sigmoid", strings.Repeat("e", 20) + "\t\t\tkkk", "↓ 3 more"},

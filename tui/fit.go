@@ -71,8 +71,8 @@ func drawFit(p *engine.Problem, key fitKey) []string {
 	}
 	plane.Tint(predictions)
 	for i, point := range points {
-		signs := []rune("•×○▲◇")
-		plane.Put(point, plot.Pen{Ink: look.LaneInk(int(targets[i])), Mark: signs[int(targets[i])%len(signs)]})
+		class, signs := int(targets[i]), []rune("•×○▲◇") // in the colours that lanes get last
+		plane.Put(point, plot.Pen{Ink: look.LaneInk(8 - class%9), Mark: signs[class%len(signs)]})
 	}
 	return plane.Lines()
 }

@@ -13,6 +13,13 @@ import (
 	"descent/tui/report"
 )
 
+const searchHelp = `
+Each map is an optimizer, each row a batch size and each column a learning rate. A cell is one trial, judged at the end of its budget on validation rows taken from the training rows. The denser the cell, the closer it came to the winner, ◆.
+
+The best trials run again on five fresh seeds; ± is their spread. Settings tie when that spread, or the luck of the validation rows, could explain the gap. Only the winner meets the test rows.
+
+The arrows move the cursor, ›. Enter races its setting against the leaders, and q comes back. Tab shows the whole verdict, which is also printed when you quit.`
+
 // searchScreen shows a search's heat maps and its verdict.
 type searchScreen struct {
 	search *tune.Search
@@ -23,6 +30,7 @@ type searchScreen struct {
 	cursor  report.Cell
 	moved   bool // until then, the cursor follows the leader
 	verdict bool // has the whole screen
+	help    bool
 	message string
 }
 
@@ -41,8 +49,10 @@ func (s *searchScreen) update(msg tea.Msg) (screen, tea.Cmd) {
 		s.cursor.Rung, s.moved = s.cursor.Rung-1, true
 	case "right", "l":
 		s.cursor.Rung, s.moved = s.cursor.Rung+1, true
+	case "?":
+		s.help = !s.help
 	case "tab", "v":
-		s.verdict = !s.verdict
+		s.verdict, s.help = !s.verdict, false
 	case "enter":
 		return s.raceLeaders(), nil
 	}
@@ -108,8 +118,11 @@ func (s *searchScreen) draw(theme look.Theme, width, height int) ([]string, tea.
 	for _, line := range report.VerdictLines(theme, s.heat.State, width-2, true) {
 		lines = append(lines, " "+line)
 	}
+	if s.help {
+		lines = append(lines[:1], look.Wrap(theme.Spell(searchHelp), width)...)
+	}
 	lines = append(lines, make([]string, height)...)[:max(1, height-1)]
-	footer := hints(theme, width, hint{"arrows", "move", 3}, hint{"enter", "race it against the leaders", 2}, hint{"tab", other, 1}, hint{"q", "quit", 0})
+	footer := hints(theme, width, hint{"arrows", "move", 3}, hint{"enter", "race the leaders", 1}, hint{"tab", other, 2}, hint{"?", "help", 0}, hint{"q", "quit", 0})
 	if s.message != "" {
 		footer = " " + s.message
 	}

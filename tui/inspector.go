@@ -67,7 +67,8 @@ func (d *dashboard) stepPane(width, _ int) look.Pane {
 	} else if in.LossAfter == in.LossBefore {
 		change = "stayed"
 	}
-	add("loss", fmt.Sprintf("%s → %s: it %s by %s", look.Loss(in.LossBefore), look.Loss(in.LossAfter), change, look.Short(math.Abs(in.LossAfter-in.LossBefore), 3)))
+	digits := max(4, digitsToTell([]float64{in.LossBefore}, []float64{in.LossAfter}))
+	add("loss", fmt.Sprintf("%s → %s: it %s by %s", look.Short(in.LossBefore, digits), look.Short(in.LossAfter, digits), change, look.Short(math.Abs(in.LossAfter-in.LossBefore), 3)))
 	if d.problem.TrainRows > 0 {
 		among := "all " + look.Counted(in.Sample, "row")
 		if in.Sample < d.problem.TrainRows {
@@ -91,12 +92,12 @@ func drawnRows(rows []int32, of, width int) string {
 }
 
 func gradientLine(in *engine.Inspection, rows int) string {
-	g := "g = " + vector(in.Gradient)
+	g := "g = " + vector(in.Gradient, 3)
 	switch {
 	case len(in.Rows) >= rows:
 		return g + ", the true gradient"
 	case math.IsNaN(in.Angle()):
-		return g + "; the true one is " + vector(in.TrueGradient)
+		return g + "; the true one is " + vector(in.TrueGradient, 3)
 	}
 	return fmt.Sprintf("%s, %.0f° off the true one, error %s%%", g, in.Angle(), look.Short(100*in.RelativeError(), 3))
 }
@@ -156,7 +157,7 @@ func (d *dashboard) pullPane(width, height int) look.Pane {
 		coasted = along(before, eta*in.Spec.Gamma, in.Before[1])
 		legend = append(legend, d.theme.Paint(look.Accent, "v")+" velocity")
 	}
-	if in.LookAhead != nil {
+	if in.LookAhead != nil && in.Spec.Gamma > 0 {
 		from, legend[2] = plot.XY(in.LookAhead), d.theme.Paint(look.Accent, "v")+" ahead"
 	}
 	g, t := along(from, eta, in.Gradient), along(from, eta, in.TrueGradient)

@@ -3,6 +3,7 @@ package tui
 import (
 	"context"
 	"os"
+	"path/filepath"
 
 	"descent/engine"
 	"descent/engine/dataset"
@@ -14,6 +15,9 @@ import (
 func Fresh(spec engine.Spec) Opener {
 	return func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
 		p, err := engine.Load(ctx, spec, os.Stdin, progress)
+		if err != nil && store.IsSave(spec.Problem) {
+			err = engine.SpecError("that is a saved race; open it with: descent resume " + spec.Problem)
+		}
 		if err != nil {
 			return nil, engine.Snapshot{}, err
 		}
@@ -54,6 +58,10 @@ func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) 
 	if err != nil {
 		return err
 	}
+	findBeside(path, &saved.Spec.File)
+	if l, err := lesson.Named(saved.Spec.Lesson); err == nil && len(saved.Lanes) >= len(l.Spec.Lanes) {
+		s.Lesson = l
+	}
 	if s.SavePath == "" {
 		s.AutoSave = true
 		if _, unwritable := store.NewSaver(path); unwritable == nil && !store.InFolder(path) {
@@ -68,4 +76,14 @@ func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) 
 		return engine.Reload(ctx, saved, stdin, progress)
 	}
 	return s.Run(ctx)
+}
+
+// findBeside follows data files that have moved together with their save.
+func findBeside(save string, files *dataset.Options) {
+	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
+	for _, path := range files.Paths() {
+		if moved := filepath.Join(filepath.Dir(save), filepath.Base(*path)); filepath.IsAbs(*path) && !exists(*path) && exists(moved) {
+			*path = moved
+		}
+	}
 }

@@ -10,13 +10,14 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"descent/engine/mailbox"
 	"descent/tui/look"
 )
 
 // progress is the latest word on some long work. Any goroutine may set it.
 type progress struct {
 	latest atomic.Pointer[stage]
-	moved  chan struct{}
+	moved  mailbox.Flag
 }
 
 type stage struct {
@@ -25,14 +26,14 @@ type stage struct {
 }
 
 func newProgress() *progress {
-	p := &progress{moved: make(chan struct{}, 1)}
+	p := &progress{moved: mailbox.New()}
 	p.set("preparing", -1)
 	return p
 }
 
 func (p *progress) set(name string, share float64) {
 	p.latest.Store(&stage{name, share})
-	signal(p.moved)
+	p.moved.Raise()
 }
 
 func (p *progress) line(theme look.Theme, width int) string {
@@ -69,20 +70,25 @@ func (p *progress) onStderr(ascii bool) (stop func()) {
 // preparing is the screen while data is read. It keeps keys for the next one.
 type preparing struct {
 	*progress
-	work  func() (screen, error)
-	begun bool
-	typed []tea.Msg
-	err   error
+	work      func() (screen, error)
+	begun     bool
+	typed     []tea.Msg
+	prompting bool // they are a lane's spec, in which q is a letter
+	err       error
 }
 
 func (p *preparing) changed() <-chan struct{} { return p.moved }
 
 func (p *preparing) update(msg tea.Msg) (screen, tea.Cmd) {
-	if key, ok := msg.(tea.KeyPressMsg); ok && (key.String() == "q" || key.String() == "ctrl+c") {
-		if key.String() == "ctrl+c" {
-			p.err = ErrInterrupted
-		}
+	key, _ := msg.(tea.KeyPressMsg)
+	switch name := key.String(); {
+	case name == "ctrl+c":
+		p.err = ErrInterrupted
 		return p, tea.Quit
+	case name == "q" && !p.prompting:
+		return p, tea.Quit
+	case name == "a" || name == "enter" || name == "esc":
+		p.prompting = name == "a"
 	}
 	p.typed = append(p.typed, msg)
 	return p, nil

@@ -13,11 +13,21 @@ import (
 )
 
 // vector writes out two values, and gives the norm of more.
-func vector(v []float64) string {
+func vector(v []float64, digits int) string {
 	if len(v) == 2 {
-		return "(" + look.Short(v[0], 3) + ", " + look.Short(v[1], 3) + ")"
+		return "(" + look.Short(v[0], digits) + ", " + look.Short(v[1], digits) + ")"
 	}
-	return "‖" + look.Short(floats.Norm(v, 2), 4) + "‖"
+	return "‖" + look.Short(floats.Norm(v, 2), digits) + "‖"
+}
+
+// digitsToTell is how many digits show a small change, within reason.
+func digitsToTell(before, after []float64) (digits int) {
+	for digits = 3; digits < 8; digits++ {
+		if vector(before, digits-1) != vector(after, digits-1) {
+			break
+		}
+	}
+	return digits
 }
 
 var greek = map[string]string{"gamma": "γ", "rho": "ρ", "beta1": "β₁", "beta2": "β₂", "eps": "ε", "decay": "λ"}
@@ -37,12 +47,13 @@ func constants(in *engine.Inspection) string {
 // numbers in it; or, where that won't fit, beside its value before and after.
 func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []string) {
 	o := in.Spec.Optimizer
-	values, after := map[string]string{"g": vector(in.Gradient), "η": look.Short(in.Spec.Rate, 3) + " ×"}, map[string]string{}
+	values, after := map[string]string{"g": vector(in.Gradient, 3), "η": look.Short(in.Spec.Rate, 3) + " ×"}, map[string]string{}
 	for _, key := range o.Keys {
 		values[greek[key]] = look.Short(*in.Spec.Field(key), 4) + " ×"
 	}
 	for i, name := range append([]string{"θ"}, o.Slots...) {
-		values[name], after[name] = vector(in.Before[i]), vector(in.After[i])
+		digits := digitsToTell(in.Before[i], in.After[i])
+		values[name], after[name] = vector(in.Before[i], digits), vector(in.After[i], digits)
 	}
 	before, column := maps.Clone(values), 0
 	for _, equation := range o.Equation {
@@ -66,7 +77,7 @@ func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []stri
 				numbers = before[name] + " → " + after[name]
 			}
 		case in.LookAhead != nil:
-			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead)
+			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead, digitsToTell(in.Before[0], in.After[0]))
 		}
 		lines = append(lines, theme.Paint(look.Strong, look.Fit(theme.Spell(equation), column))+numbers)
 	}

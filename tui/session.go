@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"al.essio.dev/pkg/shellescape"
@@ -151,7 +152,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 			err = page.Print(append([]string{""}, look.Wrap(s.Lesson.Caption(o.problem, end), page.Width)...))
 		}
 		if path != "" {
-			s.note(savedLine(path))
+			s.note("saved; to go on: " + resumeCommand(path))
 		}
 		if err == nil && !end.Over() {
 			return ErrInterrupted
@@ -200,6 +201,13 @@ func (s Session) showSaved(o opened) error {
 	return nil
 }
 
-func savedLine(path string) string {
-	return "saved; go on with: descent resume " + dataset.Printable(shellescape.Quote(path))
+// resumeCommand is short enough for one line where the save is under the home folder.
+func resumeCommand(path string) string {
+	quoted := shellescape.Quote(path)
+	if home, err := os.UserHomeDir(); err == nil && quoted == path {
+		if rest, ok := strings.CutPrefix(path, home+"/"); ok {
+			quoted = "~/" + rest
+		}
+	}
+	return "descent resume " + dataset.Printable(quoted)
 }

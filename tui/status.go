@@ -23,17 +23,9 @@ func titleBar(theme look.Theme, subject, state string, width int) string {
 
 func (d *dashboard) header(width int) string {
 	s := d.now
-	at := math.Inf(1)
-	for _, i := range s.Racing() {
-		if l := &s.Lanes[i]; !l.Done() {
-			at = min(at, l.At(s.Clock))
-		}
-	}
-	if math.IsInf(at, 1) {
-		at = 0
-		for _, i := range s.Racing() {
-			at = max(at, s.Lanes[i].At(s.Clock))
-		}
+	at := s.Rear(s.Racing())
+	if l := &s.Lanes[d.lane()]; s.Paused && l.On && !l.Done() { // single steps take lanes apart
+		at = l.At(s.Clock)
 	}
 	position := map[engine.Clock]string{engine.Epochs: "epoch ", engine.Steps: "step ", engine.Time: "compute "}[s.Clock]
 	if s.Clock == engine.Epochs && at >= 1 && !s.Paused {

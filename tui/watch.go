@@ -81,9 +81,9 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	}
 	return errors.Join(showErr, saveErr, patiently(ctx, func() error {
 		page := s.Page()
-		after := []string{report.Replay(end)}
+		after := []string{page.Theme.Paint(look.Dim, "the same lanes from the start:"), report.Replay(end)}
 		if path != "" {
-			after = append(after, page.Theme.Paint(look.Dim, savedLine(path)))
+			after = append(after, page.Theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(path))
 		}
 		if err := page.Print(page.Summary(end), after); err != nil && showErr == nil {
 			return fmt.Errorf("writing the results: %w", err)

@@ -23,13 +23,12 @@ var (
 // chooseColumns finds the main file's target and resolves its other columns.
 func (s *Source) chooseColumns(ctx context.Context) error {
 	f := s.main
-	dropped := map[int]bool{}
-	for _, name := range s.options.Drop {
-		j, err := findColumn(f.Table, "--drop", name)
-		if err != nil {
-			return err
-		}
-		dropped[j] = true
+	dropped, err := findColumns(f.Table, "--drop", s.options.Drop)
+	if err == nil {
+		s.kept, err = findColumns(f.Table, "--keep", s.options.Keep)
+	}
+	if err != nil {
+		return err
 	}
 	if err := s.chooseTarget(dropped); err != nil {
 		return err
@@ -38,7 +37,7 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 		if dropped[j] || f.labels == f.Table && j == f.labelColumn {
 			continue
 		}
-		if j == 0 && f.Names != nil && (f.Names[0] == "" || f.Names[0] == "Unnamed: 0") {
+		if j == 0 && !s.kept[j] && f.Names != nil && (f.Names[0] == "" || f.Names[0] == "Unnamed: 0") {
 			s.notes.leaveOut(f.Name(j), "row names")
 			continue
 		}
@@ -46,7 +45,7 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 		switch {
 		case err == nil:
 			f.inputs = append(f.inputs, input{j, column})
-		case identifierName.MatchString(f.Name(j)):
+		case !s.kept[j] && identifierName.MatchString(f.Name(j)):
 			s.notes.leaveOut(f.Name(j), "identifier")
 		default:
 			return err
@@ -101,6 +100,18 @@ func (s *Source) doubtLastColumn() {
 	if f.Names == nil && f.labelColumn > 0 && !f.HasWords(0) && looksLikeClasses(0) && !looksLikeClasses(f.labelColumn) {
 		s.notes.addf("Column 1 looks like classes; if it is the target, give --target 1.")
 	}
+}
+
+func findColumns(t *table.Table, flag string, names []string) (map[int]bool, error) {
+	found := map[int]bool{}
+	for _, name := range names {
+		j, err := findColumn(t, flag, name)
+		if err != nil {
+			return nil, err
+		}
+		found[j] = true
+	}
+	return found, nil
 }
 
 // findColumn goes by exact name, then by name in any case, then by number.

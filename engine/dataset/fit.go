@@ -64,7 +64,7 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 			result = s.fitText(e, in, rows)
 		case !column.isFinite():
 			return nil, f.Errorf("%s has numbers too large or small to work with; --drop it", brief(name))
-		case in.Kind == table.Number && len(f.inputs) > 1 && f.isIdentifier(in.index, rows):
+		case in.Kind == table.Number && len(f.inputs) > 1 && !s.kept[in.index] && f.isIdentifier(in.index, rows):
 			s.notes.leaveOut(name, "identifier")
 		default:
 			result = fitted{feature: s.addFeature(e, name, column), fill: column.mean}
@@ -130,7 +130,7 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) fitted {
 			counts[word] += n
 		}
 	}
-	if k := len(categories); k > 10 && 2*k > present || k > 4 && k == present {
+	if k := len(categories); !s.kept[in.index] && (k > 10 && 2*k > present || k > 4 && k == present) {
 		s.notes.leaveOut(name, "names or free text")
 		return fitted{feature: leftOut}
 	}

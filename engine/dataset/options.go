@@ -12,7 +12,9 @@ type Options struct {
 	Path          string   `json:"path,omitempty"`   // "-" is standard input
 	Target        string   `json:"target,omitempty"` // a name, a number from 1 or an .npz array
 	Drop          []string `json:"drop,omitempty"`
-	Labels        string   `json:"labels,omitempty"` // a file of targets; with Test, "TRAIN,TEST"
+	Labels        string   `json:"labels,omitempty"`      // a file of targets; with Test, "TRAIN,TEST"
+	TestLabels    string   `json:"test_labels,omitempty"` // if given, Labels is one path, commas and all
+	Keep          []string `json:"keep,omitempty"`        // columns that would be left out as identifiers or text
 	Test          string   `json:"test,omitempty"`
 	Task          Task     `json:"task,omitempty"`    // inferred if empty
 	Holdout       *float64 `json:"holdout,omitempty"` // if nil, 0.2, or 0 with Test
@@ -32,18 +34,24 @@ func (o Options) holdout() float64 {
 
 // LabelFiles splits Labels into the training and the test file's. Either may be empty.
 func (o Options) LabelFiles() (train, test string) {
-	if o.Test == "" {
-		return o.Labels, ""
+	if o.Test == "" || o.TestLabels != "" {
+		return o.Labels, o.TestLabels
 	}
 	train, test, _ = strings.Cut(o.Labels, ",")
 	return train, test
 }
 
+// Paths points to each of the files' paths, which may be empty or "-".
+func (o *Options) Paths() []*string {
+	o.Labels, o.TestLabels = o.LabelFiles()
+	return []*string{&o.Path, &o.Test, &o.Labels, &o.TestLabels}
+}
+
 func (o Options) check() error {
 	trainLabels, testLabels := o.LabelFiles()
 	fromStdin := 0
-	for _, path := range []string{o.Path, o.Test, trainLabels, testLabels} {
-		if path == "-" {
+	for _, path := range o.Paths() {
+		if *path == "-" {
 			fromStdin++
 		}
 	}

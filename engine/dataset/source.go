@@ -13,6 +13,7 @@ import (
 
 // Source is a file, and perhaps a test file, read but not yet split or scaled.
 type Source struct {
+	kept    map[int]bool // the columns of --keep
 	options Options
 	main    *file
 	test    *file // nil without Options.Test

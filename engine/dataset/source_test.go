@@ -172,3 +172,10 @@ func TestReadStopsOnASilentPipe(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestKeepOverridesLeavingOut(t *testing.T) {
+	content := csvOf("day,rooms,sales", 30, func(i int) string { return fmt.Sprint(i+1, ",", i%3, ",", 2.5*float64(i)) })
+	if usual, kept := mustPrepare(t, content, Options{}), mustPrepare(t, content, Options{Keep: []string{"day"}}); len(usual.Features) != 1 || len(kept.Features) != 2 {
+		t.Errorf("features %s, and with --keep %s", featureNames(usual.Info), featureNames(kept.Info))
+	}
+}

@@ -30,12 +30,7 @@ type Scalars [2]float64
 
 // Settings are the rules' own keys.
 type Settings struct {
-	Gamma float64 `json:"gamma,omitempty"`
-	Rho   float64 `json:"rho,omitempty"`
-	Beta1 float64 `json:"beta1,omitempty"`
-	Beta2 float64 `json:"beta2,omitempty"`
-	Eps   float64 `json:"eps,omitempty"`
-	Decay float64 `json:"decay,omitempty"`
+	Gamma, Rho, Beta1, Beta2, Eps, Decay float64
 }
 
 // Adaptive reports whether the rule divides by the size of its gradients.

@@ -23,17 +23,19 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// The manifest's types are the format. They are apart from the engine's, so
-// that those can change without changing it.
+// The manifest's types, with engine.Spec, are the format. The engine's other
+// types can change without changing it.
 type manifest struct {
 	header
-	Given   engine.Spec  `json:"given"`
-	Spec    engine.Spec  `json:"spec"`
-	Problem problemEntry `json:"problem"`
-	Clock   engine.Clock `json:"clock"`
-	Paused  bool         `json:"paused"`
-	Speed   int          `json:"speed"`
-	Lanes   []laneEntry  `json:"lanes"`
+	Given engine.Spec `json:"given"`
+	Spec  engine.Spec `json:"spec"`
+	// RawPaths stands in for Spec's paths if one is not UTF-8, which JSON can't hold.
+	RawPaths [][]byte     `json:"raw_paths,omitempty"`
+	Problem  problemEntry `json:"problem"`
+	Clock    engine.Clock `json:"clock"`
+	Paused   bool         `json:"paused"`
+	Speed    int          `json:"speed"`
+	Lanes    []laneEntry  `json:"lanes"`
 }
 
 type problemEntry struct {

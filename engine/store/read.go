@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 
 	"descent/engine"
@@ -35,35 +36,59 @@ func Read(path string) (engine.Snapshot, error) {
 	return s, nil
 }
 
+// IsSave reports whether a file is a saved race that this version knows, going by its header.
+func IsSave(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would use it up
+		return false
+	}
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return false
+	}
+	defer archive.Close()
+	_, err = readManifest(&archive.Reader)
+	return err == nil
+}
+
 type newerError int
 
 func (e newerError) Error() string {
 	return fmt.Sprintf("was saved by a newer descent, in format version %d; this one reads up to version %d", int(e), Version)
 }
 
-func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
+func readManifest(archive *zip.Reader) (m manifest, err error) {
 	for _, file := range archive.File {
 		if err := dataset.CheckMemory(file.Name, int64(min(file.UncompressedSize64, 1<<60))); err != nil {
-			return s, err
+			return m, err
 		}
 	}
 	text, err := fs.ReadFile(archive, manifestName)
 	if err != nil {
-		return s, err
+		return m, err
 	}
-	var m manifest
 	if err := json.Unmarshal(text, &m.header); err != nil || m.Format != formatName || m.Version < 1 {
-		return s, errors.New("no format version")
+		return m, errors.New("no format version")
 	}
 	if m.Version > Version {
-		return s, newerError(m.Version)
+		return m, newerError(m.Version)
 	}
-	if err := errors.Join(json.Unmarshal(text, &m), m.Spec.Check()); err != nil {
+	err = json.Unmarshal(text, &m)
+	return m, errors.Join(err, m.Spec.Check())
+}
+
+func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
+	m, err := readManifest(archive)
+	if err != nil {
 		return s, err
 	}
+	for i, path := range m.Spec.File.Paths() {
+		if i < len(m.RawPaths) {
+			*path = string(m.RawPaths[i])
+		}
+	}
 	p := m.Problem
-	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > engine.MaxParameters || len(m.Lanes) > engine.MaxLanes ||
-		!slices.Contains(engine.Clocks, m.Clock) || m.Spec.Budget.Clock == "" {
+	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > engine.MaxParameters || len(m.Lanes) > engine.MaxLanes || len(m.Lanes) == 0 ||
+		!slices.Contains(engine.Clocks, m.Clock) || m.Spec.Budget.Clock == "" || m.Speed < engine.SlowestSpeed || m.Speed > engine.FullSpeed {
 		return s, errors.New("an impossible problem")
 	}
 	for i, note := range p.Notes {

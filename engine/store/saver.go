@@ -54,8 +54,8 @@ func NewSaver(path string) (*Saver, error) {
 		if !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("--save %s: want a file", dataset.Printable(path))
 		}
-		if _, err := Read(path); err != nil {
-			return nil, fmt.Errorf("--save would overwrite a file: %w", err)
+		if !IsSave(path) {
+			return nil, fmt.Errorf("--save would overwrite %s, which is not a saved race", dataset.Printable(path))
 		}
 	}
 	trial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))

@@ -2,6 +2,7 @@ package store
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -9,10 +10,12 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/natefinch/atomic"
 
 	"descent/engine"
+	"descent/engine/dataset"
 )
 
 // pastBytes bounds the checkpoints saved with a lane. They only spare stepping
@@ -28,7 +31,7 @@ func Write(path string, s engine.Snapshot) error {
 	defer r.Close()
 	go func() { w.CloseWithError(encode(w, s)) }()
 	if err := atomic.WriteFile(path, r); err != nil {
-		return fmt.Errorf("saving the race: %w", err)
+		return fmt.Errorf("saving the race: %s", dataset.Printable(err.Error()))
 	}
 	return nil
 }
@@ -50,6 +53,12 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 	m := manifest{
 		header: header{formatName, Version}, Given: s.Given, Spec: s.Spec, Clock: s.Clock, Paused: s.Paused, Speed: s.Speed,
 		Problem: problemEntry{s.Task, s.TrainRows, s.TestRows, len(s.Features), s.Classes, s.Parameters, s.Baseline, s.Notes, s.Digest},
+	}
+	for _, path := range m.Spec.File.Paths() {
+		m.RawPaths = append(m.RawPaths, []byte(*path))
+	}
+	if utf8.Valid(bytes.Join(m.RawPaths, []byte{0})) {
+		m.RawPaths = nil
 	}
 	for i, l := range s.Lanes {
 		entry := laneEntry{Spec: l.Spec.String(), AutoRate: l.AutoRate, On: l.On, Diverged: l.Diverged}

@@ -15,6 +15,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/history"
+	"descent/engine/mailbox"
 )
 
 // Seeds is the number of fresh seeds that each finalist runs on.
@@ -43,6 +44,7 @@ func byLoss(a, b Trial) int { return cmp.Compare(a.Loss, b.Loss) }
 type State struct {
 	*engine.Setup
 	ValidationRows int // 0 if trials are judged on their training loss
+	Splits         int // into training and validation rows, that a trial is the mean of
 	Arms           []Arm
 	Trials         []Trial       // the grid, with those still to run
 	Reruns         []Trial       // the finalists, Seeds each
@@ -56,10 +58,10 @@ type State struct {
 type Search struct {
 	Problem *engine.Problem // with the trials' budget
 
-	validation *engine.Problem
-	began      time.Time
-	changed    chan struct{}
-	ended      chan struct{}
+	splits  []*engine.Problem // of the training rows, which every trial runs on
+	began   time.Time
+	changed mailbox.Flag
+	ended   chan struct{}
 
 	mu    sync.Mutex
 	state State
@@ -78,15 +80,13 @@ func Start(ctx context.Context, p *engine.Problem) (*Search, error) {
 	if p.Spec.Budget.Amount == 0 {
 		return nil, engine.SpecError("a search needs a budget above 0")
 	}
-	s := &Search{Problem: p, validation: p.WithoutTest(), began: time.Now(), changed: make(chan struct{}, 1), ended: make(chan struct{})}
-	if p.TrainRows >= leastValidated {
-		s.validation = p.Validation()
-	}
-	arms, err := armsOf(s.validation)
+	s := &Search{Problem: p, began: time.Now(), changed: mailbox.New(), ended: make(chan struct{})}
+	s.splits = splitsOf(p)
+	arms, err := armsOf(s.splits[0])
 	if err != nil {
 		return nil, err
 	}
-	s.state = State{Setup: &p.Setup, ValidationRows: s.validation.TestRows, Arms: arms}
+	s.state = State{Setup: &p.Setup, ValidationRows: s.splits[0].TestRows, Splits: len(s.splits), Arms: arms}
 	go func() {
 		defer close(s.ended)
 		err := s.run(ctx)
@@ -97,6 +97,18 @@ func Start(ctx context.Context, p *engine.Problem) (*Search, error) {
 		})
 	}()
 	return s, nil
+}
+
+// splitsOf cross-validates a small problem, where one fifth is too few rows to
+// go by and five runs cost little.
+func splitsOf(p *engine.Problem) (splits []*engine.Problem) {
+	if p.TrainRows < leastValidated {
+		return []*engine.Problem{p.WithoutTest()}
+	}
+	for fifth := 0; fifth == 0 || fifth < engine.Fifths && p.Small(); fifth++ {
+		splits = append(splits, p.Validation(fifth))
+	}
+	return splits
 }
 
 // State returns the search so far.
@@ -119,10 +131,7 @@ func (s *Search) change(do func(*State)) {
 	do(&s.state)
 	s.state.Elapsed = time.Since(s.began)
 	s.mu.Unlock()
-	select {
-	case s.changed <- struct{}{}:
-	default:
-	}
+	s.changed.Raise()
 }
 
 func (s *Search) run(ctx context.Context) error {
@@ -171,7 +180,7 @@ func (s *Search) plan(round int) (trials []Trial) {
 			rungs[a] = []int{engine.RungOf(max(arm.Spec.Rate, 1e-300))}
 		case arm.Spec.HasRate():
 		case round == 0:
-			rungs[a] = firstRungs(s.validation, arm.Spec)
+			rungs[a] = firstRungs(s.splits[0], arm.Spec)
 		default:
 			var more bool
 			rungs[a], more = nextRungs(st.Row(a))
@@ -197,9 +206,12 @@ func (s *Search) runAll(ctx context.Context, trials []Trial, list func(*State) *
 	s.change(func(st *State) {
 		first, *list(st) = len(*list(st)), append(*list(st), trials...)
 	})
-	group, ctx := errgroup.WithContext(ctx)
+	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, t := range trials {
+		if ctx.Err() != nil {
+			break
+		}
 		group.Go(func() (err error) {
 			if t, err = s.try(ctx, t); err == nil {
 				s.change(func(st *State) { (*list(st))[first+i] = t })
@@ -207,29 +219,36 @@ func (s *Search) runAll(ctx context.Context, trials []Trial, list func(*State) *
 			return err
 		})
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
-func (s *Search) try(ctx context.Context, t Trial) (_ Trial, err error) {
-	p := s.validation
-	if t.Seed != p.Spec.Seed && ctx.Err() == nil {
-		if p, err = p.Reseeded(t.Seed); err != nil {
+func (s *Search) try(ctx context.Context, t Trial) (Trial, error) {
+	var mean history.Point
+	share := 1 / float64(len(s.splits))
+	for _, p := range s.splits {
+		p, err := p.Reseeded(t.Seed)
+		if err != nil {
 			return t, err
 		}
+		lane, err := race(ctx, p, t.Spec)
+		if err != nil {
+			return t, err
+		}
+		t.Spec.L2, t.End, t.Done = lane.Spec.L2, lane.Curve.Last(), true
+		loss := t.End.TrainLoss
+		if p.TestRows > 0 {
+			loss = t.End.TestLoss
+		}
+		if t.Diverged = lane.Diverged || !(loss < math.Inf(1)); t.Diverged {
+			t.Loss = math.Inf(1)
+			return t, nil
+		}
+		t.Loss, t.folds = t.Loss+share*loss, append(t.folds, p.FoldLosses(lane.Now.Values.Params(), folds/len(s.splits))...)
+		mean.TrainLoss += share * t.End.TrainLoss
+		mean.TestLoss += share * t.End.TestLoss
+		mean.TestError += share * t.End.TestError
 	}
-	lane, err := race(ctx, p, t.Spec)
-	if err != nil {
-		return t, err
-	}
-	t.Spec.L2, t.End, t.Done = lane.Spec.L2, lane.Curve.Last(), true
-	if t.Loss = t.End.TrainLoss; p.TestRows > 0 {
-		t.Loss = t.End.TestLoss
-	}
-	if t.Diverged = lane.Diverged || math.IsNaN(t.Loss) || math.IsInf(t.Loss, 0); t.Diverged {
-		t.Loss = math.Inf(1)
-	} else if p.TestRows > 0 {
-		t.folds = p.FoldLosses(lane.Now.Values.Params(), folds)
-	}
+	t.End.TrainLoss, t.End.TestLoss, t.End.TestError = mean.TrainLoss, mean.TestLoss, mean.TestError
 	return t, nil
 }
 

@@ -12,7 +12,7 @@ import (
 const (
 	finalistsEach = 3     // by validation loss, and by training loss among its ties
 	alwaysTied    = 0.002 // a share of the loss that no one would care about
-	neverTied     = 0.05  // and one that counts, however unsure
+	contending    = 0.05  // and the most that a tie may be behind and still win
 )
 
 // A Finalist is a setting with its losses averaged over its runs.
@@ -28,7 +28,7 @@ type Finalist struct {
 // part from the seeds and a part from the few validation rows, fold against fold.
 func (f Finalist) ties(best Finalist) bool {
 	gap := f.Loss - best.Loss
-	if f.Failures > best.Failures || !(gap <= neverTied*best.Loss) {
+	if f.Failures > best.Failures || f.Diverged {
 		return false
 	}
 	variance := f.Spread*f.Spread/float64(f.Runs) + best.Spread*best.Spread/float64(best.Runs)
@@ -36,6 +36,10 @@ func (f Finalist) ties(best Finalist) bool {
 		variance += stat.Variance(floats.SubTo(make([]float64, n), f.folds, best.folds), nil) / float64(n)
 	}
 	return gap <= max(alwaysTied*best.Loss, 2*math.Sqrt(variance))
+}
+
+func (f Finalist) contends(best Finalist) bool {
+	return f.ties(best) && f.Loss <= best.Loss*(1+contending)
 }
 
 func once(t Trial) Finalist { return Finalist{Trial: t, Runs: 1} }
@@ -60,7 +64,7 @@ func (st State) finalists() (chosen []Trial) {
 		}
 	}
 	take(byLoss)
-	trials = slices.DeleteFunc(trials, func(t Trial) bool { return !once(t).ties(once(chosen[0])) })
+	trials = slices.DeleteFunc(trials, func(t Trial) bool { return !once(t).contends(once(chosen[0])) })
 	take(byTrainingLoss)
 	return chosen
 }
@@ -108,13 +112,14 @@ func (st State) Ranking() (ranking []Finalist) {
 	slices.SortStableFunc(ranking, func(a, b Finalist) int { return cmp.Or(a.Failures-b.Failures, byLoss(a.Trial, b.Trial)) })
 	furthest := math.Inf(1)
 	for i := range ranking {
-		if f := &ranking[i]; f.ties(ranking[0]) {
-			f.Tied, furthest = true, min(furthest, f.End.TrainLoss)
+		f := &ranking[i]
+		if f.Tied = f.ties(ranking[0]); f.contends(ranking[0]) {
+			furthest = min(furthest, f.End.TrainLoss)
 		}
 	}
 	winner := -1
 	for i, f := range ranking {
-		wins := f.Tied && f.End.TrainLoss <= furthest*(1+alwaysTied) && (winner < 0 || f.End.Step < ranking[winner].End.Step)
+		wins := f.contends(ranking[0]) && f.End.TrainLoss <= furthest*(1+alwaysTied) && (winner < 0 || f.End.Step < ranking[winner].End.Step)
 		if st.Final != nil {
 			wins = f.Arm == st.Final.Arm && f.Rung == st.Final.Rung
 		}
@@ -132,7 +137,7 @@ func (st State) GoodRates(f Finalist) (low, high float64) {
 	at := slices.IndexFunc(row, func(t Trial) bool { return t.Rung == f.Rung })
 	good := func(i int) bool {
 		return i >= 0 && i < len(row) && row[i].Rung-row[at].Rung == i-at &&
-			(row[i].Loss <= row[at].Loss*1.01 || once(row[i]).ties(once(row[at])))
+			(row[i].Loss <= max(f.Loss, row[at].Loss)*1.01 || once(row[i]).contends(once(row[at])))
 	}
 	from, to := at, at
 	for good(from - 1) {

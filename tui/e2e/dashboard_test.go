@@ -186,7 +186,7 @@ func TestTheSearchOnScreen(t *testing.T) {
 	term.press("h\r")
 	term.await("loss per epoch", "epoch [1-9]")
 	term.press("q")
-	term.await("race it against the leaders")
+	term.await("race the leaders")
 	term.press("q")
 	term.restored(0)
 	term.await("replay +descent sigmoid", "torch.optim")

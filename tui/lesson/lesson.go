@@ -56,7 +56,7 @@ func All() []Lesson {
 		},
 	}
 	for i := range all {
-		all[i].Spec.Seed = engine.DefaultSeed
+		all[i].Spec.Seed, all[i].Spec.Lesson = engine.DefaultSeed, all[i].Name
 	}
 	return all
 }
@@ -82,12 +82,15 @@ func list(lanes []engine.Lane, figure func(*engine.Lane) string) string {
 }
 
 func steps(_ *engine.Problem, s engine.Snapshot) string {
-	lanes := s.Lanes[:3]
+	lanes, sofar := s.Lanes[:3], "Watch the steps column."
+	if lanes[0].Now.Step > 0 {
+		sofar = fmt.Sprintf("After %s steps the losses are %s.",
+			list(lanes, func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
+			list(lanes, func(l *engine.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
+	}
 	return fmt.Sprintf("One epoch is %s updates. On a plateau each is tiny, so the lane with the most leaves first. "+
-		"After %s steps the losses are %s. Press e for an epoch, n for a step, space to run.",
-		list(lanes, func(l *engine.Lane) string { return look.Count(l.StepsPerEpoch()) }),
-		list(lanes, func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
-		list(lanes, func(l *engine.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
+		"%s Press e for an epoch, n for a step, space to run.",
+		list(lanes, func(l *engine.Lane) string { return look.Count(l.StepsPerEpoch()) }), sofar)
 }
 
 func noise() Caption {
@@ -121,10 +124,13 @@ func overshoot(path history.Series) (furthest float64) {
 
 func momentum(_ *engine.Problem, s engine.Snapshot) string {
 	lanes := s.Lanes[:3]
-	step := min(plateauSteps, lanes[0].Now.Step, lanes[1].Now.Step, lanes[2].Now.Step)
-	return fmt.Sprintf("After %d stochastic steps the losses are %s: plain descent is still on the plateau. "+
-		"Momentum overshoots w by %.2f; Nesterov looks ahead, so only by %.2f. Press j, then i, to see why.",
-		step, list(lanes, func(l *engine.Lane) string { return look.Loss(l.Curve.Until(step).Last().TrainLoss) }),
+	if min(lanes[0].Now.Step, lanes[1].Now.Step, lanes[2].Now.Step) < plateauSteps {
+		return "All three start on a plateau and step on one point at a time. Watch momentum and Nesterov gather speed, " +
+			"overshoot the minimum ◆ and turn back. Press space in a turn, then j and i, to see the look-ahead."
+	}
+	return fmt.Sprintf("After %d stochastic steps the losses were %s: plain descent was still on the plateau. "+
+		"Momentum's U-turn is %.2f wide in w; Nesterov looks ahead, and turns in %.2f. Press r to watch again.",
+		plateauSteps, list(lanes, func(l *engine.Lane) string { return look.Loss(l.Curve.Until(plateauSteps).Last().TrainLoss) }),
 		overshoot(lanes[1].Curve), overshoot(lanes[2].Curve))
 }
 
@@ -134,6 +140,10 @@ func budgets(_ *engine.Problem, s engine.Snapshot) string {
 	wrong := func(l *engine.Lane) string { return look.Percent(l.Curve.Last().TestError) }
 	level := []engine.Lane{s.Lanes[0], s.Lanes[2], s.Lanes[3]}
 	epoch := min(equalEpochs, len(level[0].Epochs)-1, len(level[1].Epochs)-1, len(level[2].Epochs)-1)
+	if epoch < equalEpochs {
+		return "Lanes 1 to 3 get very different budgets: 200 full epochs, 500 stochastic steps and 50 mini-batch epochs. " +
+			"Lane 4 is stochastic descent given 50 epochs too. Watch the test error."
+	}
 	return fmt.Sprintf("500 stochastic steps look hopeless: %s wrong, against %s for full and %s for mini-batch. "+
 		"After %d epochs each, lanes 1, 3 and 4 agree at %s, but took %s: press x twice.",
 		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), epoch,

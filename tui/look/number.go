@@ -17,6 +17,10 @@ func Loss(x float64) string {
 	if math.IsNaN(x) {
 		return Absent
 	}
+	if x >= 9999.5 && x < 1e7 { // as an RMSE in dollars may be
+		x, _ = strconv.ParseFloat(fmt.Sprintf("%.3e", x), 64)
+		return fmt.Sprintf("%.0f", x)
+	}
 	if x != 0 && math.Abs(x) < 0.99995e-3 {
 		return tidyExponent.Replace(fmt.Sprintf("%.3e", x))
 	}

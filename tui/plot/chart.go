@@ -59,6 +59,10 @@ func Covering(curves []Curve, log bool) Axis {
 	switch {
 	case !(high > 1e-290):
 		return Axis{High: 1}
+	case low >= high: // nothing has moved yet
+		low = high / 3
+	}
+	switch {
 	case !log:
 		axis := Around(min(low, high), high)
 		axis.Low = max(0, axis.Low)

@@ -33,7 +33,8 @@ func Command(setup *engine.Setup, lanes ...engine.LaneSpec) string {
 		}
 	}
 	for _, text := range [][2]string{
-		{"target", s.File.Target}, {"drop", strings.Join(s.File.Drop, ",")}, {"labels", s.File.Labels}, {"test", s.File.Test},
+		{"target", s.File.Target}, {"drop", strings.Join(s.File.Drop, ",")}, {"keep", strings.Join(s.File.Keep, ",")},
+		{"labels", strings.TrimSuffix(s.File.Labels+","+s.File.TestLabels, ",")}, {"test", s.File.Test},
 		{"task", string(s.File.Task)}, {"model", s.Model}, {"activation", s.Activation}, {"init", s.Init}, {"reduction", s.Reduction},
 	} {
 		add(text[0], text[1], text[1] != "")

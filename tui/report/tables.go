@@ -26,7 +26,7 @@ func Title(s *engine.Setup) string {
 	}
 	parts = append(parts, look.Counted(s.Parameters, "parameter"))
 	if s.Spec.Model != "sigmoid" && s.Spec.Model != "" {
-		parts = append(parts, s.Spec.Model)
+		parts = append(parts, dataset.Printable(s.Spec.Model))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -44,8 +44,8 @@ type Tables struct {
 // batch column says anyway.
 func (t Tables) Name(lane, width int) string {
 	l, gap := &t.Lanes[lane], " "
-	name := l.Spec.Name
-	if rest, ok := strings.CutPrefix(name, t.BatchKind(l.Spec.Batch)+" "); ok && ansi.StringWidth(name) > width {
+	name := l.Current().Name
+	if rest, ok := strings.CutPrefix(name, l.BatchKind()+" "); ok && ansi.StringWidth(name) > width {
 		name = rest
 	}
 	if lane == t.Selected {
@@ -100,11 +100,15 @@ func (t Tables) LaneTable() look.Table {
 			mostSteps = max(mostSteps, t.Lanes[i].Span(engine.Steps))
 		}
 	}
+	rule, rate := 2, 4
+	if t.hasTwins() {
+		rule, rate = rate, rule
+	}
 	table := look.Table{t.names()}
 	if t.TrainRows > 0 {
 		table = append(table,
 			t.column("batch", 3, 0, func(_ int, l *engine.Lane) string { return look.Count(l.Batch()) }),
-			t.column("steps/epoch", 2, 0, func(_ int, l *engine.Lane) string { return stepRule(l) }))
+			t.column("steps/epoch", rule, 0, func(_ int, l *engine.Lane) string { return stepRule(l) }))
 	}
 	table = append(table,
 		moving("steps", 1, len(look.Count(int(mostSteps))), func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
@@ -117,7 +121,7 @@ func (t Tables) LaneTable() look.Table {
 			}
 			return look.Loss(l.Curve.Last().TrainLoss)
 		}),
-		t.column("rate", 4, 0, func(_ int, l *engine.Lane) string { return Rate(l) }))
+		t.column("rate", rate, 0, func(_ int, l *engine.Lane) string { return Rate(l) }))
 	if t.TestRows > 0 {
 		table = append(table, measured(TestLoss, 7, 0), measured(TestError(t.Setup), 5, 0))
 	}
@@ -140,6 +144,19 @@ func (t Tables) LaneTable() look.Table {
 		table = append(table, rises)
 	}
 	return table
+}
+
+// hasTwins reports whether two lanes need their rates to be told apart.
+func (t Tables) hasTwins() bool {
+	seen := map[string]bool{}
+	for _, i := range t.Racing() {
+		kind := fmt.Sprint(t.Lanes[i].Spec.Optimizer.Name, t.Lanes[i].Current().Batch)
+		if seen[kind] {
+			return true
+		}
+		seen[kind] = true
+	}
+	return false
 }
 
 func stepRule(l *engine.Lane) string {

@@ -99,11 +99,12 @@ func SearchJSON(out io.Writer, st tune.State) error {
 		Partial        bool           `json:"partial"`
 		Seconds        Number         `json:"search_seconds"`
 		ValidationRows int            `json:"validation_rows"`
+		Splits         int            `json:"validation_splits"`
 		Best           *bestJSON      `json:"best"`
 		Finalists      []finalistJSON `json:"finalists"`
 		Trials         []trialJSON    `json:"trials"`
 		Reruns         []trialJSON    `json:"reruns"`
-	}{1, problemOf(st.Setup), status, !st.Done, Number(st.Elapsed.Seconds()), st.ValidationRows, best, finalists, trialsOf(st, st.Trials), trialsOf(st, st.Reruns)})
+	}{1, problemOf(st.Setup), status, !st.Done, Number(st.Elapsed.Seconds()), st.ValidationRows, st.Splits, best, finalists, trialsOf(st, st.Trials), trialsOf(st, st.Reruns)})
 }
 
 // SearchCSV writes a row for each trial of the grid, and then of the finalists.

@@ -50,7 +50,7 @@ func Verdict(st tune.State) (lines [][2]string) {
 		add("rates", "no other that was tried does as well")
 	}
 	if slices.ContainsFunc(ranking[1:], func(f tune.Finalist) bool { return f.Tied }) {
-		add("a tie", "with those below, within the noise; it trained furthest of them")
+		add("a tie", "the noise hides any gap to those below, so training loss and steps decided")
 	}
 	for _, f := range ranking[1:] {
 		label := "behind"
@@ -58,6 +58,12 @@ func Verdict(st tune.State) (lines [][2]string) {
 			label = "tied"
 		}
 		add(label, "%s: %s", Setting(st, f.Spec), spread(f))
+	}
+	if st.Baseline > 0 && best.Loss > 0.97*st.Baseline {
+		add("but", "always guessing has a loss of %s, so the model has learnt next to nothing", look.Loss(st.Baseline))
+	}
+	if st.Done && st.Final == nil {
+		add("but", "every finalist diverged on all the training rows: try a lower rate")
 	}
 	end := best.End
 	if st.Final != nil {

@@ -109,7 +109,7 @@ var (
 	typography = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
 	// Sign, currency, sign, digits, trailing minus, unit.
 	dressedNumber = regexp.MustCompile(
-		`^([-+]?)(\p{Sc}?) ?([-+]?)((?:\d[\d.,' ]*|[.,]\d*)?\d(?:[eE][-+]?\d+)?)(-?) ?([\p{L}\p{Sc}\p{So}%][\p{L}/²³]*)?$`)
+		`^([-+]?)(\p{Sc}?) ?([-+]?)((?:\d[\d.,' ]*|[.,]\d*)?\d(?:[eE][-+]?\d+)?)(-?) ?([\p{L}\p{Sc}\p{So}%][\p{L}/²³]*(?:\^?[23])?)?$`)
 	thousands = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([' ]\d{3})+)(\.\d+)?$`),
 		',': regexp.MustCompile(`^[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$`),

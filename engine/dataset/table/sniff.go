@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 )
 
 // A layout is judged on this much of a file, or on headLines if they are more.
@@ -137,16 +138,34 @@ func (l *layout) score() float64 {
 			if !isEmpty(cell) {
 				filled++
 			}
-			if isBareNumber(cell) {
+			// Or 1.234,5 would count for more when split at its comma.
+			if isBareNumber(cell) || l.sep != ' ' && (thousands['.'].Match(cell) || thousands[','].Match(cell)) {
 				numbers++
 			}
 		}
 	}
 	score := fitting / records * (1 + numbers/max(filled, 1))
+	if l.sep == ',' && l.cutsAcrossOthers() {
+		score *= 0.4
+	}
 	if l.sep == ' ' {
 		score *= 0.9 // spaces also turn up inside cells
 	}
 	return score
+}
+
+// cutsAcrossOthers reports whether most rows hold the same number of
+// semicolons or tabs as one, such as the header, that commas don't fit. Then those are
+// the separators, and the commas are decimal.
+func (l *layout) cutsAcrossOthers() bool {
+	for _, other := range []string{";", "\t"} {
+		count := func(cells [][]byte) int { return bytes.Count(bytes.Join(cells, nil), []byte(other)) }
+		usual := l.commonest(count)
+		if usual > 0 && slices.ContainsFunc(l.records, func(r record) bool { return !r.fits && !r.comment && count(r.cells) == usual }) {
+			return true
+		}
+	}
+	return false
 }
 
 // isBareNumber reports whether a cell is a number under either decimal mark.

@@ -203,3 +203,11 @@ func TestNumbersMatchStrconv(t *testing.T) {
 		}
 	}
 }
+
+func TestDecimalCommasAreNotSeparators(t *testing.T) {
+	const rows = "64,5;North;131.061,91\n95,5;South;148.852,06\n145,5;East;229.958,42\n"
+	const want = " | 64.5,<North>,131061.91 | 95.5,<South>,148852.06 | 145.5,<East>,229958.42"
+	expect(t, "with a header", "size;town;price\n"+rows, "size,town,price"+want)
+	expect(t, "with none", rows, want)
+	expect(t, "square metres", "area,y\n64 m2,1\n95 m2,2\n7 m2,3\n", "area,y | 64,1 | 95,2 | 7,3")
+}
