@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -155,7 +156,7 @@ func (c *coordinator) moveHorizon() {
 // orderFor returns what lane i should do next, if anything.
 func (c *coordinator) orderFor(i int) (o order, wanted bool) {
 	l, p := &c.Lanes[i], c.posts[i]
-	o = order{lane: *l, limit: noLimit, settle: c.Paused || c.stopping}
+	o = order{lane: *l, limit: noLimit, settle: c.Paused || c.stopping, hurried: c.options.Watched && !c.paced() && !c.Paused}
 	switch {
 	case p.goal != nil:
 		o.limit = *p.goal
@@ -177,15 +178,26 @@ func (c *coordinator) dispatch() {
 		return // let the lanes come in, for the command that waits
 	}
 	c.moveHorizon()
+	// The hindmost lanes go first: they are what the others wait for.
+	var ready []int
+	free := cap(c.problem.cores)
 	for i, p := range c.posts {
-		if o, wanted := c.orderFor(i); wanted && !p.busy {
-			if p.orders == nil {
-				p.orders = make(chan order, 1)
-				go c.problem.work(i, c.options, c.abandon, p.orders, c.reports)
-			}
-			p.busy = true
-			p.orders <- o
+		if _, wanted := c.orderFor(i); p.busy {
+			free--
+		} else if wanted {
+			ready = append(ready, i)
 		}
+	}
+	slices.SortStableFunc(ready, func(a, b int) int { return cmp.Compare(c.Lanes[a].At(c.Clock), c.Lanes[b].At(c.Clock)) })
+	for _, i := range ready[:min(free, len(ready))] {
+		p := c.posts[i]
+		if p.orders == nil {
+			p.orders = make(chan order, 1)
+			go c.problem.work(i, c.options, c.abandon, p.orders, c.reports)
+		}
+		o, _ := c.orderFor(i)
+		p.busy = true
+		p.orders <- o
 	}
 }
 

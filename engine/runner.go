@@ -22,6 +22,7 @@ const (
 
 const (
 	tracedSteps  = 1 << 17
+	hurriedWork  = 1 << 26 // multiplications, or some 10 ms
 	burstSeconds = 0.001
 )
 
@@ -29,9 +30,10 @@ const (
 // value is the truth: a call on any other state loads that first.
 type runner struct {
 	*Problem
-	core   core
-	detail Detail
-	stop   halt
+	core    core
+	detail  Detail
+	stop    halt
+	hurried bool // at full speed, steps are measured only while that costs next to nothing
 
 	holds    *Checkpoint // what the core holds, unless it has moved on
 	at       Position
@@ -102,7 +104,11 @@ func (r *runner) burst(l *Lane, lim limit, detail Detail) (taken int, blown bool
 	}
 	last, traced, markLimit := min(lim.Step, nextEdit, from.Step+count), 0, r.core.markLimit()
 	if detail == PerStep && r.Small() {
-		traced = tracedSteps
+		if traced = tracedSteps; r.hurried {
+			traced = hurriedWork / (epochRows * (r.Parameters + 50))
+		}
+	}
+	if from.Step < traced {
 		r.core.gradient(r.stop, r.train.rows[:1]) // after a wait, cold caches would cost more than the steps
 	}
 	at, cursor := from, from.Rows%epochRows

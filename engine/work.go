@@ -4,9 +4,10 @@ import "time"
 
 // An order is a little work for a lane.
 type order struct {
-	lane   Lane
-	limit  limit // behind the lane, to rewind it
-	settle bool
+	lane    Lane
+	limit   limit // behind the lane, to rewind it
+	settle  bool
+	hurried bool
 }
 
 type report struct {
@@ -28,6 +29,7 @@ func (p *Problem) work(index int, options Options, stop halt, orders <-chan orde
 			l.Spec.Rate = p.chooseRate(stop, l.Spec)
 		}
 		began := time.Now()
+		r.hurried = o.hurried
 		if o.limit.Step < l.Now.Step {
 			r.rewind(&l, o.limit.Step)
 		} else {

@@ -144,7 +144,7 @@ func show(ctx context.Context, keys *os.File, theme look.Theme, first screen) er
 		defer term.Restore(int(keys.Fd()), before) //nolint:errcheck // it fails only if the terminal is gone
 	}
 	program := tea.NewProgram(&app{screen: first, theme: theme},
-		tea.WithInput(keys), tea.WithColorProfile(theme.Profile), tea.WithoutSignalHandler())
+		tea.WithInput(keys), tea.WithColorProfile(theme.Profile), tea.WithoutSignalHandler(), tea.WithFPS(120))
 	var err error
 	done := make(chan struct{})
 	go func() {

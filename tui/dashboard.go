@@ -45,6 +45,7 @@ type dashboard struct {
 	epochsFoot  float64 // the epoch at the foot of the table, or following
 	epochsShown int
 	bandHeight  int
+	epochsLag   lag
 	packed      bool // the lanes table lists lanes that are off after the others
 	message     string
 	prompt      *prompt

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -19,6 +20,20 @@ var following = math.Inf(1)
 // standingsExtra is the rows that the standings need beyond one a lane, with
 // two epochs left above them.
 const standingsExtra = 4
+
+// A lag scrolls a running table only twice a second. That is easier to read, and
+// scrolling is most of what a link carries.
+type lag struct {
+	rows  int
+	moved time.Time
+}
+
+func (l *lag) behind(rows, height int) int {
+	if rows < max(l.rows, height) || time.Since(l.moved) > 450*time.Millisecond {
+		l.rows, l.moved = rows, time.Now()
+	}
+	return l.rows
+}
 
 // footOf is the number of epochs up to the foot of the table.
 func (d *dashboard) footOf(ends history.Series) int {
@@ -51,6 +66,9 @@ func (d *dashboard) epochsPane(width, height int) look.Pane {
 	}
 
 	ends := d.tables(lanes, 0).EpochEnds()
+	if !d.now.Paused && !d.now.Over() {
+		ends = ends[:d.epochsLag.behind(len(ends), height)]
+	}
 	d.epochsShown = max(1, height-1-len(standings))
 	foot := min(len(ends), max(d.footOf(ends), d.epochsShown))
 	if foot < len(ends) {

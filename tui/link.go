@@ -18,7 +18,7 @@ const (
 	// After a key, its effect is drawn as soon as it comes, even past a few
 	// frames that are on their way.
 	eagerTime      = 80 * time.Millisecond
-	eagerFrameTime = 10 * time.Millisecond
+	eagerFrameTime = 4 * time.Millisecond
 	eagerFrames    = 4
 	answerTimeout  = 5 * time.Second
 )

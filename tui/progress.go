@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -106,6 +107,8 @@ func (p *preparing) draw(theme look.Theme, width, height int) ([]string, tea.Cmd
 	p.begun = true
 	return lines, func() tea.Msg {
 		next, err := p.work()
+		// The engine has counted the cores. One more thread means that keys never queue behind it.
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 		return outcome(func() (screen, tea.Cmd) {
 			if err != nil {
 				p.err = err

@@ -88,14 +88,14 @@ func BenchmarkStepBack(b *testing.B) {
 
 // BenchmarkThroughput is the dashboard's speed as a share of run's.
 func BenchmarkThroughput(b *testing.B) {
-	for _, args := range []string{"mnist-pca --epochs 400", "mnist --model mlp:128 --epochs 20", "spiral --epochs 8000"} {
+	for _, args := range []string{"mnist-pca --epochs 400", "mnist --model mlp:128 --epochs 20", "spiral --epochs 20000"} {
 		b.Run(args, func(b *testing.B) {
 			var headless, watched float64
 			for u := newUser(b); b.Loop(); {
 				headless += elapsed(func() { u.run(strings.Fields("run " + args)...) })
 				watched += elapsed(func() {
 					term := u.open(120, 40, strings.Fields(args)...)
-					for term.press("+++++"); !strings.Contains(term.text(), "finished"); {
+					for term.press("+++++"); !strings.Contains(term.output(), "finished"); {
 						time.Sleep(20 * time.Millisecond)
 					}
 				})
