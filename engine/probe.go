@@ -45,9 +45,12 @@ func (p *Problem) chooseRate(stop halt, s LaneSpec) float64 {
 		size, passes = effort/20, 200
 	}
 	rows, judges := p.train.rows, p.sample(probeJudges)
-	if len(rows) > size { // judged on the rows it has learnt by heart, any rate looks safe
-		drawn := p.sample(size + probeJudges)
-		rows, judges = drawn[:size], drawn[max(0, len(drawn)-probeJudges):]
+	if len(rows) > size {
+		// Half the judges are rows that the trial never sees. On those that it has
+		// learnt by heart, any rate looks safe.
+		half := min(size, probeJudges/2)
+		drawn := p.sample(size + half)
+		rows, judges = drawn[:size], slices.Concat(drawn[:half], drawn[len(drawn)-half:])
 		if s.Batch < size {
 			rows = slices.Concat(rows, p.longestRows())
 		}
