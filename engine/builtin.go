@@ -49,7 +49,7 @@ var Builtins = []Builtin{
 	},
 	{
 		Name: "two-points", About: "the same neuron on the lecture's two points",
-		recipe:    Spec{Model: "sigmoid", Init: "-2,-2", Reduction: "sum", NoShuffle: true, Budget: epochs(1000), Precision: 64},
+		recipe:    Spec{Model: "sigmoid", Init: "-2,-2", Reduction: "sum", NoShuffle: true, Budget: epochs(300), Precision: 64},
 		miniBatch: 2, rates: classic(1),
 	},
 	{

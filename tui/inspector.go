@@ -114,7 +114,7 @@ func (d *dashboard) recentPane(width, height int) look.Pane {
 	}}
 	first := float64(points[0].Step)
 	chart := plot.Chart{
-		Curves: curves, X: plot.Axis{Low: first, High: max(first+10, float64(in.Step))}, Y: plot.Covering(curves, !d.linear),
+		Curves: curves, X: plot.Axis{Low: first, High: max(first+10, float64(in.Step))}, Y: plot.Covering(curves, !d.linear, 0),
 		XFormat: func(x float64) string { return look.Count(int(x)) }, YFormat: plot.Number,
 	}
 	pane := look.Pane{Title: "loss over the last " + look.Counted(len(points)-1, "step"), Lines: chart.Draw(d.theme, width, height)}

@@ -16,7 +16,8 @@ import (
 
 var (
 	targetName     = regexp.MustCompile(`(?i)^(label|target|class|y)$`)
-	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name|notes?|comments?|remarks?)?$`)
+	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name)?$`)
+	remarkName     = regexp.MustCompile(`(?i)^(notes?|comments?|remarks?)$`)
 	identifierName = regexp.MustCompile(`(?i:^(id|index|idx|row|#)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
 )
 
@@ -79,6 +80,10 @@ func (s *Source) chooseTarget(dropped map[int]bool) (err error) {
 		return nil
 	}
 	for f.labelColumn = f.Width - 1; f.labelColumn >= 0; f.labelColumn-- {
+		if j := f.labelColumn; j > 1 && f.Names != nil && remarkName.MatchString(f.Names[j]) && !dropped[j] && f.HasWords(j) {
+			dropped[j] = true
+			s.notes.leaveOut(f.Name(j), "remarks")
+		}
 		if !dropped[f.labelColumn] {
 			s.doubtLastColumn()
 			return nil

@@ -179,3 +179,10 @@ func TestKeepOverridesLeavingOut(t *testing.T) {
 		t.Errorf("features %s, and with --keep %s", featureNames(usual.Info), featureNames(kept.Info))
 	}
 }
+
+func TestTrailingRemarksAreNoTarget(t *testing.T) {
+	d := mustPrepare(t, csvOf("x,sales,Remarks", 10, func(i int) string { return fmt.Sprint(i%4, ",", 2.5*float64(i), ",checked") }), Options{})
+	if d.Target.Name != "sales" || len(d.Features) != 1 {
+		t.Errorf("target %s, features %s", d.Target.Name, featureNames(d.Info))
+	}
+}

@@ -35,8 +35,6 @@ func roundUpTo(x float64, leadings ...float64) float64 {
 	return 10 * decade
 }
 
-func roundDown(x float64) float64 { return 1 / roundUp(1/x) }
-
 // Around is a linear axis that covers low…high. Its ends are round, so it stays
 // put while the data moves a little.
 func Around(low, high float64) Axis {

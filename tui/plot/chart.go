@@ -34,21 +34,26 @@ type Chart struct {
 }
 
 // Covering returns a y axis for the curves. One that explodes is let off the
-// top, where it can't flatten the rest.
-func Covering(curves []Curve, log bool) Axis {
+// top, where it can't flatten the rest, and so is a plunge that is over by x = early.
+func Covering(curves []Curve, log bool, early float64) Axis {
 	const headroom, deepest = 4, 1e-12
-	low, high, start := math.Inf(1), 0.0, 0.0
+	var start, high, later float64
+	low := math.Inf(1)
 	for _, c := range curves {
 		for i := range c.Len {
-			if _, y := c.At(i); y >= 0 && !math.IsInf(y, 0) {
-				if i == 0 {
-					start = max(start, y)
-				}
-				if y > 0 || !log {
-					low = min(low, y)
-				}
-				if !c.Diverged {
-					high = max(high, y)
+			x, y := c.At(i)
+			if !(y >= 0) || math.IsInf(y, 0) {
+				continue
+			}
+			if i == 0 {
+				start = max(start, y)
+			}
+			if y > 0 || !log {
+				low = min(low, y)
+			}
+			if !c.Diverged {
+				if high = max(high, y); x >= early || i == c.Len-1 {
+					later = max(later, y)
 				}
 			}
 		}
@@ -56,23 +61,22 @@ func Covering(curves []Curve, log bool) Axis {
 	if start > 0 {
 		high = min(max(high, start), headroom*start)
 	}
-	switch {
-	case !(high > 1e-290):
+	if later > low && later < high/3 {
+		high = later
+	}
+	if !(high > 1e-290) {
 		return Axis{High: 1}
-	case low >= high: // nothing has moved yet
+	}
+	if low >= high { // nothing has moved yet
 		low = high / 3
 	}
-	switch {
-	case !log:
-		axis := Around(min(low, high), high)
-		axis.Low = max(0, axis.Low)
-		return axis
-	case low > high/2:
-		axis := Around(min(low, high*(1-1e-6)), high)
-		axis.Log = true
-		return axis
+	if log && low <= high/2 {
+		leadings := []float64{1, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
+		return Axis{Low: 1 / roundUpTo(1/max(low, high*deepest), leadings...), High: roundUpTo(high, leadings...), Log: true}
 	}
-	return Axis{Low: roundDown(max(low, high*deepest)), High: roundUpTo(high, 1, 1.5, 2, 3, 5, 7), Log: true}
+	axis := Around(low, high)
+	axis.Low, axis.Log = max(0, axis.Low), log
+	return axis
 }
 
 // Draw returns the chart's lines.

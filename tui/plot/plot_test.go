@@ -14,7 +14,7 @@ func curveOf(mark rune, n int, y func(i int) float64) Curve {
 }
 
 func draw(log bool, end float64, curves ...Curve) []string {
-	return Chart{Curves: curves, X: Axis{High: end}, Y: Covering(curves, log), XFormat: Number, YFormat: Number}.Draw(look.Theme{}, 26, 6)
+	return Chart{Curves: curves, X: Axis{High: end}, Y: Covering(curves, log, 0), XFormat: Number, YFormat: Number}.Draw(look.Theme{}, 26, 6)
 }
 
 func TestAChart(t *testing.T) {
@@ -50,7 +50,7 @@ func TestAnExplodingCurveFlattensNoOther(t *testing.T) {
 	calm := curveOf('1', 50, func(i int) float64 { return 1 / float64(i+1) })
 	wild := curveOf('2', 50, func(i int) float64 { return math.Pow(1e9, float64(i)) })
 	for _, log := range []bool{true, false} {
-		if axis := Covering([]Curve{calm, wild}, log); axis.High > 5 || !strings.Contains(draw(log, 49, calm, wild)[0], "↑") {
+		if axis := Covering([]Curve{calm, wild}, log, 0); axis.High > 5 || !strings.Contains(draw(log, 49, calm, wild)[0], "↑") {
 			t.Errorf("%+v:\n%s", axis, strings.Join(draw(log, 49, calm, wild), "\n"))
 		}
 	}

@@ -54,7 +54,8 @@ func Chart(s engine.Snapshot, lanes []int, metric Metric, log bool) plot.Chart {
 	} else if s.Budget.Clock == engine.Time {
 		end = 0
 	}
-	chart.X, chart.Y = plot.Growing(reached, end), plot.Covering(chart.Curves, log)
+	chart.X = plot.Growing(reached, end)
+	chart.Y = plot.Covering(chart.Curves, log, chart.X.High/25)
 	if metric.Name == TrainLoss.Name {
 		chart.Level = s.Baseline
 	}

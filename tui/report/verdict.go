@@ -50,7 +50,7 @@ func Verdict(st tune.State) (lines [][2]string) {
 		add("rates", "no other that was tried does as well")
 	}
 	if slices.ContainsFunc(ranking[1:], func(f tune.Finalist) bool { return f.Tied }) {
-		add("a tie", "the noise hides any gap to those below, so training loss and steps decided")
+		add("a tie", "within the noise of those below; training loss and steps decided")
 	}
 	for _, f := range ranking[1:] {
 		label := "behind"
