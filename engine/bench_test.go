@@ -17,6 +17,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/kernel"
 )
 
 // gaussian returns a problem of random rows and classes, read from a .npy stream.
@@ -72,6 +73,28 @@ func againstJAX(b *testing.B, ours float64, rule, batch, shape string) {
 	b.ReportMetric(peer/ours, "x-jax")
 }
 
+// peak is the multiply-adds a millisecond of a product that stays in registers
+// and the first-level cache: the most that a core can do.
+func peak() (best float64) {
+	const repeats = 1000
+	c, b := kernel.NewMatrix[float32](5, 64), kernel.NewMatrix[float32](1, 64)
+	a, rows := kernel.Weights[float32]{Data: make([]float32, 1000), Step: 1}, make([]int32, 1000)
+	for range 20 {
+		began := time.Now()
+		for range repeats {
+			kernel.Combine(&c, kernel.Write{}, &a, &b, rows)
+		}
+		best = max(best, float64(repeats*len(c.Data)*len(rows))/(1e3*time.Since(began).Seconds()))
+	}
+	return best
+}
+
+func linearEpoch(b *testing.B, p *engine.Problem, batch string) {
+	ms := epochTime(b, p, engine.AtEnd, "gd,lr=1e-4,l2=0.01,batch="+batch)
+	b.ReportMetric(100*float64(2*p.TrainRows*p.Parameters)/ms/peak(), "%peak")
+	againstJAX(b, ms, "gd", batch, fmt.Sprintf("%dx%dx%d", p.TrainRows, len(p.Features), len(p.Classes)))
+}
+
 // lazily loads a problem only if a benchmark that needs it is selected.
 func lazily(b *testing.B, spec engine.Spec) func() *engine.Problem {
 	return sync.OnceValue(func() *engine.Problem { return load(b, spec) })
@@ -83,7 +106,7 @@ func BenchmarkEpoch(b *testing.B) {
 	pca, mlp := lazily(b, engine.Spec{Problem: "mnist-pca"}), lazily(b, engine.Spec{Problem: "mnist", Model: "mlp:128"})
 	for _, batch := range benchBatches {
 		b.Run("mnist-pca/"+batch, func(b *testing.B) {
-			againstJAX(b, epochTime(b, pca(), engine.AtEnd, "gd,batch="+batch), "gd", batch, "41000x300x10")
+			linearEpoch(b, pca(), batch)
 		})
 	}
 	for _, batch := range []string{"32", "128", "full"} {
@@ -98,7 +121,7 @@ func BenchmarkEpoch(b *testing.B) {
 		})
 		for _, batch := range benchBatches {
 			b.Run(name+"/"+batch, func(b *testing.B) {
-				againstJAX(b, epochTime(b, p(), engine.AtEnd, "gd,lr=1e-4,l2=0.01,batch="+batch), "gd", batch, name)
+				linearEpoch(b, p(), batch)
 			})
 		}
 	}

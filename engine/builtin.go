@@ -74,7 +74,7 @@ var Builtins = []Builtin{
 	landscape("beale", "a flat basin between steep walls", model.Beale, "1,1.5", 500, 5e-3, 0.05, [2]float64{3, 0.5}),
 	landscape("himmelblau", "four minima, equally good", model.Himmelblau, "-0.5,-0.5", 150, 3e-3, 0.1,
 		[2]float64{3, 2}, [2]float64{-2.805118, 3.131313}, [2]float64{-3.779310, -3.283186}, [2]float64{3.584428, -1.848127}),
-	landscape("ravine", "a bowl 50 times steeper across than along", model.Ravine, "-4,1", 150, 0.02, 0.1, [2]float64{0, 0}),
+	landscape("ravine", "a bowl 50 times steeper across than along", model.Ravine, "-4,1", 150, 0.025, 0.1, [2]float64{0, 0}),
 	landscape("saddle", "a saddle between two minima", model.Saddle, "-1.5,0.001", 200, 0.05, 0.03, [2]float64{0, 1}, [2]float64{0, -1}),
 }
 

@@ -60,7 +60,9 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		a.width, a.height, a.stale = msg.Width, msg.Height, true
 		a.link.prompted(now)
 	case tea.BackgroundColorMsg:
-		a.theme.Light, a.stale = !msg.IsDark(), true
+		if a.theme.Background, a.stale = look.Light, true; msg.IsDark() {
+			a.theme.Background = look.Dark
+		}
 		a.link.prompted(now)
 	case tea.CursorPositionMsg:
 		a.link.answered()

@@ -57,12 +57,18 @@ func (d *dashboard) scrollEpochs(by int) {
 func (d *dashboard) epochsPane(width, height int) look.Pane {
 	metric, lanes := d.metrics()[d.metric], d.now.Racing()
 	pane := look.Pane{Title: strings.TrimPrefix(strings.TrimSuffix(metric.Name, " to optimum"), "train ") + " per epoch"}
+	var goal string
 	var standings []string
 	if d.now.Over() && (d.focus != epochsPane || height > 2*len(lanes)+8) {
-		standings = d.standings(width)
+		goal, standings = d.standings(width)
 	}
-	if len(standings) > height-3 { // no room for both
-		return look.Pane{Title: "standings", Legend: d.theme.Paint(look.Dim, "tab here for epochs"), Lines: standings}
+	if standings != nil {
+		if len(standings) > height-4 { // no room for both
+			return look.Pane{Title: "standings: " + goal, Legend: d.theme.Paint(look.Dim, "tab here for epochs"), Lines: standings}
+		}
+		goal = "─ standings: " + goal + " "
+		rule := d.theme.Paint(look.Dim, goal) + d.theme.Paint(look.Faint, strings.Repeat("─", max(0, width-ansi.StringWidth(goal))))
+		standings = append([]string{rule}, standings...)
 	}
 
 	ends := d.tables(lanes, 0).EpochEnds()
@@ -102,19 +108,17 @@ func (d *dashboard) epochsPane(width, height int) look.Pane {
 	return pane
 }
 
-func (d *dashboard) standings(width int) []string {
+func (d *dashboard) standings(width int) (goal string, lines []string) {
 	t := d.tables(d.now.Racing(), 24)
 	title, table := t.StandingsTable()
 	if table == nil {
-		return nil
+		return "", nil
 	}
-	if over := table.Width(0) - width; over > 0 {
+	if table.Width(0) > width {
 		table[0].Head, table[0].Cells = "", nil
 		t.NameWidth = width - table.Width(0) - 2
 		_, table = t.StandingsTable()
 		table[0].Head = ""
 	}
-	title = "─ " + title + " "
-	rule := d.theme.Paint(look.Dim, title) + d.theme.Paint(look.Faint, strings.Repeat("─", max(0, width-ansi.StringWidth(title))))
-	return append([]string{rule}, table.Lines(d.theme, width)...)
+	return title, table.Lines(d.theme, width)
 }

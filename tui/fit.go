@@ -65,7 +65,7 @@ func drawFit(p *engine.Problem, key fitKey) []string {
 	if !p.Classifies() {
 		plane.Shade(predictions)
 		for _, point := range points {
-			plane.Dot(point, plot.Pen{Ink: look.Plain, Mark: '.'})
+			plane.Dot(point, plot.Pen{Ink: look.Strong, Mark: '.'})
 		}
 		return plane.Lines()
 	}

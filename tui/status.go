@@ -62,7 +62,7 @@ func (d *dashboard) state() string {
 
 // band is a lesson's caption, or what was decided about a file.
 func (d *dashboard) band(width, height int) (lines []string) {
-	text, ink, most := strings.Join(d.now.Notes, " · "), look.Dim, min(4, height/12)
+	text, ink, most := strings.Join(d.now.Notes, " "), look.Dim, min(4, height/12)
 	if d.caption != nil {
 		text, ink, most = d.caption(d.problem, d.now), look.Plain, min(4, height/6)
 	} else if d.inspect || d.zoomed {

@@ -178,6 +178,23 @@ func TestEveryExitSavesTheRace(t *testing.T) {
 	}
 }
 
+func TestAKillDuringSavesLeavesAGoodOne(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	for wait := range 4 {
+		term := u.open(80, 24, "--save", "race.descent", "--epochs", "2000")
+		term.press("+++++w")
+		term.await("saved to")
+		term.press(strings.Repeat("w", 50))
+		time.Sleep(time.Duration(1+7*wait) * time.Millisecond)
+		term.must(term.cmd.Process.Kill())
+		term.exit()
+		if got := u.json("resume", "race.descent").Lanes[0].Steps; got != 2000 {
+			t.Errorf("resumed to step %d", got)
+		}
+	}
+}
+
 func TestTheSearchOnScreen(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

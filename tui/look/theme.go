@@ -32,28 +32,45 @@ func LaneMark(lane int) rune {
 	return rune(marks[lane%len(marks)])
 }
 
-// A swatch is a colour's number on a dark and a light terminal of 256 colours,
-// and on one of 16.
-type swatch struct{ dark, light, basic int }
+// A Background is what a terminal has said of its own.
+type Background int
+
+// The backgrounds. Inside tmux or screen it often stays unknown.
+const (
+	Unknown Background = iota
+	Dark
+	Light
+)
+
+// A swatch is a colour's number among 256 for each Background, and then among 16.
+type swatch [4]int
+
+const (
+	basic    = 3
+	noColour = -1
+)
 
 // The lanes' hues follow Okabe and Ito's set for colour-blind readers.
 var lanePalette = []swatch{
-	{75, 25, 6}, {214, 166, 3}, {43, 29, 2}, {211, 162, 5}, {203, 124, 1}, {141, 91, 13}, {227, 136, 11}, {69, 32, 12}, {253, 238, 10},
+	{33, 75, 25, 6}, {208, 214, 166, 3}, {36, 43, 29, 2}, {169, 211, 162, 5}, {196, 203, 124, 1},
+	{135, 141, 91, 13}, {142, 227, 136, 11}, {63, 69, 32, 12}, {245, 253, 238, 10},
 }
 
-var inkPalette = map[Ink]swatch{Dim: {246, 242, -1}, Faint: {240, 249, -1}, Accent: {110, 24, 6}, Alert: {203, 160, 1}}
+var inkPalette = map[Ink]swatch{
+	Dim: {244, 246, 242, noColour}, Faint: {241, 240, 249, noColour}, Accent: {67, 110, 24, 6}, Alert: {196, 203, 160, 1},
+}
 
 // Shades is the number of backgrounds that a picture can use, after none.
 const Shades = 8
 
 // A Theme is a terminal's abilities.
 type Theme struct {
-	Profile colorprofile.Profile
-	Light   bool // the background
-	ASCII   bool // it has no braille or box characters
+	Profile    colorprofile.Profile
+	Background Background
+	ASCII      bool // it has no braille or box characters
 }
 
-// ThemeFor is the theme of an output, taken to be dark until it says otherwise.
+// ThemeFor is the theme of an output.
 func ThemeFor(out *os.File, ascii bool) Theme {
 	profile := colorprofile.Detect(out, os.Environ())
 	if os.Getenv("NO_COLOR") != "" { // the library wants a boolean; the convention is any text
@@ -75,13 +92,10 @@ func (t Theme) Coloured() bool { return t.Profile >= colorprofile.ANSI }
 func (t Theme) Shaded() bool { return t.Profile >= colorprofile.ANSI256 }
 
 func (t Theme) colour(s swatch) color.Color {
-	switch {
-	case !t.Shaded():
-		return lipgloss.ANSIColor(s.basic)
-	case t.Light:
-		return lipgloss.ANSIColor(s.light)
+	if !t.Shaded() {
+		return lipgloss.ANSIColor(s[basic])
 	}
-	return lipgloss.ANSIColor(s.dark)
+	return lipgloss.ANSIColor(s[t.Background])
 }
 
 // Style is an ink on a shade, from 1 to Shades, or on none.
@@ -97,13 +111,16 @@ func (t Theme) Style(ink Ink, shade int) lipgloss.Style {
 	switch {
 	case ink == Strong:
 		style = style.Bold(true)
-	case s.basic < 0 && !t.Shaded():
+	case s[basic] == noColour && !t.Shaded():
 		style = style.Faint(true)
 	case coloured && t.Coloured():
 		style = style.Foreground(t.colour(s))
 	}
 	if shade > 0 && t.Shaded() {
-		style = style.Background(t.colour(swatch{dark: 231 + shade, light: []int{231, 255, 254, 253, 252, 251, 250, 249}[shade-1]}))
+		style = style.Background(t.colour(swatch{231 + shade, 231 + shade, []int{231, 255, 254, 253, 252, 251, 250, 249}[shade-1]}))
+		if ink == Strong && t.Background == Unknown { // the terminal's own ink may be black
+			style = style.Foreground(lipgloss.ANSIColor(255))
+		}
 	}
 	return style
 }

@@ -143,6 +143,9 @@ func (c Chart) thin(curve Curve, columns int) []float64 {
 	return heights
 }
 
+// above is the height from which a curve is off the top.
+const above = 1.001
+
 // spikeShare is the rise, as a share of the axis, that is kept even if the same
 // column falls further.
 const spikeShare = 0.1
@@ -166,7 +169,7 @@ func (a area) trace(heights []float64, curve Curve) {
 			if a.theme.ASCII && glyph != ' ' && glyph != '│' { // its corners would be clutter
 				glyph = curve.Mark
 			}
-			if glyph != ' ' {
+			if glyph != ' ' && min(heights[column], heights[column+1]) <= above {
 				a.put(a.left+column, row, glyph, curve.Ink)
 			}
 		}
@@ -179,19 +182,19 @@ func (c Chart) annotate(a area, curve Curve, index int, heights []float64, rowOf
 	if end < 0 {
 		return
 	}
-	sign := func(column int, glyph rune) {
-		if x, y := a.left+column, rowOf(heights[column]); !a.at(x, y).label {
-			a.put(x, y, glyph, curve.Ink)
+	sign := func(column, row int, glyph rune) {
+		if !a.at(a.left+column, row).label {
+			a.put(a.left+column, row, glyph, curve.Ink)
 		}
 	}
 	for column := 1; column <= end; column++ {
 		switch at := a.at(a.left+column, rowOf(heights[column])); {
-		case heights[column] > 1.001 && heights[column-1] <= 1.001:
-			sign(column, '↑')
+		case (heights[column] > above) != (heights[column-1] > above):
+			sign(column-1, 0, '↑')
 		case heights[column] < -0.001 && heights[column-1] >= -0.001:
-			sign(column, '↓')
+			sign(column, a.rows-1, '↓')
 		case !a.theme.Coloured() && (column+3*index)%9 == 6 && at.ink == curve.Ink && at.glyph == '─':
-			sign(column, curve.Mark)
+			sign(column, rowOf(heights[column]), curve.Mark)
 		}
 	}
 	for _, event := range curve.Events {

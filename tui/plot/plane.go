@@ -95,7 +95,7 @@ func (p Plane) Shade(values []float64) {
 		if at := p.cell(i); p.theme.Shaded() {
 			at.shade = shade
 		} else if shade > 2 && shade%2 == 1 { // bands, as on a contour map
-			at.glyph, at.ink = '∙', look.Faint
+			at.glyph, at.ink = '·', look.Faint
 		}
 	}
 }
@@ -104,7 +104,7 @@ func (p Plane) Shade(values []float64) {
 // pattern for where there is no colour.
 func (p Plane) Tint(classes []float64) {
 	for i, class := range classes {
-		at, patterns := p.cell(i), []rune("∙,'`:")
+		at, patterns := p.cell(i), []rune("·,'`:")
 		if p.theme.Shaded() {
 			at.shade = 1 + int(class)*5%look.Shades
 			continue

@@ -14,7 +14,7 @@ import (
 var grades = []struct {
 	within       float64
 	glyph, label string
-}{{0.01, "█", "1%"}, {0.05, "▓", "5%"}, {0.25, "▒", "25%"}, {1, "░", "100%"}, {math.Inf(1), "∙", "more"}}
+}{{0.01, "█", "1%"}, {0.05, "▓", "5%"}, {0.25, "▒", "25%"}, {1, "░", "100%"}, {math.Inf(1), "·", "more"}}
 
 // HeatLegend explains a heat map's glyphs.
 func HeatLegend(theme look.Theme) string {

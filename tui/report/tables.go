@@ -148,13 +148,14 @@ func (t Tables) LaneTable() look.Table {
 
 // hasTwins reports whether two lanes need their rates to be told apart.
 func (t Tables) hasTwins() bool {
-	seen := map[string]bool{}
+	rates := map[string]string{}
 	for _, i := range t.Racing() {
-		kind := fmt.Sprint(t.Lanes[i].Spec.Optimizer.Name, t.Lanes[i].Current().Batch)
-		if seen[kind] {
+		s := t.Lanes[i].Current()
+		kind, rate := fmt.Sprint(s.Optimizer.Name, s.Batch), fmt.Sprint(s.Rate)
+		if cmp.Or(rates[kind], rate) != rate {
 			return true
 		}
-		seen[kind] = true
+		rates[kind] = rate
 	}
 	return false
 }
