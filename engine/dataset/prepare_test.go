@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"os/exec"
 	"reflect"
 	"slices"
 	"strconv"
@@ -200,7 +202,21 @@ func BenchmarkLoad(b *testing.B) {
 						b.Fatal(err)
 					}
 				}
+				againstPandas(b, path)
 			})
 		}
+	}
+}
+
+// againstPandas reports our time over read_csv's, if DESCENT_PYTHON names a Python that has pandas.
+func againstPandas(b *testing.B, path string) {
+	const script = "import pandas, sys, timeit; print(min(timeit.repeat(lambda: pandas.read_csv(sys.argv[1]), number=1, repeat=3)))"
+	if python := os.Getenv("DESCENT_PYTHON"); python != "" {
+		out, err := exec.Command(python, "-c", script, path).Output()
+		seconds, parseErr := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
+		if err != nil || parseErr != nil {
+			b.Fatal(err, parseErr)
+		}
+		b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/seconds, "of-pandas")
 	}
 }
