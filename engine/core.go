@@ -16,7 +16,7 @@ import (
 type core interface {
 	restore(from *Checkpoint)
 	capture(at Position) *Checkpoint
-	// step makes one update from the first n rows, and returns their rough mean loss.
+	// step makes one update from the first n rows, and returns a rough sum of their losses.
 	step(stop halt, number int, rows []int32, n int, rate float64) float64
 	// helped returns the time that other cores have spent on gradients since the last call.
 	helped() time.Duration
@@ -137,12 +137,12 @@ func (c *typedCore[T]) step(stop halt, number int, rows []int32, n int, rate flo
 	c.stop, c.batch.Rows, c.batch.N, c.state.Step = stop, rows, n, number
 	c.rule(&c.state, &c.settings, &c.objective, rate)
 	// Often enough that what decays by 0.9 a step is caught before it is denormal.
-	if number%128 == 0 {
+	if uint(number)%128 == 0 {
 		for _, vector := range c.vectors {
 			kernel.Flush(vector)
 		}
 	}
-	return c.loss / float64(n)
+	return c.loss
 }
 
 func (c *typedCore[T]) markLimit() int { return max(1, (32<<10)/(c.model.Size()*kernel.Size[T]())) }

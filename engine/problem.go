@@ -114,8 +114,10 @@ func (p *Problem) measure(stop halt, c core, mark int, at Position) history.Poin
 	return point
 }
 
-// blown reports whether a mean loss means that a lane has diverged.
-func (p *Problem) blown(loss float64) bool { return !(loss <= 1e9*max(1, p.start.TrainLoss)) }
+// ceiling is the mean loss past which a lane has diverged.
+func (p *Problem) ceiling() float64 { return 1e9 * max(1, p.start.TrainLoss) }
+
+func (p *Problem) blown(loss float64) bool { return !(loss <= p.ceiling()) }
 
 // Small reports whether the loss is cheap enough to measure after every step.
 func (p *Setup) Small() bool { return p.TrainRows <= 2048 && p.TrainRows*p.Parameters <= 1<<17 }

@@ -102,7 +102,7 @@ func (r *runner) burst(l *Lane, lim limit, detail Detail) (taken int, blown bool
 	if r.stepSeconds > 0 {
 		count = max(1, int(min(burstSeconds, lim.Seconds-from.Seconds)/r.stepSeconds))
 	}
-	last, traced, markLimit := min(lim.Step, nextEdit, from.Step+count), 0, r.core.markLimit()
+	last, traced := min(lim.Step, nextEdit, from.Step+count), 0
 	if detail == PerStep && r.Small() {
 		if traced = tracedSteps; r.hurried {
 			traced = hurriedWork / (epochRows * (r.Parameters + 50))
@@ -111,40 +111,44 @@ func (r *runner) burst(l *Lane, lim limit, detail Detail) (taken int, blown bool
 	if from.Step < traced {
 		r.core.gradient(r.stop, r.train.rows[:1]) // after a wait, cold caches would cost more than the steps
 	}
-	at, cursor := from, from.Rows%epochRows
-	r.holds, r.rate = nil, l.Spec.Rate*edit.Factor
-	elapsed := timed(func() {
-		var order []int32
-		for n := 0; at.Step < last && len(r.marks) < markLimit && !blown; {
-			if n = min(batch, epochRows-cursor); at.Rows+n > lim.Rows {
-				break
-			}
-			if cursor == 0 || order == nil {
-				order = r.orderOf(at.Rows/epochRows, n == epochRows)
-			}
-			if l.Spec.Schedule != optim.Constant {
-				r.rate = l.Spec.Rate * edit.Factor * l.Spec.Schedule.Factor(l.share(at, batch, edit.Span))
-			}
-			at.Step, at.Rows, r.batch = at.Step+1, at.Rows+n, order[cursor:cursor+n]
-			blown = r.blown(r.core.step(r.stop, at.Step, order[cursor:], n, r.rate))
-			if cursor += n; cursor == epochRows {
-				cursor = 0
-			}
-			if cursor == 0 && detail != AtEnd || at.Step <= traced {
-				r.core.mark(len(r.marks))
-				r.marks = append(r.marks, at)
-			}
-		}
-	})
+	r.holds, r.rate, lim.Step = nil, l.Spec.Rate*edit.Factor, last
+	elapsed := timed(func() { blown = r.steps(l, edit, lim, traced, detail != AtEnd) })
 	seconds := max(1e-9, (elapsed + r.core.helped()).Seconds())
-	taken = at.Step - from.Step
+	taken = r.at.Step - from.Step
 	r.stepSeconds = seconds / float64(taken)
 	for i := range r.marks {
 		r.marks[i].Seconds += seconds * (float64(r.marks[i].Step-from.Step) / float64(taken))
 	}
-	at.Seconds += seconds
-	r.at = at
+	r.at.Seconds += seconds
 	return taken, blown
+}
+
+// steps goes as far as a limit, or until there is no room for more marks.
+func (r *runner) steps(l *Lane, edit Edit, lim limit, traced int, markEpochs bool) (blown bool) {
+	batch, ceiling, markLimit := min(edit.Batch, l.EpochRows), r.ceiling(), r.core.markLimit()
+	step, rows, scheduled := r.at.Step, r.at.Rows, l.Spec.Schedule != optim.Constant
+	var left, last []int32 // of the epoch's rows
+	for step < lim.Step && len(r.marks) < markLimit && !blown {
+		if len(left) == 0 {
+			cursor := rows % l.EpochRows
+			left = r.orderOf(rows/l.EpochRows, cursor == 0 && batch == l.EpochRows)[cursor:]
+		}
+		n := min(batch, len(left))
+		if rows+n > lim.Rows {
+			break
+		}
+		if scheduled {
+			r.rate = l.Spec.Rate * edit.Factor * l.Spec.Schedule.Factor(l.share(Position{Step: step, Rows: rows}, batch, edit.Span))
+		}
+		step, rows = step+1, rows+n
+		blown = !(r.core.step(r.stop, step, left, n, r.rate) <= ceiling*float64(n))
+		if last, left = left[:n], left[n:]; len(left) == 0 && markEpochs || step <= traced {
+			r.core.mark(len(r.marks))
+			r.marks = append(r.marks, Position{step, rows, r.at.Seconds})
+		}
+	}
+	r.at.Step, r.at.Rows, r.batch = step, rows, last
+	return blown
 }
 
 // share is t/T: the part of a schedule's steps that have been taken.

@@ -11239,16 +11239,14 @@ size561:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
-	MOVQ   ahead+32(FP), BX
-	XORL   SI, SI
+	XORL   BX, BX
 
 loop562:
-	PREFETCHT0  (BX)(SI*1)
-	VMOVUPS     (DX)(SI*1), Z1
+	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PS (CX), Z1, Z0
 	ADDQ        $+64, CX
-	ADDQ        $+64, SI
-	CMPQ        SI, stride+88(FP)
+	ADDQ        $+64, BX
+	CMPQ        BX, stride+88(FP)
 	JL          loop562
 	VUNPCKHPS   Z0, Z0, Z1
 	VUNPCKLPS   Z0, Z0, Z0
@@ -11282,17 +11280,15 @@ size560:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop563:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Z2
+	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VFMADD231PS (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop563
 	VUNPCKHPS   Z1, Z0, Z2
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11327,18 +11323,16 @@ size559:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop564:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Z3
+	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PS (CX), Z3, Z0
 	VFMADD231PS (CX)(DX*1), Z3, Z1
 	VFMADD231PS (CX)(DX*2), Z3, Z2
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop564
 	VUNPCKHPS   Z1, Z0, Z3
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11379,20 +11373,18 @@ size558:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop565:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z4
+	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PS (CX), Z4, Z0
 	VFMADD231PS (CX)(DX*1), Z4, Z1
 	VFMADD231PS (CX)(DX*2), Z4, Z2
 	VFMADD231PS (BX), Z4, Z3
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop565
 	VUNPCKHPS   Z1, Z0, Z4
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11434,12 +11426,10 @@ size557:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop566:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z5
+	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PS (CX), Z5, Z0
 	VFMADD231PS (CX)(DX*1), Z5, Z1
 	VFMADD231PS (CX)(DX*2), Z5, Z2
@@ -11447,8 +11437,8 @@ loop566:
 	VFMADD231PS (BX)(DX*1), Z5, Z4
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop566
 	VUNPCKHPS   Z1, Z0, Z5
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11497,12 +11487,10 @@ size556:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop567:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z6
+	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PS (CX), Z6, Z0
 	VFMADD231PS (CX)(DX*1), Z6, Z1
 	VFMADD231PS (CX)(DX*2), Z6, Z2
@@ -11511,8 +11499,8 @@ loop567:
 	VFMADD231PS (BX)(DX*2), Z6, Z5
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop567
 	VUNPCKHPS   Z1, Z0, Z6
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11564,12 +11552,10 @@ size555:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop568:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PS (CX), Z7, Z0
 	VFMADD231PS (CX)(DX*1), Z7, Z1
 	VFMADD231PS (CX)(DX*2), Z7, Z2
@@ -11580,8 +11566,8 @@ loop568:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop568
 	VUNPCKHPS   Z1, Z0, Z7
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11637,12 +11623,10 @@ size554:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop569:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PS (CX), Z8, Z0
 	VFMADD231PS (CX)(DX*1), Z8, Z1
 	VFMADD231PS (CX)(DX*2), Z8, Z2
@@ -11654,8 +11638,8 @@ loop569:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop569
 	VUNPCKHPS   Z1, Z0, Z8
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11712,12 +11696,10 @@ size553:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop570:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Z9
+	VMOVUPS     (DI)(R8*1), Z9
 	VFMADD231PS (CX), Z9, Z0
 	VFMADD231PS (CX)(DX*1), Z9, Z1
 	VFMADD231PS (CX)(DX*2), Z9, Z2
@@ -11730,8 +11712,8 @@ loop570:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop570
 	VUNPCKHPS   Z1, Z0, Z9
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11800,12 +11782,10 @@ size552:
 	LEAQ   (SI)(DX*2), DI
 	ADDQ   DX, DI
 	MOVQ   x+24(FP), R8
-	MOVQ   ahead+32(FP), R9
-	XORL   R10, R10
+	XORL   R9, R9
 
 loop571:
-	PREFETCHT0  (R9)(R10*1)
-	VMOVUPS     (R8)(R10*1), Z10
+	VMOVUPS     (R8)(R9*1), Z10
 	VFMADD231PS (CX), Z10, Z0
 	VFMADD231PS (CX)(DX*1), Z10, Z1
 	VFMADD231PS (CX)(DX*2), Z10, Z2
@@ -11820,8 +11800,8 @@ loop571:
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
-	ADDQ        $+64, R10
-	CMPQ        R10, stride+88(FP)
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
 	JL          loop571
 	VUNPCKHPS   Z1, Z0, Z10
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11891,12 +11871,10 @@ size551:
 	LEAQ   (SI)(DX*2), DI
 	ADDQ   DX, DI
 	MOVQ   x+24(FP), R8
-	MOVQ   ahead+32(FP), R9
-	XORL   R10, R10
+	XORL   R9, R9
 
 loop572:
-	PREFETCHT0  (R9)(R10*1)
-	VMOVUPS     (R8)(R10*1), Z11
+	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PS (CX), Z11, Z0
 	VFMADD231PS (CX)(DX*1), Z11, Z1
 	VFMADD231PS (CX)(DX*2), Z11, Z2
@@ -11912,8 +11890,8 @@ loop572:
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
-	ADDQ        $+64, R10
-	CMPQ        R10, stride+88(FP)
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
 	JL          loop572
 	VUNPCKHPS   Z1, Z0, Z11
 	VUNPCKLPS   Z1, Z0, Z0
@@ -11987,12 +11965,10 @@ size550:
 	LEAQ   (SI)(DX*2), DI
 	ADDQ   DX, DI
 	MOVQ   x+24(FP), R8
-	MOVQ   ahead+32(FP), R9
-	XORL   R10, R10
+	XORL   R9, R9
 
 loop573:
-	PREFETCHT0  (R9)(R10*1)
-	VMOVUPS     (R8)(R10*1), Z12
+	VMOVUPS     (R8)(R9*1), Z12
 	VFMADD231PS (CX), Z12, Z0
 	VFMADD231PS (CX)(DX*1), Z12, Z1
 	VFMADD231PS (CX)(DX*2), Z12, Z2
@@ -12009,8 +11985,8 @@ loop573:
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
-	ADDQ        $+64, R10
-	CMPQ        R10, stride+88(FP)
+	ADDQ        $+64, R9
+	CMPQ        R9, stride+88(FP)
 	JL          loop573
 	VUNPCKHPS   Z1, Z0, Z12
 	VUNPCKLPS   Z1, Z0, Z0
@@ -12087,12 +12063,10 @@ size549:
 	LEAQ   (DI)(DX*2), R8
 	ADDQ   DX, R8
 	MOVQ   x+24(FP), R9
-	MOVQ   ahead+32(FP), R10
-	XORL   R11, R11
+	XORL   R10, R10
 
 loop574:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Z13
+	VMOVUPS     (R9)(R10*1), Z13
 	VFMADD231PS (CX), Z13, Z0
 	VFMADD231PS (CX)(DX*1), Z13, Z1
 	VFMADD231PS (CX)(DX*2), Z13, Z2
@@ -12111,8 +12085,8 @@ loop574:
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	ADDQ        $+64, R11
-	CMPQ        R11, stride+88(FP)
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
 	JL          loop574
 	VUNPCKHPS   Z1, Z0, Z13
 	VUNPCKLPS   Z1, Z0, Z0
@@ -12196,12 +12170,10 @@ size548:
 	LEAQ   (DI)(DX*2), R8
 	ADDQ   DX, R8
 	MOVQ   x+24(FP), R9
-	MOVQ   ahead+32(FP), R10
-	XORL   R11, R11
+	XORL   R10, R10
 
 loop575:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Z14
+	VMOVUPS     (R9)(R10*1), Z14
 	VFMADD231PS (CX), Z14, Z0
 	VFMADD231PS (CX)(DX*1), Z14, Z1
 	VFMADD231PS (CX)(DX*2), Z14, Z2
@@ -12221,8 +12193,8 @@ loop575:
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	ADDQ        $+64, R11
-	CMPQ        R11, stride+88(FP)
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
 	JL          loop575
 	VUNPCKHPS   Z1, Z0, Z14
 	VUNPCKLPS   Z1, Z0, Z0
@@ -12307,12 +12279,10 @@ size547:
 	LEAQ   (DI)(DX*2), R8
 	ADDQ   DX, R8
 	MOVQ   x+24(FP), R9
-	MOVQ   ahead+32(FP), R10
-	XORL   R11, R11
+	XORL   R10, R10
 
 loop576:
-	PREFETCHT0  (R10)(R11*1)
-	VMOVUPS     (R9)(R11*1), Z15
+	VMOVUPS     (R9)(R10*1), Z15
 	VFMADD231PS (CX), Z15, Z0
 	VFMADD231PS (CX)(DX*1), Z15, Z1
 	VFMADD231PS (CX)(DX*2), Z15, Z2
@@ -12333,8 +12303,8 @@ loop576:
 	ADDQ        $+64, SI
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
-	ADDQ        $+64, R11
-	CMPQ        R11, stride+88(FP)
+	ADDQ        $+64, R10
+	CMPQ        R10, stride+88(FP)
 	JL          loop576
 	VUNPCKHPS   Z1, Z0, Z15
 	VUNPCKLPS   Z1, Z0, Z0
@@ -12425,12 +12395,10 @@ size546:
 	LEAQ   (R8)(DX*2), R9
 	ADDQ   DX, R9
 	MOVQ   x+24(FP), R10
-	MOVQ   ahead+32(FP), R11
-	XORL   R12, R12
+	XORL   R11, R11
 
 loop577:
-	PREFETCHT0  (R11)(R12*1)
-	VMOVUPS     (R10)(R12*1), Z16
+	VMOVUPS     (R10)(R11*1), Z16
 	VFMADD231PS (CX), Z16, Z0
 	VFMADD231PS (CX)(DX*1), Z16, Z1
 	VFMADD231PS (CX)(DX*2), Z16, Z2
@@ -12453,8 +12421,8 @@ loop577:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R8
 	ADDQ        $+64, R9
-	ADDQ        $+64, R12
-	CMPQ        R12, stride+88(FP)
+	ADDQ        $+64, R11
+	CMPQ        R11, stride+88(FP)
 	JL          loop577
 	VUNPCKHPS   Z1, Z0, Z16
 	VUNPCKLPS   Z1, Z0, Z0
@@ -12641,13 +12609,16 @@ group585:
 	JGE  size596
 
 size596:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop597:
 	VBROADCASTSS (BX)(SI*4), Z2
@@ -12666,14 +12637,18 @@ loop597:
 	JMP          done586
 
 size595:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop598:
 	VBROADCASTSS (BX)(SI*4), Z3
@@ -12697,15 +12672,20 @@ loop598:
 	JMP          done586
 
 size594:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	XORL       SI, SI
 
 loop599:
 	VBROADCASTSS (BX)(SI*4), Z4
@@ -12734,16 +12714,22 @@ loop599:
 	JMP          done586
 
 size593:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop600:
 	VBROADCASTSS (BX)(SI*4), Z5
@@ -12777,17 +12763,24 @@ loop600:
 	JMP          done586
 
 size592:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	XORL       SI, SI
 
 loop601:
 	VBROADCASTSS (BX)(SI*4), Z6
@@ -12826,18 +12819,26 @@ loop601:
 	JMP          done586
 
 size591:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	XORL       SI, SI
 
 loop602:
 	VBROADCASTSS (BX)(SI*4), Z7
@@ -12881,19 +12882,28 @@ loop602:
 	JMP          done586
 
 size590:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	XORL       SI, SI
 
 loop603:
 	VBROADCASTSS (BX)(SI*4), Z8
@@ -12942,20 +12952,30 @@ loop603:
 	JMP          done586
 
 size589:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	XORL       SI, SI
 
 loop604:
 	VBROADCASTSS (BX)(SI*4), Z9
@@ -13009,21 +13029,32 @@ loop604:
 	JMP          done586
 
 size588:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	XORL       SI, SI
 
 loop605:
 	VBROADCASTSS (BX)(SI*4), Z10
@@ -13082,22 +13113,34 @@ loop605:
 	JMP          done586
 
 size587:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	VMOVUPS 576(DX), Z10
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	VMOVUPS    576(DX), Z10
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	XORL       SI, SI
 
 loop606:
 	VBROADCASTSS (BX)(SI*4), Z11
@@ -13190,13 +13233,16 @@ group607:
 	JGE  size618
 
 size618:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop619:
 	VBROADCASTSS (BX)(SI*4), Z2
@@ -13212,14 +13258,18 @@ loop619:
 	JMP          done608
 
 size617:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop620:
 	VBROADCASTSS (BX)(SI*4), Z3
@@ -13237,15 +13287,20 @@ loop620:
 	JMP          done608
 
 size616:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	XORL       SI, SI
 
 loop621:
 	VBROADCASTSS (BX)(SI*4), Z4
@@ -13265,16 +13320,22 @@ loop621:
 	JMP          done608
 
 size615:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop622:
 	VBROADCASTSS (BX)(SI*4), Z5
@@ -13296,17 +13357,24 @@ loop622:
 	JMP          done608
 
 size614:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	XORL       SI, SI
 
 loop623:
 	VBROADCASTSS (BX)(SI*4), Z6
@@ -13330,18 +13398,26 @@ loop623:
 	JMP          done608
 
 size613:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	XORL       SI, SI
 
 loop624:
 	VBROADCASTSS (BX)(SI*4), Z7
@@ -13367,19 +13443,28 @@ loop624:
 	JMP          done608
 
 size612:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	XORL       SI, SI
 
 loop625:
 	VBROADCASTSS (BX)(SI*4), Z8
@@ -13407,20 +13492,30 @@ loop625:
 	JMP          done608
 
 size611:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	XORL       SI, SI
 
 loop626:
 	VBROADCASTSS (BX)(SI*4), Z9
@@ -13450,21 +13545,32 @@ loop626:
 	JMP          done608
 
 size610:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	XORL       SI, SI
 
 loop627:
 	VBROADCASTSS (BX)(SI*4), Z10
@@ -13496,22 +13602,34 @@ loop627:
 	JMP          done608
 
 size609:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	VMOVUPS 576(DX), Z10
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	VMOVUPS    576(DX), Z10
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	XORL       SI, SI
 
 loop628:
 	VBROADCASTSS (BX)(SI*4), Z11
@@ -13577,16 +13695,14 @@ size639:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
-	MOVQ   ahead+32(FP), BX
-	XORL   SI, SI
+	XORL   BX, BX
 
 loop640:
-	PREFETCHT0  (BX)(SI*1)
-	VMOVUPS     (DX)(SI*1), Z1
+	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PD (CX), Z1, Z0
 	ADDQ        $+64, CX
-	ADDQ        $+64, SI
-	CMPQ        SI, stride+88(FP)
+	ADDQ        $+64, BX
+	CMPQ        BX, stride+88(FP)
 	JL          loop640
 	VUNPCKHPD   Z0, Z0, Z1
 	VUNPCKLPD   Z0, Z0, Z0
@@ -13617,17 +13733,15 @@ size638:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop641:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Z2
+	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PD (CX), Z2, Z0
 	VFMADD231PD (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop641
 	VUNPCKHPD   Z1, Z0, Z2
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13659,18 +13773,16 @@ size637:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop642:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Z3
+	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PD (CX), Z3, Z0
 	VFMADD231PD (CX)(DX*1), Z3, Z1
 	VFMADD231PD (CX)(DX*2), Z3, Z2
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop642
 	VUNPCKHPD   Z1, Z0, Z3
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13708,20 +13820,18 @@ size636:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop643:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z4
+	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PD (CX), Z4, Z0
 	VFMADD231PD (CX)(DX*1), Z4, Z1
 	VFMADD231PD (CX)(DX*2), Z4, Z2
 	VFMADD231PD (BX), Z4, Z3
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop643
 	VUNPCKHPD   Z1, Z0, Z4
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13760,12 +13870,10 @@ size635:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop644:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z5
+	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PD (CX), Z5, Z0
 	VFMADD231PD (CX)(DX*1), Z5, Z1
 	VFMADD231PD (CX)(DX*2), Z5, Z2
@@ -13773,8 +13881,8 @@ loop644:
 	VFMADD231PD (BX)(DX*1), Z5, Z4
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop644
 	VUNPCKHPD   Z1, Z0, Z5
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13820,12 +13928,10 @@ size634:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop645:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Z6
+	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PD (CX), Z6, Z0
 	VFMADD231PD (CX)(DX*1), Z6, Z1
 	VFMADD231PD (CX)(DX*2), Z6, Z2
@@ -13834,8 +13940,8 @@ loop645:
 	VFMADD231PD (BX)(DX*2), Z6, Z5
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop645
 	VUNPCKHPD   Z1, Z0, Z6
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13884,12 +13990,10 @@ size633:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop646:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Z7
+	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PD (CX), Z7, Z0
 	VFMADD231PD (CX)(DX*1), Z7, Z1
 	VFMADD231PD (CX)(DX*2), Z7, Z2
@@ -13900,8 +14004,8 @@ loop646:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop646
 	VUNPCKHPD   Z1, Z0, Z7
 	VUNPCKLPD   Z1, Z0, Z0
@@ -13954,12 +14058,10 @@ size632:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop647:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Z8
+	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PD (CX), Z8, Z0
 	VFMADD231PD (CX)(DX*1), Z8, Z1
 	VFMADD231PD (CX)(DX*2), Z8, Z2
@@ -13971,8 +14073,8 @@ loop647:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop647
 	VUNPCKHPD   Z1, Z0, Z8
 	VUNPCKLPD   Z1, Z0, Z0
@@ -14131,13 +14233,16 @@ group655:
 	JGE  size666
 
 size666:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop667:
 	VBROADCASTSD (BX)(SI*8), Z2
@@ -14156,14 +14261,18 @@ loop667:
 	JMP          done656
 
 size665:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop668:
 	VBROADCASTSD (BX)(SI*8), Z3
@@ -14187,15 +14296,20 @@ loop668:
 	JMP          done656
 
 size664:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	XORL       SI, SI
 
 loop669:
 	VBROADCASTSD (BX)(SI*8), Z4
@@ -14224,16 +14338,22 @@ loop669:
 	JMP          done656
 
 size663:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop670:
 	VBROADCASTSD (BX)(SI*8), Z5
@@ -14267,17 +14387,24 @@ loop670:
 	JMP          done656
 
 size662:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	XORL       SI, SI
 
 loop671:
 	VBROADCASTSD (BX)(SI*8), Z6
@@ -14316,18 +14443,26 @@ loop671:
 	JMP          done656
 
 size661:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	XORL       SI, SI
 
 loop672:
 	VBROADCASTSD (BX)(SI*8), Z7
@@ -14371,19 +14506,28 @@ loop672:
 	JMP          done656
 
 size660:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	XORL       SI, SI
 
 loop673:
 	VBROADCASTSD (BX)(SI*8), Z8
@@ -14432,20 +14576,30 @@ loop673:
 	JMP          done656
 
 size659:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	XORL       SI, SI
 
 loop674:
 	VBROADCASTSD (BX)(SI*8), Z9
@@ -14499,21 +14653,32 @@ loop674:
 	JMP          done656
 
 size658:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	XORL       SI, SI
 
 loop675:
 	VBROADCASTSD (BX)(SI*8), Z10
@@ -14572,22 +14737,34 @@ loop675:
 	JMP          done656
 
 size657:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	VMOVUPS 576(DX), Z10
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	VMOVUPS    576(DX), Z10
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	XORL       SI, SI
 
 loop676:
 	VBROADCASTSD (BX)(SI*8), Z11
@@ -14680,13 +14857,16 @@ group677:
 	JGE  size688
 
 size688:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop689:
 	VBROADCASTSD (BX)(SI*8), Z2
@@ -14702,14 +14882,18 @@ loop689:
 	JMP          done678
 
 size687:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop690:
 	VBROADCASTSD (BX)(SI*8), Z3
@@ -14727,15 +14911,20 @@ loop690:
 	JMP          done678
 
 size686:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	XORL       SI, SI
 
 loop691:
 	VBROADCASTSD (BX)(SI*8), Z4
@@ -14755,16 +14944,22 @@ loop691:
 	JMP          done678
 
 size685:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop692:
 	VBROADCASTSD (BX)(SI*8), Z5
@@ -14786,17 +14981,24 @@ loop692:
 	JMP          done678
 
 size684:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	XORL       SI, SI
 
 loop693:
 	VBROADCASTSD (BX)(SI*8), Z6
@@ -14820,18 +15022,26 @@ loop693:
 	JMP          done678
 
 size683:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	XORL       SI, SI
 
 loop694:
 	VBROADCASTSD (BX)(SI*8), Z7
@@ -14857,19 +15067,28 @@ loop694:
 	JMP          done678
 
 size682:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	XORL       SI, SI
 
 loop695:
 	VBROADCASTSD (BX)(SI*8), Z8
@@ -14897,20 +15116,30 @@ loop695:
 	JMP          done678
 
 size681:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	XORL       SI, SI
 
 loop696:
 	VBROADCASTSD (BX)(SI*8), Z9
@@ -14940,21 +15169,32 @@ loop696:
 	JMP          done678
 
 size680:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	XORL       SI, SI
 
 loop697:
 	VBROADCASTSD (BX)(SI*8), Z10
@@ -14986,22 +15226,34 @@ loop697:
 	JMP          done678
 
 size679:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Z1
-	VMOVUPS 64(DX), Z2
-	VMOVUPS 128(DX), Z3
-	VMOVUPS 192(DX), Z4
-	VMOVUPS 256(DX), Z5
-	VMOVUPS 320(DX), Z6
-	VMOVUPS 384(DX), Z7
-	VMOVUPS 448(DX), Z8
-	VMOVUPS 512(DX), Z9
-	VMOVUPS 576(DX), Z10
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Z1
+	VMOVUPS    64(DX), Z2
+	VMOVUPS    128(DX), Z3
+	VMOVUPS    192(DX), Z4
+	VMOVUPS    256(DX), Z5
+	VMOVUPS    320(DX), Z6
+	VMOVUPS    384(DX), Z7
+	VMOVUPS    448(DX), Z8
+	VMOVUPS    512(DX), Z9
+	VMOVUPS    576(DX), Z10
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	PREFETCHT0 256(SI)
+	PREFETCHT0 320(SI)
+	PREFETCHT0 384(SI)
+	PREFETCHT0 448(SI)
+	PREFETCHT0 512(SI)
+	PREFETCHT0 576(SI)
+	XORL       SI, SI
 
 loop698:
 	VBROADCASTSD (BX)(SI*8), Z11
@@ -15067,18 +15319,16 @@ size709:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
-	MOVQ   ahead+32(FP), BX
-	XORL   SI, SI
+	XORL   BX, BX
 
 loop710:
-	PREFETCHT0  (BX)(SI*1)
-	VMOVUPS     (DX)(SI*1), Y1
+	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PS (CX), Y1, Y0
-	VMOVUPS     32(DX)(SI*1), Y1
+	VMOVUPS     32(DX)(BX*1), Y1
 	VFMADD231PS 32(CX), Y1, Y0
 	ADDQ        $+64, CX
-	ADDQ        $+64, SI
-	CMPQ        SI, stride+88(FP)
+	ADDQ        $+64, BX
+	CMPQ        BX, stride+88(FP)
 	JL          loop710
 	VUNPCKHPS   Y0, Y0, Y1
 	VUNPCKLPS   Y0, Y0, Y0
@@ -15109,20 +15359,18 @@ size708:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop711:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Y2
+	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VFMADD231PS (CX)(DX*1), Y2, Y1
-	VMOVUPS     32(BX)(DI*1), Y2
+	VMOVUPS     32(BX)(SI*1), Y2
 	VFMADD231PS 32(CX), Y2, Y0
 	VFMADD231PS 32(CX)(DX*1), Y2, Y1
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop711
 	VUNPCKHPS   Y1, Y0, Y2
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15154,22 +15402,20 @@ size707:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop712:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Y3
+	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PS (CX), Y3, Y0
 	VFMADD231PS (CX)(DX*1), Y3, Y1
 	VFMADD231PS (CX)(DX*2), Y3, Y2
-	VMOVUPS     32(BX)(DI*1), Y3
+	VMOVUPS     32(BX)(SI*1), Y3
 	VFMADD231PS 32(CX), Y3, Y0
 	VFMADD231PS 32(CX)(DX*1), Y3, Y1
 	VFMADD231PS 32(CX)(DX*2), Y3, Y2
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop712
 	VUNPCKHPS   Y1, Y0, Y3
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15207,25 +15453,23 @@ size706:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop713:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Y4
+	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PS (CX), Y4, Y0
 	VFMADD231PS (CX)(DX*1), Y4, Y1
 	VFMADD231PS (CX)(DX*2), Y4, Y2
 	VFMADD231PS (BX), Y4, Y3
-	VMOVUPS     32(SI)(R8*1), Y4
+	VMOVUPS     32(SI)(DI*1), Y4
 	VFMADD231PS 32(CX), Y4, Y0
 	VFMADD231PS 32(CX)(DX*1), Y4, Y1
 	VFMADD231PS 32(CX)(DX*2), Y4, Y2
 	VFMADD231PS 32(BX), Y4, Y3
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop713
 	VUNPCKHPS   Y1, Y0, Y4
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15264,18 +15508,16 @@ size705:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop714:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Y5
+	VMOVUPS     (SI)(DI*1), Y5
 	VFMADD231PS (CX), Y5, Y0
 	VFMADD231PS (CX)(DX*1), Y5, Y1
 	VFMADD231PS (CX)(DX*2), Y5, Y2
 	VFMADD231PS (BX), Y5, Y3
 	VFMADD231PS (BX)(DX*1), Y5, Y4
-	VMOVUPS     32(SI)(R8*1), Y5
+	VMOVUPS     32(SI)(DI*1), Y5
 	VFMADD231PS 32(CX), Y5, Y0
 	VFMADD231PS 32(CX)(DX*1), Y5, Y1
 	VFMADD231PS 32(CX)(DX*2), Y5, Y2
@@ -15283,8 +15525,8 @@ loop714:
 	VFMADD231PS 32(BX)(DX*1), Y5, Y4
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop714
 	VUNPCKHPS   Y1, Y0, Y5
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15330,19 +15572,17 @@ size704:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop715:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Y6
+	VMOVUPS     (SI)(DI*1), Y6
 	VFMADD231PS (CX), Y6, Y0
 	VFMADD231PS (CX)(DX*1), Y6, Y1
 	VFMADD231PS (CX)(DX*2), Y6, Y2
 	VFMADD231PS (BX), Y6, Y3
 	VFMADD231PS (BX)(DX*1), Y6, Y4
 	VFMADD231PS (BX)(DX*2), Y6, Y5
-	VMOVUPS     32(SI)(R8*1), Y6
+	VMOVUPS     32(SI)(DI*1), Y6
 	VFMADD231PS 32(CX), Y6, Y0
 	VFMADD231PS 32(CX)(DX*1), Y6, Y1
 	VFMADD231PS 32(CX)(DX*2), Y6, Y2
@@ -15351,8 +15591,8 @@ loop715:
 	VFMADD231PS 32(BX)(DX*2), Y6, Y5
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop715
 	VUNPCKHPS   Y1, Y0, Y6
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15401,12 +15641,10 @@ size703:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop716:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Y7
+	VMOVUPS     (DI)(R8*1), Y7
 	VFMADD231PS (CX), Y7, Y0
 	VFMADD231PS (CX)(DX*1), Y7, Y1
 	VFMADD231PS (CX)(DX*2), Y7, Y2
@@ -15414,7 +15652,7 @@ loop716:
 	VFMADD231PS (BX)(DX*1), Y7, Y4
 	VFMADD231PS (BX)(DX*2), Y7, Y5
 	VFMADD231PS (SI), Y7, Y6
-	VMOVUPS     32(DI)(R9*1), Y7
+	VMOVUPS     32(DI)(R8*1), Y7
 	VFMADD231PS 32(CX), Y7, Y0
 	VFMADD231PS 32(CX)(DX*1), Y7, Y1
 	VFMADD231PS 32(CX)(DX*2), Y7, Y2
@@ -15425,8 +15663,8 @@ loop716:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop716
 	VUNPCKHPS   Y1, Y0, Y7
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15479,12 +15717,10 @@ size702:
 	LEAQ   (BX)(DX*2), SI
 	ADDQ   DX, SI
 	MOVQ   x+24(FP), DI
-	MOVQ   ahead+32(FP), R8
-	XORL   R9, R9
+	XORL   R8, R8
 
 loop717:
-	PREFETCHT0  (R8)(R9*1)
-	VMOVUPS     (DI)(R9*1), Y8
+	VMOVUPS     (DI)(R8*1), Y8
 	VFMADD231PS (CX), Y8, Y0
 	VFMADD231PS (CX)(DX*1), Y8, Y1
 	VFMADD231PS (CX)(DX*2), Y8, Y2
@@ -15493,7 +15729,7 @@ loop717:
 	VFMADD231PS (BX)(DX*2), Y8, Y5
 	VFMADD231PS (SI), Y8, Y6
 	VFMADD231PS (SI)(DX*1), Y8, Y7
-	VMOVUPS     32(DI)(R9*1), Y8
+	VMOVUPS     32(DI)(R8*1), Y8
 	VFMADD231PS 32(CX), Y8, Y0
 	VFMADD231PS 32(CX)(DX*1), Y8, Y1
 	VFMADD231PS 32(CX)(DX*2), Y8, Y2
@@ -15505,8 +15741,8 @@ loop717:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	ADDQ        $+64, SI
-	ADDQ        $+64, R9
-	CMPQ        R9, stride+88(FP)
+	ADDQ        $+64, R8
+	CMPQ        R8, stride+88(FP)
 	JL          loop717
 	VUNPCKHPS   Y1, Y0, Y8
 	VUNPCKLPS   Y1, Y0, Y0
@@ -15647,14 +15883,17 @@ group725:
 	JGE  size729
 
 size729:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop730:
 	VBROADCASTSS (BX)(SI*4), Y3
@@ -15678,16 +15917,20 @@ loop730:
 	JMP          done726
 
 size728:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop731:
 	VBROADCASTSS (BX)(SI*4), Y5
@@ -15721,20 +15964,26 @@ loop731:
 	JMP          done726
 
 size727:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	VMOVUPS 128(DX), Y5
-	VMOVUPS 160(DX), Y6
-	VMOVUPS 192(DX), Y7
-	VMOVUPS 224(DX), Y8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	VMOVUPS    128(DX), Y5
+	VMOVUPS    160(DX), Y6
+	VMOVUPS    192(DX), Y7
+	VMOVUPS    224(DX), Y8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop732:
 	VBROADCASTSS (BX)(SI*4), Y9
@@ -15803,14 +16052,17 @@ group733:
 	JGE  size737
 
 size737:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop738:
 	VBROADCASTSS (BX)(SI*4), Y3
@@ -15828,16 +16080,20 @@ loop738:
 	JMP          done734
 
 size736:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop739:
 	VBROADCASTSS (BX)(SI*4), Y5
@@ -15859,20 +16115,26 @@ loop739:
 	JMP          done734
 
 size735:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	VMOVUPS 128(DX), Y5
-	VMOVUPS 160(DX), Y6
-	VMOVUPS 192(DX), Y7
-	VMOVUPS 224(DX), Y8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	VMOVUPS    128(DX), Y5
+	VMOVUPS    160(DX), Y6
+	VMOVUPS    192(DX), Y7
+	VMOVUPS    224(DX), Y8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop740:
 	VBROADCASTSS (BX)(SI*4), Y9
@@ -15926,18 +16188,16 @@ size747:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
-	MOVQ   ahead+32(FP), BX
-	XORL   SI, SI
+	XORL   BX, BX
 
 loop748:
-	PREFETCHT0  (BX)(SI*1)
-	VMOVUPS     (DX)(SI*1), Y1
+	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PD (CX), Y1, Y0
-	VMOVUPS     32(DX)(SI*1), Y1
+	VMOVUPS     32(DX)(BX*1), Y1
 	VFMADD231PD 32(CX), Y1, Y0
 	ADDQ        $+64, CX
-	ADDQ        $+64, SI
-	CMPQ        SI, stride+88(FP)
+	ADDQ        $+64, BX
+	CMPQ        BX, stride+88(FP)
 	JL          loop748
 	VUNPCKHPD   Y0, Y0, Y1
 	VUNPCKLPD   Y0, Y0, Y0
@@ -15965,20 +16225,18 @@ size746:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop749:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Y2
+	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PD (CX), Y2, Y0
 	VFMADD231PD (CX)(DX*1), Y2, Y1
-	VMOVUPS     32(BX)(DI*1), Y2
+	VMOVUPS     32(BX)(SI*1), Y2
 	VFMADD231PD 32(CX), Y2, Y0
 	VFMADD231PD 32(CX)(DX*1), Y2, Y1
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop749
 	VUNPCKHPD   Y1, Y0, Y2
 	VUNPCKLPD   Y1, Y0, Y0
@@ -16007,22 +16265,20 @@ size745:
 	MOVQ   w+16(FP), CX
 	MOVQ   stride+88(FP), DX
 	MOVQ   x+24(FP), BX
-	MOVQ   ahead+32(FP), SI
-	XORL   DI, DI
+	XORL   SI, SI
 
 loop750:
-	PREFETCHT0  (SI)(DI*1)
-	VMOVUPS     (BX)(DI*1), Y3
+	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PD (CX), Y3, Y0
 	VFMADD231PD (CX)(DX*1), Y3, Y1
 	VFMADD231PD (CX)(DX*2), Y3, Y2
-	VMOVUPS     32(BX)(DI*1), Y3
+	VMOVUPS     32(BX)(SI*1), Y3
 	VFMADD231PD 32(CX), Y3, Y0
 	VFMADD231PD 32(CX)(DX*1), Y3, Y1
 	VFMADD231PD 32(CX)(DX*2), Y3, Y2
 	ADDQ        $+64, CX
-	ADDQ        $+64, DI
-	CMPQ        DI, stride+88(FP)
+	ADDQ        $+64, SI
+	CMPQ        SI, stride+88(FP)
 	JL          loop750
 	VUNPCKHPD   Y1, Y0, Y3
 	VUNPCKLPD   Y1, Y0, Y0
@@ -16057,25 +16313,23 @@ size744:
 	LEAQ   (CX)(DX*2), BX
 	ADDQ   DX, BX
 	MOVQ   x+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	XORL   R8, R8
+	XORL   DI, DI
 
 loop751:
-	PREFETCHT0  (DI)(R8*1)
-	VMOVUPS     (SI)(R8*1), Y4
+	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PD (CX), Y4, Y0
 	VFMADD231PD (CX)(DX*1), Y4, Y1
 	VFMADD231PD (CX)(DX*2), Y4, Y2
 	VFMADD231PD (BX), Y4, Y3
-	VMOVUPS     32(SI)(R8*1), Y4
+	VMOVUPS     32(SI)(DI*1), Y4
 	VFMADD231PD 32(CX), Y4, Y0
 	VFMADD231PD 32(CX)(DX*1), Y4, Y1
 	VFMADD231PD 32(CX)(DX*2), Y4, Y2
 	VFMADD231PD 32(BX), Y4, Y3
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
-	ADDQ        $+64, R8
-	CMPQ        R8, stride+88(FP)
+	ADDQ        $+64, DI
+	CMPQ        DI, stride+88(FP)
 	JL          loop751
 	VUNPCKHPD   Y1, Y0, Y4
 	VUNPCKLPD   Y1, Y0, Y0
@@ -16200,14 +16454,17 @@ group759:
 	JGE  size763
 
 size763:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop764:
 	VBROADCASTSD (BX)(SI*8), Y3
@@ -16231,16 +16488,20 @@ loop764:
 	JMP          done760
 
 size762:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop765:
 	VBROADCASTSD (BX)(SI*8), Y5
@@ -16274,20 +16535,26 @@ loop765:
 	JMP          done760
 
 size761:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	VMOVUPS 128(DX), Y5
-	VMOVUPS 160(DX), Y6
-	VMOVUPS 192(DX), Y7
-	VMOVUPS 224(DX), Y8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	VMOVUPS    128(DX), Y5
+	VMOVUPS    160(DX), Y6
+	VMOVUPS    192(DX), Y7
+	VMOVUPS    224(DX), Y8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop766:
 	VBROADCASTSD (BX)(SI*8), Y9
@@ -16356,14 +16623,17 @@ group767:
 	JGE  size771
 
 size771:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	XORL       SI, SI
 
 loop772:
 	VBROADCASTSD (BX)(SI*8), Y3
@@ -16381,16 +16651,20 @@ loop772:
 	JMP          done768
 
 size770:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	XORL       SI, SI
 
 loop773:
 	VBROADCASTSD (BX)(SI*8), Y5
@@ -16412,20 +16686,26 @@ loop773:
 	JMP          done768
 
 size769:
-	MOVQ    x+24(FP), DX
-	ADDQ    AX, DX
-	VMOVUPS (DX), Y1
-	VMOVUPS 32(DX), Y2
-	VMOVUPS 64(DX), Y3
-	VMOVUPS 96(DX), Y4
-	VMOVUPS 128(DX), Y5
-	VMOVUPS 160(DX), Y6
-	VMOVUPS 192(DX), Y7
-	VMOVUPS 224(DX), Y8
-	MOVQ    c+8(FP), DX
-	ADDQ    AX, DX
-	MOVQ    p+48(FP), BX
-	XORL    SI, SI
+	MOVQ       x+24(FP), DX
+	ADDQ       AX, DX
+	VMOVUPS    (DX), Y1
+	VMOVUPS    32(DX), Y2
+	VMOVUPS    64(DX), Y3
+	VMOVUPS    96(DX), Y4
+	VMOVUPS    128(DX), Y5
+	VMOVUPS    160(DX), Y6
+	VMOVUPS    192(DX), Y7
+	VMOVUPS    224(DX), Y8
+	MOVQ       c+8(FP), DX
+	ADDQ       AX, DX
+	MOVQ       p+48(FP), BX
+	MOVQ       ahead+32(FP), SI
+	ADDQ       AX, SI
+	PREFETCHT0 (SI)
+	PREFETCHT0 64(SI)
+	PREFETCHT0 128(SI)
+	PREFETCHT0 192(SI)
+	XORL       SI, SI
 
 loop774:
 	VBROADCASTSD (BX)(SI*8), Y9

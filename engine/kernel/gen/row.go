@@ -23,9 +23,8 @@ func rowLogits(m *machine) {
 			for _, sum := range sums {
 				m.clear(sum)
 			}
-			w, from, ahead := newStrided(arg("w"), arg("stride"), rows), intArg("x"), intArg("ahead")
+			w, from := newStrided(arg("w"), arg("stride"), rows), intArg("x")
 			upTo(arg("stride"), 64, func(line reg.GPVirtual) {
-				build.PREFETCHT0(at(ahead, line))
 				for offset := 0; offset < 64; offset += m.bytes {
 					m.move(x, at(from, line).Offset(offset))
 					for i, sum := range sums {
@@ -82,7 +81,10 @@ func rowGradient(m *machine) {
 	outer := func(keep bool) {
 		across(m, "stride", byWidth(m, []int{8, 4, 2}, downFrom(10)), func(column reg.GPVirtual, vectors int) {
 			x, weight, sum, old := m.loadAll(shifted("x", column), vectors), m.vector(), m.vector(), m.vector()
-			c, p := shifted("c", column), intArg("p")
+			c, p, ahead := shifted("c", column), intArg("p"), shifted("ahead", column)
+			for line := 0; line < vectors*m.bytes; line += 64 {
+				build.PREFETCHT0(operand.Mem{Base: ahead, Disp: line})
+			}
 			upTo(arg("m"), 1, func(i reg.GPVirtual) {
 				m.spread(weight, operand.Mem{Base: p, Index: i, Scale: uint8(m.size)})
 				for v := range x {
