@@ -43,10 +43,13 @@ func (n *network[T]) NewWorker() Worker[T] {
 // Where the weights can't stay there anyway, more rows share each pass over them.
 func (n *network[T]) blockRows() int {
 	const cacheShare = 20 << 10
-	if len(n.Hidden) > 0 || n.Size()*kernel.Size[T]() > cacheShare {
-		return 64
+	switch {
+	case len(n.Hidden) == 0 && n.Size()*kernel.Size[T]() <= cacheShare:
+		return min(128, max(16, cacheShare/(n.layers[0].stride*kernel.Size[T]())&^15))
+	case len(n.Hidden) == 0 && kernel.Current() == kernel.AVX2: // such cores mostly have a small second-level cache
+		return 32
 	}
-	return min(128, max(16, cacheShare/(n.layers[0].stride*kernel.Size[T]())&^15))
+	return 64
 }
 
 func (w *worker[T]) Block() int { return w.block }
