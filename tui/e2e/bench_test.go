@@ -73,11 +73,11 @@ func BenchmarkKey(b *testing.B) {
 func BenchmarkStepBack(b *testing.B) {
 	for _, args := range []string{"mnist-pca", "mnist", "mnist --model mlp:128"} {
 		b.Run(args, func(b *testing.B) {
-			term := newUser(b).open(120, 40, append(strings.Fields(args), "--steps", "150")...)
+			term := newUser(b).open(120, 40, append(strings.Fields(args), "--steps", "60")...)
 			term.press("+++++")
 			term.await("finished")
 			var times []float64
-			for step := 149; b.Loop(); step-- {
+			for step := 59; b.Loop(); step-- {
 				time.Sleep(100 * time.Millisecond)
 				times = append(times, 1e3*elapsed(func() { term.press("b"); term.await(fmt.Sprintf("paused · step %d/", step)) }))
 			}
