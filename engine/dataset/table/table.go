@@ -97,8 +97,10 @@ func (t *Table) add(b *block) error {
 	if err := checkShape(t.Rows, width); err != nil {
 		return err
 	}
-	// The prepared rows will need about as much again.
-	return CheckMemory("the table", 2*t.bytes)
+	// The prepared rows will need about as much again, and each column its name
+	// and statistics, even one that a LIBSVM index only implies.
+	const bytesPerColumn = 400
+	return CheckMemory("the table", 2*t.bytes+bytesPerColumn*int64(t.Width))
 }
 
 func (t *Table) blockOf(row int) *block {

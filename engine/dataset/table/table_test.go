@@ -174,6 +174,15 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
+func TestImpliedColumnsCountTowardMemory(t *testing.T) {
+	defer func(was func() uint64) { machineMemory = was }(machineMemory)
+	machineMemory = func() uint64 { return 256 << 20 }
+	expect(t, "a narrow file", "1 1:1 9:2\n", " | 1:1,9:2 => label | 1")
+	if _, err := load(t, "1 1:1 1999999:2\n"); err == nil || !strings.Contains(err.Error(), "this machine has 256 MiB") {
+		t.Errorf("two million columns in 256 MiB: got %v", err)
+	}
+}
+
 func TestChunksKeepOrderAndLines(t *testing.T) {
 	const rows = 150_000
 	var content, want strings.Builder
