@@ -41,7 +41,7 @@ func Covering(curves []Curve, log bool, early float64) Axis {
 	low := math.Inf(1)
 	for _, c := range curves {
 		for i := range c.Len {
-			x, y := c.At(i)
+			_, y := c.At(i)
 			if !(y >= 0) || math.IsInf(y, 0) {
 				continue
 			}
@@ -52,7 +52,9 @@ func Covering(curves []Curve, log bool, early float64) Axis {
 				low = min(low, y)
 			}
 			if !c.Diverged {
-				if high = max(high, y); x >= early || i == c.Len-1 {
+				// A point counts as later if the line from it reaches past early.
+				next, _ := c.At(min(i+1, c.Len-1))
+				if high = max(high, y); next > early || i == c.Len-1 {
 					later = max(later, y)
 				}
 			}

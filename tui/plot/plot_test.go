@@ -56,6 +56,16 @@ func TestAnExplodingCurveFlattensNoOther(t *testing.T) {
 	}
 }
 
+func TestOnlyABriefPlungeStartsAboveTheChart(t *testing.T) {
+	plunge := func(i int) float64 { return 1 / float64(1+9*i) }
+	for points, showsStart := range map[int]bool{2: true, 11: true, 101: false} {
+		early := float64(points-1) / 25
+		if axis := Covering([]Curve{curveOf('1', points, plunge)}, true, early); (axis.High >= 1) != showsStart {
+			t.Errorf("%d points: %+v", points, axis)
+		}
+	}
+}
+
 func TestOddValuesKeepTheSize(t *testing.T) {
 	odd := []float64{0, 1, 1 + 1e-15, -1, 5e-324, 1e308, math.Inf(1), math.NaN()}
 	for i := range len(odd) * len(odd) * 2 {
