@@ -178,9 +178,7 @@ func TestImpliedColumnsCountTowardMemory(t *testing.T) {
 	defer func(was func() uint64) { machineMemory = was }(machineMemory)
 	machineMemory = func() uint64 { return 256 << 20 }
 	expect(t, "a narrow file", "1 1:1 9:2\n", " | 1:1,9:2 => label | 1")
-	if _, err := load(t, "1 1:1 1999999:2\n"); err == nil || !strings.Contains(err.Error(), "this machine has 256 MiB") {
-		t.Errorf("two million columns in 256 MiB: got %v", err)
-	}
+	expectError(t, "1 1:1 1999999:2\n", "this machine has 256 MiB")
 }
 
 func TestChunksKeepOrderAndLines(t *testing.T) {
