@@ -2,6 +2,7 @@ package plot
 
 import (
 	"math"
+	"sort"
 	"strings"
 
 	"github.com/guptarohit/asciigraph"
@@ -40,6 +41,11 @@ func Covering(curves []Curve, log bool, early float64) Axis {
 	var start, high, later float64
 	low := math.Inf(1)
 	for _, c := range curves {
+		// The first point whose line reaches past early, or else the last.
+		firstLater := sort.Search(c.Len-1, func(i int) bool {
+			next, _ := c.At(i + 1)
+			return next > early
+		})
 		for i := range c.Len {
 			_, y := c.At(i)
 			if !(y >= 0) || math.IsInf(y, 0) {
@@ -52,9 +58,7 @@ func Covering(curves []Curve, log bool, early float64) Axis {
 				low = min(low, y)
 			}
 			if !c.Diverged {
-				// A point counts as later if the line from it reaches past early.
-				next, _ := c.At(min(i+1, c.Len-1))
-				if high = max(high, y); next > early || i == c.Len-1 {
+				if high = max(high, y); i >= firstLater {
 					later = max(later, y)
 				}
 			}
