@@ -5,11 +5,9 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"reflect"
 	"runtime/debug"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -17,8 +15,8 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/optim"
-	"descent/tui"
 	"descent/tui/complete"
+	"descent/tui/launch"
 	"descent/tui/lesson"
 )
 
@@ -110,9 +108,9 @@ type sessionFlags struct {
 	Paused bool   `group:"Output" help:"Open the dashboard paused."`
 }
 
-func (f sessionFlags) session(c *cli) tui.Session {
-	out := tui.Output{JSON: f.JSON || f.Params && !f.CSV, CSV: f.CSV, Params: f.Params, ASCII: c.ASCII}
-	return tui.Session{Output: out, SavePath: f.Save, Paused: f.Paused}
+func (f sessionFlags) session(c *cli) launch.Session {
+	out := launch.Output{JSON: f.JSON || f.Params && !f.CSV, CSV: f.CSV, Params: f.Params, ASCII: c.ASCII}
+	return launch.Session{Output: out, SavePath: f.Save, Paused: f.Paused}
 }
 
 type watchCommand struct {
@@ -123,7 +121,7 @@ type watchCommand struct {
 
 func (w *watchCommand) race(ctx context.Context, c *cli, headless bool) error {
 	s := w.session(c)
-	s.Open, s.Headless = tui.Fresh(w.spec(w.Problem)), headless
+	s.Open, s.Headless = launch.Fresh(w.spec(w.Problem)), headless
 	return s.Run(ctx)
 }
 
@@ -140,7 +138,7 @@ type tuneCommand struct {
 }
 
 func (t *tuneCommand) Run(ctx context.Context, c *cli) error {
-	return tui.Tune(ctx, t.spec(t.Problem), tui.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
+	return launch.Tune(ctx, t.spec(t.Problem), launch.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
 }
 
 type lessonCommand struct {
@@ -164,7 +162,7 @@ func (r *resumeCommand) Run(ctx context.Context, c *cli) error {
 
 type listCommand struct{}
 
-func (listCommand) Run(c *cli) error { return tui.Output{ASCII: c.ASCII}.Page().List() }
+func (listCommand) Run(c *cli) error { return launch.Output{ASCII: c.ASCII}.Page().List() }
 
 type completionCommand struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" suggest:"bash zsh fish" help:"bash, zsh or fish."`
@@ -206,23 +204,11 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 	return kong.DefaultHelpPrinter(options, ctx)
 }
 
-// untilSignal ends on ctrl+c, SIGTERM or a hang-up, unless nohup ignores that.
-// A second ctrl+c kills; the others may come twice while a race is being saved.
-func untilSignal() context.Context {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, _ := signal.NotifyContext(context.Background(), signals...)
-	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
-	return ctx
-}
-
 func main() {
 	var c cli
 	parser := kong.Must(&c, kong.Name("descent"), kong.Description(about), kong.WithHyphenPrefixedParameters(true),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Help(help), kong.KindMapper(reflect.String, kong.MapperFunc(rawString)),
-		kong.BindTo(untilSignal(), (*context.Context)(nil)), kong.Vars{
+		kong.BindTo(launch.UntilSignal(), (*context.Context)(nil)), kong.Vars{
 			"version":    "descent " + version(),
 			"seed":       fmt.Sprint(engine.DefaultSeed),
 			"problems":   names(engine.Builtins, func(b engine.Builtin) string { return b.Name }),
@@ -245,5 +231,5 @@ func main() {
 	} else {
 		err = command.Run(&c)
 	}
-	os.Exit(tui.Fail(err))
+	os.Exit(launch.Fail(err))
 }

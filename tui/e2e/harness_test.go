@@ -22,7 +22,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
-	_ "descent/tui" // so that go test sees when the binary would change
+	_ "descent/tui/launch" // so that go test sees when the binary would change
 )
 
 var binary string

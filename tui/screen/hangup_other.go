@@ -1,6 +1,6 @@
 //go:build !linux
 
-package tui
+package screen
 
 import "os"
 

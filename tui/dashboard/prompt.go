@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"charm.land/bubbles/v2/textinput"
@@ -22,7 +22,7 @@ func newPrompt() *prompt {
 	return &prompt{input: input}
 }
 
-func (d *dashboard) editPrompt(msg tea.Msg) {
+func (d *Dashboard) editPrompt(msg tea.Msg) {
 	key, _ := msg.(tea.KeyPressMsg)
 	switch p := d.prompt; key.Code {
 	case tea.KeyEscape:

@@ -1,4 +1,5 @@
-package tui
+// Package dashboard is the screen of one race: its panes, and the keys that steer it.
+package dashboard
 
 import (
 	"context"
@@ -13,17 +14,18 @@ import (
 	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
+	"descent/tui/screen"
 )
 
-// The dashboard is the screen of one race.
-type dashboard struct {
+// A Dashboard is the screen of one race.
+type Dashboard struct {
 	ctx       context.Context
 	race      *engine.Race
 	problem   *engine.Problem
 	saver     *store.Saver
 	saveError atomic.Pointer[error]
 	caption   lesson.Caption
-	leave     func() screen // on q, unless nil
+	leave     func() screen.Screen // on q, unless nil
 
 	// What the frame being drawn is made from.
 	now   engine.Snapshot
@@ -56,9 +58,10 @@ type dashboard struct {
 	terrain    terrain
 }
 
-func newDashboard(ctx context.Context, race *engine.Race, saver *store.Saver) *dashboard {
+// New shows a race that has been started. Its background work ends with ctx.
+func New(ctx context.Context, race *engine.Race, saver *store.Saver) *Dashboard {
 	now := race.Snapshot()
-	d := &dashboard{
+	d := &Dashboard{
 		ctx: ctx, race: race, problem: race.Problem, saver: saver, now: now, laneCount: len(now.Lanes), epochsFoot: following,
 	}
 	if on := now.Racing(); len(on) > 0 {
@@ -67,9 +70,25 @@ func newDashboard(ctx context.Context, race *engine.Race, saver *store.Saver) *d
 	return d
 }
 
-func (d *dashboard) changed() <-chan struct{} { return d.race.Changed() }
+// Teach adds a lesson's caption, and opens on what it speaks of.
+func (d *Dashboard) Teach(l lesson.Lesson) {
+	d.caption, d.selected = l.Caption, max(d.selected, l.Selected)
+	if l.Distance {
+		d.metric = len(d.metrics()) - 1
+	}
+}
 
-func (d *dashboard) update(msg tea.Msg) (screen, tea.Cmd) {
+// ReturnTo makes q go to the screen that leave returns, and not quit.
+func (d *Dashboard) ReturnTo(leave func() screen.Screen) { d.leave = leave }
+
+// SaveFailed shows the error in the next frame. Any goroutine may call it.
+func (d *Dashboard) SaveFailed(err error) { d.saveError.Store(&err) }
+
+// Changed implements screen.Screen.
+func (d *Dashboard) Changed() <-chan struct{} { return d.race.Changed() }
+
+// Update implements screen.Screen.
+func (d *Dashboard) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	key, isKey := msg.(tea.KeyPressMsg)
 	d.message, d.work = "", nil
 	switch {
@@ -94,11 +113,11 @@ func (d *dashboard) update(msg tea.Msg) (screen, tea.Cmd) {
 
 // lane is the index of the selected lane. One that was just added may not be
 // in the snapshot yet.
-func (d *dashboard) lane() int { return min(d.selected, len(d.now.Lanes)-1) }
+func (d *Dashboard) lane() int { return min(d.selected, len(d.now.Lanes)-1) }
 
 // stacked returns the lanes that are on, in the order to draw them: the calm over
 // the noisy, and the selected one on top.
-func (d *dashboard) stacked() []int {
+func (d *Dashboard) stacked() []int {
 	lanes := d.now.Racing()
 	slices.SortStableFunc(lanes, func(a, b int) int { return d.now.Lanes[a].Batch() - d.now.Lanes[b].Batch() })
 	if i := slices.Index(lanes, d.lane()); i >= 0 {
@@ -107,13 +126,13 @@ func (d *dashboard) stacked() []int {
 	return lanes
 }
 
-func (d *dashboard) tables(lanes []int, nameWidth int) report.Tables {
+func (d *Dashboard) tables(lanes []int, nameWidth int) report.Tables {
 	return report.Tables{Snapshot: d.now, Theme: d.theme, Shown: lanes, Selected: d.lane(), NameWidth: nameWidth}
 }
 
 const distanceName = "distance to optimum"
 
-func (d *dashboard) metrics() []report.Metric {
+func (d *Dashboard) metrics() []report.Metric {
 	metrics := []report.Metric{report.TrainLoss}
 	if d.problem.TestRows > 0 {
 		metrics = append(metrics, report.TestLoss, report.TestError(d.now.Setup))
@@ -129,7 +148,7 @@ func (d *dashboard) metrics() []report.Metric {
 }
 
 // findOptimum returns nil until the search, which starts when first needed, is done.
-func (d *dashboard) findOptimum() *engine.Optimum {
+func (d *Dashboard) findOptimum() *engine.Optimum {
 	return d.optimum.get(d, true, func(ctx context.Context) *engine.Optimum { return d.problem.Optimum(ctx) })
 }
 
@@ -142,13 +161,13 @@ type background[K comparable, V any] struct {
 }
 
 // get returns the latest value, and starts on that of key if it is another.
-func (b *background[K, V]) get(d *dashboard, key K, compute func(context.Context) V) V {
+func (b *background[K, V]) get(d *Dashboard, key K, compute func(context.Context) V) V {
 	if b.cancel == nil && (!b.known || b.key != key) {
 		ctx, cancel := context.WithCancel(d.ctx)
 		b.cancel = cancel
 		d.work = append(d.work, func() tea.Msg {
 			value := compute(ctx)
-			return outcome(func() (screen, tea.Cmd) {
+			return screen.Outcome(func() (screen.Screen, tea.Cmd) {
 				if ctx.Err() == nil {
 					b.value, b.key, b.known = value, key, true
 				}

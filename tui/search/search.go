@@ -1,4 +1,5 @@
-package tui
+// Package search is the screen of descent tune: heat maps and a verdict.
+package search
 
 import (
 	"fmt"
@@ -9,22 +10,29 @@ import (
 
 	"descent/engine"
 	"descent/engine/tune"
+	"descent/tui/dashboard"
 	"descent/tui/look"
 	"descent/tui/report"
+	"descent/tui/screen"
 )
 
-const searchHelp = `
+const helpText = `
 Each map is an optimizer, each row a batch size and each column a learning rate. A cell is one trial, judged at the end of its budget on validation rows taken from the training rows. The denser the cell, the closer it came to the winner, ◆.
 
 The best trials run again on five fresh seeds; ± is their spread. Settings tie when that spread, or the luck of the validation rows, could explain the gap. Only the winner meets the test rows.
 
 The arrows move the cursor, ›. Enter races its setting against the leaders, and q comes back. Tab shows the whole verdict, which is also printed when you quit.`
 
-// searchScreen shows a search's heat maps and its verdict.
-type searchScreen struct {
+// Races starts and ends the races that are opened from a search, one at a time.
+type Races struct {
+	Start  func(from engine.Snapshot) *dashboard.Dashboard
+	Finish func() error
+}
+
+// A Screen shows a search's heat maps and its verdict.
+type Screen struct {
 	search *tune.Search
-	race   func(engine.Snapshot) *dashboard
-	keeper *keeper
+	races  Races
 
 	heat    report.Heat
 	cursor  report.Cell
@@ -34,17 +42,24 @@ type searchScreen struct {
 	message string
 }
 
-func (s *searchScreen) changed() <-chan struct{} { return s.search.Changed() }
+// New shows a search that has been started.
+func New(search *tune.Search, races Races) *Screen { return &Screen{search: search, races: races} }
 
-func (s *searchScreen) update(msg tea.Msg) (screen, tea.Cmd) {
+// Changed implements screen.Screen.
+func (s *Screen) Changed() <-chan struct{} { return s.search.Changed() }
+
+// Update implements screen.Screen.
+func (s *Screen) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	key, _ := msg.(tea.KeyPressMsg)
 	s.refresh()
 	s.message = ""
-	switch name := key.String(); name {
+	switch key.String() {
 	case "q", "ctrl+c":
 		return s, tea.Quit
-	case "up", "k", "down", "j":
-		s.cursor.Arm, s.moved = max(0, min(len(s.heat.Arms)-1, s.cursor.Arm+sign(name))), true
+	case "up", "k":
+		s.cursor.Arm, s.moved = max(0, s.cursor.Arm-1), true
+	case "down", "j":
+		s.cursor.Arm, s.moved = min(len(s.heat.Arms)-1, s.cursor.Arm+1), true
 	case "left", "h":
 		s.cursor.Rung, s.moved = s.cursor.Rung-1, true
 	case "right", "l":
@@ -59,7 +74,7 @@ func (s *searchScreen) update(msg tea.Msg) (screen, tea.Cmd) {
 	return s, nil
 }
 
-func (s *searchScreen) refresh() {
+func (s *Screen) refresh() {
 	s.heat.State, s.heat.Cursor = s.search.State(), &s.cursor
 	if ranking := s.heat.Ranking(); !s.moved && len(ranking) > 0 {
 		s.cursor = report.Cell{Arm: ranking[0].Arm, Rung: ranking[0].Rung}
@@ -69,7 +84,7 @@ func (s *searchScreen) refresh() {
 }
 
 // chosen is the setting under the cursor, whether or not it has been tried.
-func (s *searchScreen) chosen() engine.LaneSpec {
+func (s *Screen) chosen() engine.LaneSpec {
 	spec := s.heat.Arms[s.cursor.Arm].Spec
 	if !spec.HasRate() {
 		spec.Rate = engine.Rung(s.cursor.Rung)
@@ -78,7 +93,7 @@ func (s *searchScreen) chosen() engine.LaneSpec {
 }
 
 // raceLeaders opens a dashboard, which q leaves again.
-func (s *searchScreen) raceLeaders() screen {
+func (s *Screen) raceLeaders() screen.Screen {
 	const lanes = 4
 	specs := []engine.LaneSpec{s.chosen()}
 	for _, f := range s.heat.Ranking() {
@@ -91,25 +106,26 @@ func (s *searchScreen) raceLeaders() screen {
 		s.message = err.Error()
 		return s
 	}
-	d := s.race(lineup)
-	d.leave = func() screen {
-		if _, _, err := s.keeper.finish(); err != nil {
+	d := s.races.Start(lineup)
+	d.ReturnTo(func() screen.Screen {
+		if err := s.races.Finish(); err != nil {
 			s.message = err.Error()
 		}
 		return s
-	}
+	})
 	return d
 }
 
-func (s *searchScreen) draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
+// Draw implements screen.Screen.
+func (s *Screen) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
 	s.refresh()
 	s.heat.Theme = theme
 	state := theme.Paint(look.Strong, "finished") + theme.Paint(look.Dim, " in "+look.Seconds(s.heat.Elapsed.Seconds()))
 	if !s.heat.Done {
-		text, share := searchProgress(s.heat.State)
+		text, share := Progress(s.heat.State)
 		state = theme.Bar(share, 10) + " " + text
 	}
-	lines := []string{titleBar(theme, "tune · "+report.Title(s.heat.Setup), state, width)}
+	lines := []string{screen.TitleBar(theme, "tune · "+report.Title(s.heat.Setup), state, width)}
 	other := "heat maps"
 	if !s.verdict {
 		other = "whole verdict"
@@ -119,10 +135,15 @@ func (s *searchScreen) draw(theme look.Theme, width, height int) ([]string, tea.
 		lines = append(lines, " "+line)
 	}
 	if s.help {
-		lines = append(lines[:1], look.Wrap(theme.Spell(searchHelp), width)...)
+		lines = append(lines[:1], look.Wrap(theme.Spell(helpText), width)...)
 	}
 	lines = append(lines, make([]string, height)...)[:max(1, height-1)]
-	footer := hints(theme, width, hint{"arrows", "move", 3}, hint{"enter", "race the leaders", 1}, hint{"tab", other, 2}, hint{"?", "help", 0}, hint{"q", "quit", 0})
+	footer := screen.Footer(theme, width,
+		screen.Hint{Key: "arrows", Word: "move", Rank: 3},
+		screen.Hint{Key: "enter", Word: "race the leaders", Rank: 1},
+		screen.Hint{Key: "tab", Word: other, Rank: 2},
+		screen.Hint{Key: "?", Word: "help", Rank: 0},
+		screen.Hint{Key: "q", Word: "quit", Rank: 0})
 	if s.message != "" {
 		footer = " " + s.message
 	}
@@ -130,7 +151,7 @@ func (s *searchScreen) draw(theme look.Theme, width, height int) ([]string, tea.
 }
 
 // maps lays out the page of heat maps that the cursor is on.
-func (s *searchScreen) maps(width, height int) (lines []string) {
+func (s *Screen) maps(width, height int) (lines []string) {
 	across := max(1, min(2, width/38, s.heat.Maps()))
 	panes, tallest := make([]look.Pane, s.heat.Maps()), 0
 	for lane := range panes {
@@ -152,7 +173,7 @@ func (s *searchScreen) maps(width, height int) (lines []string) {
 	return lines
 }
 
-func (s *searchScreen) cursorLine(theme look.Theme) string {
+func (s *Screen) cursorLine(theme look.Theme) string {
 	result := "not tried"
 	if t, _ := s.heat.At(s.cursor); t.Diverged {
 		result = "diverged at step " + look.Count(t.End.Step)
@@ -160,4 +181,15 @@ func (s *searchScreen) cursorLine(theme look.Theme) string {
 		result = report.JudgedOn(s.heat.State) + " " + look.Loss(t.Loss)
 	}
 	return strings.Join([]string{theme.Paint(look.Strong, "›"), report.Setting(s.heat.State, s.chosen()) + ":", result}, " ")
+}
+
+// Progress says how far a search has come.
+func Progress(st tune.State) (text string, share float64) {
+	done, planned := st.Count()
+	text = look.Count(done) + " of " + look.Counted(planned, "run")
+	if done > 0 {
+		left := st.Elapsed.Seconds() * float64(planned-done) / float64(done)
+		text += ", " + look.Count(int(left)+1) + "s left"
+	}
+	return text, float64(done) / float64(max(1, planned))
 }

@@ -1,4 +1,4 @@
-package tui
+package launch
 
 import (
 	"errors"
@@ -8,6 +8,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/tui/screen"
 )
 
 // Fail reports an error, if there is one, and returns the exit status.
@@ -15,9 +16,9 @@ func Fail(err error) int {
 	if err == nil {
 		return 0
 	}
-	briefly(func() {
+	screen.Briefly(func() {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			if line != ErrInterrupted.Error() {
+			if line != screen.ErrInterrupted.Error() {
 				fmt.Fprintln(os.Stderr, "descent:", dataset.Printable(line))
 			}
 		}
@@ -25,7 +26,7 @@ func Fail(err error) int {
 	_, badSpec := errors.AsType[engine.SpecError](err)
 	_, badOption := errors.AsType[*dataset.UsageError](err)
 	switch {
-	case errors.Is(err, ErrInterrupted):
+	case errors.Is(err, screen.ErrInterrupted):
 		return 130
 	case badSpec || badOption:
 		return 2

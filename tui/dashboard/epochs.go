@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"math"
@@ -36,7 +36,7 @@ func (l *lag) behind(rows, height int) int {
 }
 
 // footOf is the number of epochs up to the foot of the table.
-func (d *dashboard) footOf(ends history.Series) int {
+func (d *Dashboard) footOf(ends history.Series) int {
 	foot := d.epochsFoot
 	// Off the epoch clock lanes are epochs apart, so the table follows the selected one.
 	if l := &d.now.Lanes[d.lane()]; foot == following && l.On && d.now.Clock != engine.Epochs {
@@ -45,7 +45,7 @@ func (d *dashboard) footOf(ends history.Series) int {
 	return sort.Search(len(ends), func(i int) bool { return ends[i].Epoch > foot })
 }
 
-func (d *dashboard) scrollEpochs(by int) {
+func (d *Dashboard) scrollEpochs(by int) {
 	ends := d.tables(d.now.Racing(), 0).EpochEnds()
 	if foot := max(d.epochsShown, 1, d.footOf(ends)+by); foot < len(ends) {
 		d.epochsFoot = ends[foot-1].Epoch
@@ -54,7 +54,7 @@ func (d *dashboard) scrollEpochs(by int) {
 	}
 }
 
-func (d *dashboard) epochsPane(width, height int) look.Pane {
+func (d *Dashboard) epochsPane(width, height int) look.Pane {
 	metric, lanes := d.metrics()[d.metric], d.now.Racing()
 	pane := look.Pane{Title: strings.TrimPrefix(strings.TrimSuffix(metric.Name, " to optimum"), "train ") + " per epoch"}
 	var goal string
@@ -108,7 +108,7 @@ func (d *dashboard) epochsPane(width, height int) look.Pane {
 	return pane
 }
 
-func (d *dashboard) standings(width int) (goal string, lines []string) {
+func (d *Dashboard) standings(width int) (goal string, lines []string) {
 	t := d.tables(d.now.Racing(), 24)
 	title, table := t.StandingsTable()
 	if table == nil {

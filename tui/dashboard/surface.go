@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ type terrain struct {
 	losses []float64
 }
 
-func (d *dashboard) shade(plane plot.Plane) {
+func (d *Dashboard) shade(plane plot.Plane) {
 	t := &d.terrain
 	if t.gauge == nil {
 		t.gauge = d.problem.Gauge()
@@ -30,7 +30,7 @@ func (d *dashboard) shade(plane plot.Plane) {
 	plane.Shade(t.losses)
 }
 
-func (d *dashboard) minima() []plot.XY {
+func (d *Dashboard) minima() []plot.XY {
 	if !d.problem.HasOptimum() {
 		return d.problem.Minima
 	}
@@ -42,7 +42,7 @@ func (d *dashboard) minima() []plot.XY {
 
 func lanePen(lane int) plot.Pen { return plot.Pen{Ink: look.LaneInk(lane), Mark: look.LaneMark(lane)} }
 
-func (d *dashboard) surfacePane(width, height int) look.Pane {
+func (d *Dashboard) surfacePane(width, height int) look.Pane {
 	start, minima, lanes := d.problem.StartPoint().At, d.minima(), d.stacked()
 	low, high := plot.Bounds(append([]plot.XY{start}, minima...)...)
 	// Neither side is let shrink to nothing, and there is room to overshoot.

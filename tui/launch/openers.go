@@ -1,4 +1,4 @@
-package tui
+package launch
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"descent/engine/dataset"
 	"descent/engine/store"
 	"descent/tui/lesson"
+	"descent/tui/screen"
 )
 
 // Fresh opens the race that a spec describes.
@@ -70,7 +71,7 @@ func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) 
 	}
 	s.Open = func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
 		stdin := os.Stdin
-		if isTerminal(stdin) {
+		if screen.IsTerminal(stdin) {
 			stdin = nil // keys are no data, and reading a nil file fails
 		}
 		return engine.Reload(ctx, saved, stdin, progress)

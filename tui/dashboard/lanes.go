@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 // shortName is the width that the three kinds of batch need.
 const shortName = len("stochastic")
 
-func (d *dashboard) allLanes() (on, off []int) {
+func (d *Dashboard) allLanes() (on, off []int) {
 	for i := range d.now.Lanes {
 		if d.now.Lanes[i].On {
 			on = append(on, i)
@@ -27,7 +27,7 @@ func (d *dashboard) allLanes() (on, off []int) {
 }
 
 // listed is the lanes in the order of the table.
-func (d *dashboard) listed() []int {
+func (d *Dashboard) listed() []int {
 	lanes := slices.Concat(d.allLanes())
 	if !d.packed {
 		slices.Sort(lanes)
@@ -36,7 +36,7 @@ func (d *dashboard) listed() []int {
 }
 
 // lanesWidth is three fifths of the screen, or what the table can't do without.
-func (d *dashboard) lanesWidth(width int) int {
+func (d *Dashboard) lanesWidth(width int) int {
 	if width < leastSplitWidth {
 		return width
 	}
@@ -45,7 +45,7 @@ func (d *dashboard) lanesWidth(width int) int {
 }
 
 // offLines lists the lanes that are off, several to a line.
-func (d *dashboard) offLines(width int) []string {
+func (d *Dashboard) offLines(width int) []string {
 	_, off := d.allLanes()
 	if len(off) == 0 {
 		return nil
@@ -66,7 +66,7 @@ func (d *dashboard) offLines(width int) []string {
 	return lines
 }
 
-func (d *dashboard) lanesPane(width, height int) look.Pane {
+func (d *Dashboard) lanesPane(width, height int) look.Pane {
 	on, off := d.allLanes()
 	d.packed = len(d.now.Lanes) >= height && len(on)+len(d.offLines(width)) < height && len(off) > 0
 	lanes := d.listed()
@@ -88,7 +88,7 @@ func (d *dashboard) lanesPane(width, height int) look.Pane {
 }
 
 // laneLegend says what the table has no room for about the selected lane.
-func (d *dashboard) laneLegend(l *engine.Lane) string {
+func (d *Dashboard) laneLegend(l *engine.Lane) string {
 	mark := d.theme.Paint(look.LaneInk(d.lane()), string(look.LaneMark(d.lane())))
 	if l.Diverged {
 		return mark + d.theme.Paint(look.Alert, " diverged at step "+look.Count(l.Now.Step)) + d.theme.Paint(look.Dim, " · b back, [ less")

@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 	"descent/tui/report"
 )
 
-func (d *dashboard) chartPane(width, height int) look.Pane {
+func (d *Dashboard) chartPane(width, height int) look.Pane {
 	metric := d.metrics()[d.metric]
 	legend := ""
 	if metric.Name == distanceName {
@@ -34,7 +34,7 @@ func optimumLegend(o *engine.Optimum) string {
 	return "loss above the lowest possible, " + look.Loss(o.Loss)
 }
 
-func (d *dashboard) errorPane(width, height int) look.Pane {
+func (d *Dashboard) errorPane(width, height int) look.Pane {
 	metric := report.TestError(d.now.Setup)
 	if d.metrics()[d.metric].Name == metric.Name {
 		metric = report.TrainLoss
@@ -44,7 +44,7 @@ func (d *dashboard) errorPane(width, height int) look.Pane {
 	return pane
 }
 
-func (d *dashboard) plotMetric(metric report.Metric, log bool, width, height int) look.Pane {
+func (d *Dashboard) plotMetric(metric report.Metric, log bool, width, height int) look.Pane {
 	lanes := d.stacked()
 	chart := report.Chart(d.now, lanes, metric, log)
 	pane := look.Pane{Title: report.ChartTitle(metric, d.now.Clock, chart.Y)}
@@ -61,7 +61,7 @@ func (d *dashboard) plotMetric(metric report.Metric, log bool, width, height int
 
 // smallMultiples draws each curve on its own copy of the axes, in the grid whose
 // charts are the least cramped.
-func (d *dashboard) smallMultiples(chart plot.Chart, lanes []int, width, height int) (lines []string) {
+func (d *Dashboard) smallMultiples(chart plot.Chart, lanes []int, width, height int) (lines []string) {
 	columns, best := 1, -1<<31
 	for across := 1; across <= len(lanes); across++ {
 		down := (len(lanes) + across - 1) / across

@@ -1,4 +1,4 @@
-package tui
+package screen
 
 import "time"
 
@@ -13,8 +13,10 @@ type link struct {
 	answers    bool // the terminal has been known to
 }
 
+// FrameTime is the pause between frames while no key is pressed.
+const FrameTime = 125 * time.Millisecond
+
 const (
-	frameTime = 125 * time.Millisecond
 	// After a key, its effect is drawn as soon as it comes, even past a few
 	// frames that are on their way.
 	eagerTime      = 80 * time.Millisecond
@@ -29,7 +31,7 @@ func (l *link) answered() { l.answers, l.unanswered = true, max(0, l.unanswered-
 
 // due is when the next frame may be drawn.
 func (l *link) due(now time.Time) time.Time {
-	gap, allowed := frameTime, 1
+	gap, allowed := FrameTime, 1
 	if now.Before(l.eagerUntil) || l.drawn.Before(l.eagerUntil.Add(-eagerTime)) {
 		gap, allowed = eagerFrameTime, eagerFrames
 	}

@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"context"
@@ -25,7 +25,7 @@ type inspection struct {
 	lane               int
 }
 
-func (d *dashboard) inspected() inspection {
+func (d *Dashboard) inspected() inspection {
 	index, p := d.lane(), d.problem
 	lane := d.now.Lanes[index]
 	return d.inspection.get(d, inspected{index, lane.Now}, func(ctx context.Context) inspection {
@@ -34,11 +34,11 @@ func (d *dashboard) inspected() inspection {
 }
 
 // stepHeight is that of the step pane, with its border.
-func (d *dashboard) stepHeight() int {
+func (d *Dashboard) stepHeight() int {
 	return 6 + len(d.now.Lanes[d.lane()].Spec.Optimizer.Equation)
 }
 
-func (d *dashboard) stepPane(width, _ int) look.Pane {
+func (d *Dashboard) stepPane(width, _ int) look.Pane {
 	in := d.inspected()
 	if in.Inspection == nil {
 		text := " No step yet: n takes one."
@@ -102,7 +102,7 @@ func gradientLine(in *engine.Inspection, rows int) string {
 	return fmt.Sprintf("%s, %.0f° off the true one, error %s%%", g, in.Angle(), look.Short(100*in.RelativeError(), 3))
 }
 
-func (d *dashboard) recentPane(width, height int) look.Pane {
+func (d *Dashboard) recentPane(width, height int) look.Pane {
 	in := d.inspected()
 	if in.Inspection == nil || len(in.Recent) == 0 {
 		return look.Pane{Title: "loss after each step"}
@@ -126,7 +126,7 @@ func (d *dashboard) recentPane(width, height int) look.Pane {
 
 // pullPane draws the step's pulls as arrows. With more than two parameters, it
 // shows the plane in which the two gradients lie.
-func (d *dashboard) pullPane(width, height int) look.Pane {
+func (d *Dashboard) pullPane(width, height int) look.Pane {
 	in := d.inspected()
 	if in.Inspection == nil {
 		return look.Pane{Title: "pulls"}

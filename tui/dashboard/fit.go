@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"descent/tui/plot"
 )
 
-func (d *dashboard) hasFit() bool {
+func (d *Dashboard) hasFit() bool {
 	return len(d.problem.Features) == 1 || len(d.problem.Features) == 2
 }
 
@@ -25,7 +25,7 @@ type fitPicture struct {
 	lines []string
 }
 
-func (d *dashboard) fitPane(width, height int) look.Pane {
+func (d *Dashboard) fitPane(width, height int) look.Pane {
 	key, p := fitKey{d.now.Lanes[d.lane()].Now, d.lane(), d.theme, width, height}, d.problem
 	picture := d.fit.get(d, key, func(context.Context) fitPicture { return fitPicture{key.lane, drawFit(p, key)} })
 	up := p.Target.Name

@@ -1,10 +1,9 @@
-package tui
+package dashboard
 
 import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -12,17 +11,22 @@ import (
 
 	"descent/engine"
 	"descent/tui/look"
+	"descent/tui/screen"
 )
 
-func open(t *testing.T, spec engine.Spec) *dashboard {
-	p, from, err := Fresh(spec)(t.Context(), nil)
+func open(t *testing.T, spec engine.Spec) *Dashboard {
+	p, err := engine.Load(t.Context(), spec, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	from, err := p.Lineup()
 	if err != nil {
 		t.Fatal(err)
 	}
 	from.Paused, from.Speed = true, engine.FullSpeed
 	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
 	t.Cleanup(func() { race.Stop() })
-	return newDashboard(t.Context(), race, nil)
+	return New(t.Context(), race, nil)
 }
 
 // finish does a command's work, and takes in its outcomes.
@@ -35,25 +39,25 @@ func finish(cmd tea.Cmd) {
 		for _, cmd := range msg {
 			finish(cmd)
 		}
-	case outcome:
+	case screen.Outcome:
 		msg()
 	}
 }
 
-func press(d *dashboard, keys string) {
+func press(d *Dashboard, keys string) {
 	for _, key := range keys {
 		msg := tea.KeyPressMsg{Code: key}
 		if key > ' ' {
 			msg.Text = string(key)
 		}
-		d.update(msg)
+		d.Update(msg)
 	}
 }
 
-func view(d *dashboard, theme look.Theme, width, height int) []string {
-	_, work := d.draw(theme, width, height)
+func view(d *Dashboard, theme look.Theme, width, height int) []string {
+	_, work := d.Draw(theme, width, height)
 	finish(work)
-	lines, work := d.draw(theme, width, height)
+	lines, work := d.Draw(theme, width, height)
 	finish(work)
 	return lines
 }
@@ -104,25 +108,5 @@ func TestWhatKeysShow(t *testing.T) {
 		if got := strings.Join(view(d, look.Theme{}, 80, 24), "\n"); !strings.Contains(got, c.want) {
 			t.Errorf("%q on %s shows no %q:\n%s", c.keys, c.problem, c.want, got)
 		}
-	}
-}
-
-func TestFramesWaitForTheTerminal(t *testing.T) {
-	var l link
-	now := time.Unix(1000, 0)
-	frame := func() (asked bool) {
-		now = l.due(now)
-		l.drawn = now
-		return l.sent(now)
-	}
-	l.drawn = now
-	if !frame() || frame() || l.due(now) != now.Add(frameTime) {
-		t.Error("a terminal that never answers should be asked once, and not waited for")
-	}
-	if l.answered(); !frame() || l.due(now) != now.Add(answerTimeout) {
-		t.Error("one that answers should be waited for")
-	}
-	if l.prompted(now); l.due(now) != now.Add(eagerFrameTime) {
-		t.Error("a key's effect shouldn't wait")
 	}
 }

@@ -1,27 +1,17 @@
-package tui
+package dashboard
 
 import (
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"descent/engine"
 	"descent/tui/look"
 	"descent/tui/report"
+	"descent/tui/screen"
 )
 
-// titleBar is a screen's first line. The subject gives way to the state, part by part.
-func titleBar(theme look.Theme, subject, state string, width int) string {
-	parts := strings.Split(subject, " · ")
-	for len(parts) > 1 && ansi.StringWidth(" descent  "+strings.Join(parts, " · ")+state)+3 > width {
-		parts = parts[:len(parts)-1]
-	}
-	return look.Spread(" "+theme.Paint(look.Accent, "descent")+"  "+strings.Join(parts, " · "), state+" ", width)
-}
-
-func (d *dashboard) header(width int) string {
+func (d *Dashboard) header(width int) string {
 	s := d.now
 	at := s.Rear(s.Racing())
 	if l := &s.Lanes[d.lane()]; s.Paused && l.On && !l.Done() { // single steps take lanes apart
@@ -40,10 +30,10 @@ func (d *dashboard) header(width int) string {
 	} else if s.Speed < 0 {
 		speed = "×1/" + look.Count(1<<-s.Speed)
 	}
-	return titleBar(d.theme, report.Title(s.Setup), d.theme.Paint(look.Strong, d.state())+d.theme.Paint(look.Dim, " · "+position+" · "+speed), width)
+	return screen.TitleBar(d.theme, report.Title(s.Setup), d.theme.Paint(look.Strong, d.state())+d.theme.Paint(look.Dim, " · "+position+" · "+speed), width)
 }
 
-func (d *dashboard) state() string {
+func (d *Dashboard) state() string {
 	s := d.now
 	switch {
 	case len(s.Racing()) == 0:
@@ -61,7 +51,7 @@ func (d *dashboard) state() string {
 }
 
 // band is a lesson's caption, or what was decided about a file.
-func (d *dashboard) band(width, height int) (lines []string) {
+func (d *Dashboard) band(width, height int) (lines []string) {
 	text, ink, most := strings.Join(d.now.Notes, " "), look.Dim, min(4, height/12)
 	if d.caption != nil {
 		text, ink, most = d.caption(d.problem, d.now), look.Plain, min(4, height/6)
@@ -87,54 +77,33 @@ func (d *dashboard) band(width, height int) (lines []string) {
 	return lines
 }
 
-// A hint is a key and a word in a footer. The highest ranks are dropped first.
-type hint struct {
-	key, word string
-	rank      int
-}
-
-func hints(theme look.Theme, width int, all ...hint) string {
-	for {
-		var parts []string
-		for _, h := range all {
-			parts = append(parts, h.key+" "+theme.Paint(look.Dim, h.word))
-		}
-		line := theme.Spell(" " + strings.Join(parts, "  "))
-		last := slices.MaxFunc(all, func(a, b hint) int { return a.rank - b.rank })
-		if ansi.StringWidth(line) <= width || last.rank == 0 {
-			return line
-		}
-		all = slices.DeleteFunc(all, func(h hint) bool { return h == last })
-	}
-}
-
-func (d *dashboard) footer(width int) []string {
+func (d *Dashboard) footer(width int) []string {
 	if d.prompt != nil {
 		return d.prompt.lines(d.theme, width)
 	}
 	if d.message != "" {
 		return look.Wrap(" "+d.message, width)
 	}
-	var all []hint
+	var all []screen.Hint
 	for _, b := range bindings {
-		if h := (hint{strings.TrimRight(b.label, " →←"), b.hint, b.rank}); h.word != "" {
+		if h := (screen.Hint{Key: strings.TrimRight(b.label, " →←"), Word: b.hint, Rank: b.rank}); h.Word != "" {
 			switch {
-			case h.key == "space" && d.now.Paused:
-				h.word = "resume"
-			case h.key == "space" && d.now.Over():
-				h = hint{"r", "restart", 1}
-			case h.key == "r" && d.now.Over() && !d.now.Paused:
+			case h.Key == "space" && d.now.Paused:
+				h.Word = "resume"
+			case h.Key == "space" && d.now.Over():
+				h = screen.Hint{Key: "r", Word: "restart", Rank: 1}
+			case h.Key == "r" && d.now.Over() && !d.now.Paused:
 				continue
-			case h.key == "i" && d.inspect:
-				all = append(all, hint{"j k", "lane", 2})
-				h = hint{"i", "close", 1}
-			case h.key == "z" && d.zoomed:
-				h = hint{"z", "all panes", 1}
-			case h.key == "?" && d.help:
-				h.word = "close"
+			case h.Key == "i" && d.inspect:
+				all = append(all, screen.Hint{Key: "j k", Word: "lane", Rank: 2})
+				h = screen.Hint{Key: "i", Word: "close", Rank: 1}
+			case h.Key == "z" && d.zoomed:
+				h = screen.Hint{Key: "z", Word: "all panes", Rank: 1}
+			case h.Key == "?" && d.help:
+				h.Word = "close"
 			}
 			all = append(all, h)
 		}
 	}
-	return []string{hints(d.theme, width, all...)}
+	return []string{screen.Footer(d.theme, width, all...)}
 }

@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"descent/tui/look"
 )
 
-func (d *dashboard) helpPane(width, height int) look.Pane {
+func (d *Dashboard) helpPane(width, height int) look.Pane {
 	const entryWidth = 38
 	var entries []string
 	for _, b := range bindings {

@@ -1,4 +1,4 @@
-package tui
+package dashboard
 
 import (
 	"slices"
@@ -37,7 +37,8 @@ const (
 	leastPlotHeight = 7
 )
 
-func (d *dashboard) draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
+// Draw implements screen.Screen.
+func (d *Dashboard) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
 	d.now, d.theme, d.work = d.race.Snapshot(), theme, nil
 	if err := d.saveError.Swap(nil); err != nil {
 		d.message = (*err).Error()
@@ -58,7 +59,7 @@ func (d *dashboard) draw(theme look.Theme, width, height int) ([]string, tea.Cmd
 	return slices.Concat(top, body, bottom), tea.Batch(d.work...)
 }
 
-func (d *dashboard) rows(width, height int) []row {
+func (d *Dashboard) rows(width, height int) []row {
 	tables := row{[]slot{{lanesPane, d.lanesPane}, {epochsPane, d.epochsPane}}, d.tablesHeight(width, height)}
 	if d.inspect {
 		rows := []row{{slots: []slot{{chartPane, d.recentPane}, {sidePane, d.pullPane}}}, {[]slot{{stepPane, d.stepPane}}, d.stepHeight()}}
@@ -86,7 +87,7 @@ func (d *dashboard) rows(width, height int) []row {
 	return []row{{slots: plots}, tables}
 }
 
-func (d *dashboard) body(width, height int) (lines []string) {
+func (d *Dashboard) body(width, height int) (lines []string) {
 	rows := d.rows(width, height)
 	d.panes = d.panes[:0]
 	for _, r := range rows {
@@ -121,14 +122,14 @@ func (d *dashboard) body(width, height int) (lines []string) {
 	return lines
 }
 
-func (d *dashboard) moveFocus(by int) {
+func (d *Dashboard) moveFocus(by int) {
 	if n := len(d.panes); n > 0 {
 		d.focus = d.panes[(slices.Index(d.panes, d.focus)+by+n)%n]
 	}
 }
 
 // tablesHeight lists every lane where there is room, and else packs those that are off.
-func (d *dashboard) tablesHeight(width, height int) int {
+func (d *Dashboard) tablesHeight(width, height int) int {
 	const frameAndHead = 3
 	on, all := len(d.now.Racing()), len(d.now.Lanes)
 	if roomy := max(all+frameAndHead, height*3/10); roomy <= height*2/5 {

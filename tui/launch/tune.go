@@ -1,4 +1,4 @@
-package tui
+package launch
 
 import (
 	"context"
@@ -10,8 +10,11 @@ import (
 	"descent/engine/dataset"
 	"descent/engine/store"
 	"descent/engine/tune"
+	"descent/tui/dashboard"
 	"descent/tui/look"
 	"descent/tui/report"
+	"descent/tui/screen"
+	"descent/tui/search"
 )
 
 // Tune searches for the best setting on a problem, with a live heat map if
@@ -22,7 +25,7 @@ func Tune(ctx context.Context, spec engine.Spec, out Output) error {
 		return p, engine.Snapshot{}, err
 	}
 	if !out.ForMachines() {
-		if keys := keyboard(); keys != nil {
+		if keys := screen.Keyboard(); keys != nil {
 			return watchSearch(ctx, keys, open, out)
 		}
 	}
@@ -30,7 +33,7 @@ func Tune(ctx context.Context, spec engine.Spec, out Output) error {
 	if o.err != nil {
 		return o.err
 	}
-	search, err := tune.Start(ctx, o.problem)
+	tuning, err := tune.Start(ctx, o.problem)
 	if err != nil {
 		return err
 	}
@@ -38,14 +41,14 @@ func Tune(ctx context.Context, spec engine.Spec, out Output) error {
 	stopBar := bar.onStderr(out.ASCII)
 	for ended := false; !ended; {
 		select {
-		case <-search.Changed():
-			bar.set(searchProgress(search.State()))
-		case <-search.Ended():
+		case <-tuning.Changed():
+			bar.set(search.Progress(tuning.State()))
+		case <-tuning.Ended():
 			ended = true
 		}
 	}
 	stopBar()
-	st := search.State()
+	st := tuning.State()
 	if st.Err != nil {
 		return st.Err
 	}
@@ -62,19 +65,10 @@ func Tune(ctx context.Context, spec engine.Spec, out Output) error {
 			out.note(report.VerdictLines(look.Theme{}, st, widthOf(os.Stderr), false)...)
 		}
 		if err == nil && !st.Done {
-			return ErrInterrupted
+			return screen.ErrInterrupted
 		}
 		return err
 	})
-}
-
-func searchProgress(st tune.State) (text string, share float64) {
-	done, planned := st.Count()
-	if text = look.Count(done) + " of " + look.Counted(planned, "run"); done > 0 {
-		left := st.Elapsed.Seconds() * float64(planned-done) / float64(done)
-		text += ", " + look.Count(int(left)+1) + "s left"
-	}
-	return text, float64(done) / float64(max(1, planned))
 }
 
 func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) error {
@@ -83,35 +77,41 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) er
 	var started atomic.Pointer[tune.Search]
 	var running keeper
 	first := &preparing{progress: newProgress()}
-	first.work = func() (screen, error) {
+	first.work = func() (screen.Screen, error) {
 		p, _, err := open(searching, first.set)
 		if err != nil {
 			return nil, err
 		}
-		search, err := tune.Start(searching, p)
+		tuning, err := tune.Start(searching, p)
 		if err != nil {
 			return nil, err
 		}
-		started.Store(search)
-		return &searchScreen{search: search, race: func(from engine.Snapshot) *dashboard {
-			saver, _ := store.NewSaver("") // only a path can be refused
-			return running.start(searching, search.Problem, from, saver)
-		}, keeper: &running}, nil
+		started.Store(tuning)
+		return search.New(tuning, search.Races{
+			Start: func(from engine.Snapshot) *dashboard.Dashboard {
+				saver, _ := store.NewSaver("") // only a path can be refused
+				return running.start(searching, tuning.Problem, from, saver)
+			},
+			Finish: func() error {
+				_, _, err := running.finish()
+				return err
+			},
+		}), nil
 	}
-	err := show(ctx, keys, look.ThemeFor(os.Stdout, out.ASCII), first)
+	err := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, out.ASCII), first)
 	cancel()
 	_, _, saveErr := running.finish()
 	if err == nil {
 		err = first.err
 	}
-	search := started.Load()
-	if search == nil {
+	tuning := started.Load()
+	if tuning == nil {
 		return err
 	}
-	<-search.Ended()
-	st := search.State()
+	<-tuning.Ended()
+	st := tuning.State()
 	if err == nil && !st.Done && st.Err == nil {
-		err = ErrInterrupted
+		err = screen.ErrInterrupted
 	}
 	return errors.Join(err, st.Err, saveErr, patiently(ctx, func() error {
 		page := out.Page()

@@ -1,6 +1,6 @@
-// Package tui is descent's face: the dashboard and the search's screen on a
-// terminal, and the same work without one.
-package tui
+// Package launch runs a command from start to end: it prepares the data, holds a
+// screen if there is a terminal for one, saves the race and writes the results.
+package launch
 
 import (
 	"context"
@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"al.essio.dev/pkg/shellescape"
-	"golang.org/x/term"
 
 	"descent/engine"
 	"descent/engine/dataset"
@@ -18,34 +17,8 @@ import (
 	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
+	"descent/tui/screen"
 )
-
-// Output says how results are written.
-type Output struct {
-	JSON, CSV, Params, ASCII bool
-}
-
-// ForMachines reports whether the output is JSON or CSV.
-func (o Output) ForMachines() bool { return o.JSON || o.CSV }
-
-// Page is standard output, for people.
-func (o Output) Page() report.Page { return o.page(os.Stdout) }
-
-func (o Output) page(to *os.File) report.Page {
-	return report.Page{Out: to, Theme: look.ThemeFor(to, o.ASCII).Basic(), Width: min(120, widthOf(to))}
-}
-
-func widthOf(f *os.File) int {
-	if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 0 {
-		return width
-	}
-	return 100
-}
-
-// note tells the user something that is not a result.
-func (o Output) note(lines ...string) {
-	_ = o.page(os.Stderr).Print(lines) // there is nowhere left to report a failure
-}
 
 // An Opener prepares a race.
 type Opener func(context.Context, dataset.Progress) (*engine.Problem, engine.Snapshot, error)
@@ -68,7 +41,7 @@ func (s Session) Run(ctx context.Context) error {
 		return err
 	}
 	if !s.Headless && !s.ForMachines() {
-		if keys := keyboard(); keys != nil {
+		if keys := screen.Keyboard(); keys != nil {
 			return s.watch(ctx, keys, saver)
 		}
 	}
@@ -87,7 +60,7 @@ func prepared[V any](ctx context.Context, work func() V) (value V, err error) {
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		return value, ErrInterrupted
+		return value, screen.ErrInterrupted
 	}
 	return value, nil
 }
@@ -106,7 +79,8 @@ func (o Output) open(ctx context.Context, open Opener) opened {
 		r.problem, r.race, r.err = open(ctx, bar.set)
 		return r
 	})
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return opened{err: err}
 	}
 	if result.err == nil {
@@ -140,7 +114,8 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	})
 	var path string
 	var err error
-	if stopSaving(); saver != nil && (!o.race.Over() || s.SavePath != "" && !s.AutoSave) {
+	stopSaving()
+	if saver != nil && (!o.race.Over() || s.SavePath != "" && !s.AutoSave) {
 		path, err = saver.Save(end)
 	}
 	stopBar()
@@ -155,31 +130,10 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 			s.note("saved; to go on: " + resumeCommand(path))
 		}
 		if err == nil && !end.Over() {
-			return ErrInterrupted
+			return screen.ErrInterrupted
 		}
 		return err
 	}))
-}
-
-// patiently waits for output as long as it takes, unless a signal has asked to
-// stop and the output goes to a terminal, which may have stalled.
-func patiently(ctx context.Context, write func() error) error {
-	if !isTerminal(os.Stdout) {
-		return write()
-	}
-	var err error
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		err = write()
-	}()
-	select {
-	case <-done:
-		return err
-	case <-ctx.Done():
-		briefly(func() { <-done })
-		return ErrInterrupted
-	}
 }
 
 func (s Session) results(race engine.Snapshot) error {

@@ -1,0 +1,57 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync/atomic"
+
+	"descent/engine"
+	"descent/engine/store"
+	"descent/tui/look"
+	"descent/tui/report"
+	"descent/tui/screen"
+)
+
+func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) error {
+	loading, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var running keeper
+	var lost atomic.Pointer[opened]
+	first := &preparing{progress: newProgress()}
+	first.work = func() (screen.Screen, error) {
+		p, race, err := s.Open(loading, first.set)
+		if err != nil {
+			lost.Store(&opened{race: race, err: err})
+			return nil, err
+		}
+		race.Paused = race.Paused || s.Paused
+		d := running.start(loading, p, race, saver)
+		d.Teach(s.Lesson)
+		return d, nil
+	}
+	showErr := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, s.ASCII), first)
+	cancel()
+	end, path, saveErr := running.finish()
+	if showErr == nil {
+		showErr = first.err
+	}
+	if errors.Is(showErr, engine.ErrDataLost) {
+		return s.showSaved(*lost.Load())
+	}
+	if end.Setup == nil {
+		return showErr
+	}
+	return errors.Join(showErr, saveErr, patiently(ctx, func() error {
+		page := s.Page()
+		after := []string{page.Theme.Paint(look.Dim, "the same lanes from the start:"), report.Replay(end)}
+		if path != "" {
+			after = append(after, page.Theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(path))
+		}
+		if err := page.Print(page.Summary(end), after); err != nil && showErr == nil {
+			return fmt.Errorf("writing the results: %w", err)
+		}
+		return nil
+	}))
+}
