@@ -17,6 +17,7 @@ require (
 	github.com/charmbracelet/x/vt v0.1.0
 	github.com/creack/pty v1.1.24
 	github.com/dustin/go-humanize v1.1.0
+	github.com/expr-lang/expr v1.18.2
 	github.com/guptarohit/asciigraph v0.10.0
 	github.com/klauspost/compress v1.21.0
 	github.com/natefinch/atomic v1.0.1
