@@ -1,7 +1,9 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"descent/engine/dataset/table"
@@ -20,6 +22,50 @@ type Options struct {
 	Holdout       *float64 `json:"holdout,omitempty"` // if nil, 0.2, or 0 with Test
 	NoStandardize bool     `json:"no_standardize,omitempty"`
 	PCA           int      `json:"pca,omitempty"`
+
+	Scale Scale  `json:"scale,omitempty"` // if empty, ScaleAuto, or ScaleNone with NoStandardize
+	Split Split  `json:"split,omitempty"` // if empty, SplitAuto
+	Group string `json:"group,omitempty"` // a column; rows that agree in it stay on one side of a split
+	// FillText gives missing text the commonest category in place of its own.
+	// Only races that began in a version 1 save have it.
+	FillText bool `json:"fill_text,omitempty"`
+}
+
+// Scale says how features are scaled.
+type Scale string
+
+// The ways to scale.
+const (
+	ScaleAuto     Scale = "auto"     // standardise, but don't magnify rare values
+	ScaleStandard Scale = "standard" // standardise every feature
+	ScaleNone     Scale = "none"
+)
+
+// Split says how test and validation rows are chosen.
+type Split string
+
+// The ways to split.
+const (
+	SplitAuto   Split = "auto" // by time if the rows are in the order of a date, else at random
+	SplitRandom Split = "random"
+	SplitTime   Split = "time"
+)
+
+// AsInVersion1 returns the options under which a file is prepared as it was for
+// a race saved in format version 1.
+func (o Options) AsInVersion1() Options {
+	if !o.NoStandardize {
+		o.Scale = ScaleStandard
+	}
+	o.Split, o.FillText = SplitRandom, true
+	return o
+}
+
+func (o Options) scale() Scale {
+	if o.NoStandardize {
+		return ScaleNone
+	}
+	return cmp.Or(o.Scale, ScaleAuto)
 }
 
 func (o Options) holdout() float64 {
@@ -62,6 +108,12 @@ func (o Options) check() error {
 		return usagef("--test and --holdout both choose the test rows; give one")
 	case o.Task != "" && o.Task != Regression && o.Task != Classification:
 		return usagef("--task is regression or classification, not %q", o.Task)
+	case !slices.Contains([]Scale{"", ScaleAuto, ScaleStandard, ScaleNone}, o.Scale):
+		return usagef("--scale is auto, standard or none, not %q", o.Scale)
+	case o.NoStandardize && o.Scale != "" && o.Scale != ScaleNone:
+		return usagef("--no-standardize means --scale none, so it can't go with --scale %s", o.Scale)
+	case !slices.Contains([]Split{"", SplitAuto, SplitRandom, SplitTime}, o.Split):
+		return usagef("--split is auto, random or time, not %q", o.Split)
 	case o.PCA < 0:
 		return usagef("--pca is a number of components, not %d", o.PCA)
 	case o.Test != "" && (trainLabels == "") != (testLabels == ""):
