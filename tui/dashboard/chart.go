@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"math"
 	"slices"
 
 	"descent/engine"
@@ -9,15 +10,15 @@ import (
 	"descent/tui/report"
 )
 
-func (d *Dashboard) chartPane(width, height int) look.Pane {
-	metric := d.metrics()[d.metric]
-	legend := ""
-	if metric.Name == distanceName {
-		legend = optimumLegend(d.findOptimum())
-	}
-	pane := d.plotMetric(metric, !d.linear, width, height)
-	if legend != "" {
-		pane.Legend = d.theme.Paint(look.Dim, legend)
+// The chartPane draws the chosen metric of every lane that is on.
+type chartPane struct {
+	split bool // into one chart a lane
+}
+
+func (p *chartPane) draw(v *view, a area) look.Pane {
+	pane := plotMetric(v, a, v.metric, p.split)
+	if v.metric.Name == distanceName {
+		pane.Legend = v.Theme.Paint(look.Dim, optimumLegend(v.findOptimum()))
 	}
 	return pane
 }
@@ -34,35 +35,38 @@ func optimumLegend(o *engine.Optimum) string {
 	return "loss above the lowest possible, " + look.Loss(o.Loss)
 }
 
-func (d *Dashboard) errorPane(width, height int) look.Pane {
-	metric := report.TestError(d.now.Setup)
-	if d.metrics()[d.metric].Name == metric.Name {
+// The errorPane draws the test error, or the training loss while the chart has that.
+type errorPane struct{}
+
+func (errorPane) draw(v *view, a area) look.Pane {
+	metric := report.TestError(v.now.Setup)
+	if v.metric.Name == metric.Name {
 		metric = report.TrainLoss
 	}
-	pane := d.plotMetric(metric, !d.linear, width, height)
+	pane := plotMetric(v, a, metric, false)
 	pane.Title = metric.Name
 	return pane
 }
 
-func (d *Dashboard) plotMetric(metric report.Metric, log bool, width, height int) look.Pane {
-	lanes := d.stacked()
-	chart := report.Chart(d.now, lanes, metric, log)
-	pane := look.Pane{Title: report.ChartTitle(metric, d.now.Clock, chart.Y)}
+func plotMetric(v *view, a area, metric report.Metric, split bool) look.Pane {
+	lanes := v.stacked()
+	chart := report.Chart(v.now, lanes, metric, v.log)
+	pane := look.Pane{Title: report.ChartTitle(metric, v.now.Clock, chart.Y)}
 	if chart.Level > 0 {
-		pane.Legend = d.theme.Paint(look.Dim, report.Guessing(d.now.Setup))
+		pane.Legend = v.Theme.Paint(look.Dim, report.Guessing(v.now.Setup))
 	}
-	if d.split && len(lanes) > 0 {
-		pane.Lines = d.smallMultiples(chart, lanes, width, height)
+	if split && len(lanes) > 0 {
+		pane.Lines = smallMultiples(v, chart, lanes, a.width, a.height)
 	} else {
-		pane.Lines = chart.Draw(d.theme, width, height)
+		pane.Lines = chart.Draw(v.Theme, a.width, a.height)
 	}
 	return pane
 }
 
 // smallMultiples draws each curve on its own copy of the axes, in the grid whose
 // charts are the least cramped.
-func (d *Dashboard) smallMultiples(chart plot.Chart, lanes []int, width, height int) (lines []string) {
-	columns, best := 1, -1<<31
+func smallMultiples(v *view, chart plot.Chart, lanes []int, width, height int) (lines []string) {
+	columns, best := 1, math.MinInt
 	for across := 1; across <= len(lanes); across++ {
 		down := (len(lanes) + across - 1) / across
 		if room := min(width/across-6, 4*(height/down-2)); room > best {
@@ -75,8 +79,8 @@ func (d *Dashboard) smallMultiples(chart plot.Chart, lanes []int, width, height 
 		var blocks [][]string
 		for _, lane := range group {
 			chart.Curves = curves[slices.Index(lanes, lane):][:1]
-			name := look.Fit("     "+d.tables(nil, 0).Name(lane, width-8), width)
-			blocks = append(blocks, append([]string{name}, chart.Draw(d.theme, width, height-1)...))
+			name := look.Fit("     "+v.laneName(lane, width-8), width)
+			blocks = append(blocks, append([]string{name}, chart.Draw(v.Theme, width, height-1)...))
 		}
 		lines = append(lines, look.Beside(blocks...)...)
 	}

@@ -50,14 +50,15 @@ func press(d *Dashboard, keys string) {
 		if key > ' ' {
 			msg.Text = string(key)
 		}
-		d.Update(msg)
+		d.Update(msg, screen.Display{Width: 80, Height: 24})
 	}
 }
 
-func view(d *Dashboard, theme look.Theme, width, height int) []string {
-	_, work := d.Draw(theme, width, height)
+func shown(d *Dashboard, theme look.Theme, width, height int) []string {
+	display := screen.Display{Theme: theme, Width: width, Height: height}
+	_, work := d.Draw(display)
 	finish(work)
-	lines, work := d.Draw(theme, width, height)
+	lines, work := d.Draw(display)
 	finish(work)
 	return lines
 }
@@ -71,13 +72,14 @@ func TestAnyKeysAtAnySize(t *testing.T) {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), open(t, spec)
 		for range 250 {
 			key := keys[rng.IntN(len(keys))]
-			if press(d, string(key)); key == 'a' {
+			press(d, string(key))
+			if key == 'a' {
 				press(d, "nadam,lr=3\r")
 			}
 			d.race.Flush()
 			theme := look.Theme{Profile: []colorprofile.Profile{colorprofile.ASCII, colorprofile.ANSI256}[rng.IntN(2)], ASCII: rng.IntN(4) == 0}
 			width, height := 1+rng.IntN(1+rng.IntN(170)), 1+rng.IntN(1+rng.IntN(60))
-			lines := view(d, theme, width, height)
+			lines := shown(d, theme, width, height)
 			for _, line := range lines {
 				if width >= 20 && height >= 4 && (len(lines) != height || ansi.StringWidth(theme.Spell(line)) > width) {
 					t.Fatalf("%s at %d×%d:\n%s", spec.Problem, width, height, strings.Join(lines, "\n"))
@@ -101,11 +103,10 @@ func TestWhatKeysShow(t *testing.T) {
 	} {
 		d := open(t, engine.Spec{Problem: c.problem, Seed: engine.DefaultSeed})
 		for _, key := range c.keys {
-			view(d, look.Theme{}, 80, 24)
 			press(d, string(key))
 			d.race.Rest()
 		}
-		if got := strings.Join(view(d, look.Theme{}, 80, 24), "\n"); !strings.Contains(got, c.want) {
+		if got := strings.Join(shown(d, look.Theme{}, 80, 24), "\n"); !strings.Contains(got, c.want) {
 			t.Errorf("%q on %s shows no %q:\n%s", c.keys, c.problem, c.want, got)
 		}
 	}

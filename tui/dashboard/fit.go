@@ -8,8 +8,8 @@ import (
 	"descent/tui/plot"
 )
 
-func (d *Dashboard) hasFit() bool {
-	return len(d.problem.Features) == 1 || len(d.problem.Features) == 2
+func hasFit(p *engine.Problem) bool {
+	return len(p.Features) == 1 || len(p.Features) == 2
 }
 
 // A fitKey is all that the picture of a fit depends on.
@@ -25,16 +25,23 @@ type fitPicture struct {
 	lines []string
 }
 
-func (d *Dashboard) fitPane(width, height int) look.Pane {
-	key, p := fitKey{d.now.Lanes[d.lane()].Now, d.lane(), d.theme, width, height}, d.problem
-	picture := d.fit.get(d, key, func(context.Context) fitPicture { return fitPicture{key.lane, drawFit(p, key)} })
+// The fitPane draws what the selected lane's model predicts, over the data.
+type fitPane struct {
+	wanted  bool // in place of the usual pane beside the chart
+	picture background[fitKey, fitPicture]
+}
+
+func (f *fitPane) draw(v *view, a area) look.Pane {
+	p := v.problem
+	key := fitKey{state: v.lane().Now, lane: v.selected, theme: v.Theme, width: a.width, height: a.height}
+	picture := f.picture.get(v.jobs, key, func(context.Context) fitPicture { return fitPicture{key.lane, drawFit(p, key)} })
 	up := p.Target.Name
 	if len(p.Features) == 2 {
 		up = p.Features[1].Name
 	}
 	return look.Pane{
-		Title:  "fit of " + d.tables(nil, 0).Name(picture.lane, width-12),
-		Legend: d.theme.Paint(look.Dim, "↑ "+look.Cut(up, width/3)+"  → "+p.Features[0].Name), Lines: picture.lines,
+		Title:  "fit of " + v.laneName(picture.lane, a.width-12),
+		Legend: v.Theme.Paint(look.Dim, "↑ "+look.Cut(up, a.width/3)+"  → "+p.Features[0].Name), Lines: picture.lines,
 	}
 }
 

@@ -7,19 +7,40 @@ import (
 	"descent/tui/look"
 )
 
-func (d *Dashboard) helpPane(width, height int) look.Pane {
+// The helpPane lists the keys, and says what the marks mean.
+type helpPane struct {
+	open bool
+	top  int // the first line shown
+}
+
+func (p *helpPane) scroll(v *view, a area, by int) {
+	last := max(0, len(helpLines(v, a.width))-a.height)
+	p.top = max(0, min(last, min(p.top, last)+by))
+}
+
+func (p *helpPane) draw(v *view, a area) look.Pane {
+	lines := helpLines(v, a.width)
+	top := max(0, min(p.top, len(lines)-a.height))
+	pane := look.Pane{Title: "help", Lines: lines[top:]}
+	if len(pane.Lines) > a.height {
+		pane.Legend = "↓ more"
+	}
+	return pane
+}
+
+func helpLines(v *view, width int) []string {
 	const entryWidth = 38
 	var entries []string
-	for _, b := range bindings {
+	for _, b := range v.bindings {
 		if b.help != "" {
-			entries = append(entries, look.Fit(" "+d.theme.Paint(look.Accent, look.Fit(d.theme.Spell(b.label), 8))+" "+b.help, entryWidth))
+			entries = append(entries, look.Fit(" "+v.Theme.Paint(look.Accent, look.Fit(v.Theme.Spell(b.label), 8))+" "+b.help, entryWidth))
 		}
 	}
 	columns := max(1, min(3, width/entryWidth))
 	lines := look.Beside(slices.Collect(slices.Chunk(entries, (len(entries)+columns-1)/columns))...)
 
 	var metrics []string
-	for _, m := range d.metrics() {
+	for _, m := range v.metrics() {
 		metrics = append(metrics, m.Name)
 	}
 	paragraphs := []string{
@@ -28,19 +49,14 @@ func (d *Dashboard) helpPane(width, height int) look.Pane {
 		"Metrics: " + strings.Join(metrics, ", ") + ".",
 		"On a curve: ▲ ▼ rate changed, ◇ batch changed, ↑ ↓ off the chart, × diverged. When a race ends, * marks the leader on each clock.",
 	}
-	if len(d.now.Notes) > 0 {
-		paragraphs = slices.Concat(paragraphs, []string{""}, d.now.Notes)
+	if len(v.now.Notes) > 0 {
+		paragraphs = slices.Concat(paragraphs, []string{""}, v.now.Notes)
 	}
-	if d.caption != nil {
-		paragraphs = append(paragraphs, "", d.caption(d.problem, d.now))
+	if v.caption != nil {
+		paragraphs = append(paragraphs, "", v.caption(v.problem, v.now))
 	}
-	for _, line := range look.Wrap(d.theme.Spell(strings.Join(paragraphs, "\n")), width-2) {
+	for _, line := range look.Wrap(v.Theme.Spell(strings.Join(paragraphs, "\n")), width-2) {
 		lines = append(lines, " "+line)
 	}
-	d.helpTop = max(0, min(d.helpTop, len(lines)-height))
-	pane := look.Pane{Title: "help", Lines: lines[d.helpTop:]}
-	if len(pane.Lines) > height {
-		pane.Legend = "↓ more"
-	}
-	return pane
+	return lines
 }

@@ -3,26 +3,54 @@ package dashboard
 import (
 	"fmt"
 	"slices"
-	"strings"
-
-	tea "charm.land/bubbletea/v2"
 
 	"descent/engine"
 	"descent/engine/dataset"
-	"descent/tui/screen"
 )
 
-// A binding is a key, its line of help and what it does.
+// A binding is some keys, their line of help and what they do.
 type binding struct {
-	keys        []string
+	keys        string // their names, with spaces between
 	label, help string
 	hint        string // in the footer
 	rank        int    // the footer drops the highest first
-	do          func(d *Dashboard, key string)
+	do          action
 }
 
-func sends(command func() engine.Command) func(*Dashboard, string) {
-	return func(d *Dashboard, _ string) { d.race.Send(command()) }
+type action func(d *Dashboard, v *view, key string)
+
+// bindings drives the keys, the footer and the help.
+var bindings = []binding{
+	{keys: "space", label: "space", help: "pause or resume", hint: "pause", rank: 1, do: sends(engine.TogglePause)},
+	{keys: "n right", label: "n →", help: "one update, in every lane", hint: "step", rank: 2, do: sends(engine.Step)},
+	{keys: "e", label: "e", help: "finish the epoch", hint: "epoch", rank: 6, do: sends(engine.FinishEpoch)},
+	{keys: "b left", label: "b ←", help: "undo one update", hint: "back", rank: 4, do: sends(engine.StepBack)},
+	{keys: "+ = - _", label: "+ -", help: "faster, slower", hint: "speed", rank: 12, do: (*Dashboard).changeSpeed},
+	{keys: "r", label: "r", help: "restart with these settings", hint: "restart", rank: 14, do: sends(engine.Restart)},
+	{keys: "1 2 3 4 5 6 7 8 9", label: "1-9", help: "switch a lane on or off", hint: "lanes", rank: 3, do: (*Dashboard).toggleNumbered},
+	{keys: "up down k j", label: "↑ ↓ k j", help: "select a lane, or scroll", do: (*Dashboard).move},
+	{keys: "pgup pgdown home end", do: (*Dashboard).move},
+	{keys: "enter", label: "enter", help: "switch the selected lane", do: (*Dashboard).toggleSelected},
+	{keys: "[ ]", label: "[ ]", help: "halve, double its rate", do: (*Dashboard).scaleRate},
+	{keys: "{ }", label: "{ }", help: "halve, double its batch", do: (*Dashboard).scaleBatch},
+	{keys: "c", label: "c", help: "copy it as it is now", hint: "copy", rank: 13, do: (*Dashboard).copyLane},
+	{keys: "a", label: "a", help: "add a lane", hint: "add", rank: 11, do: (*Dashboard).openPrompt},
+	{keys: "i", label: "i", help: "inspect its last step", hint: "inspect", rank: 5, do: (*Dashboard).toggleInspector},
+	{keys: "x", label: "x", help: "clock: epochs, steps, time", hint: "clock", rank: 7, do: sends(engine.NextClock)},
+	{keys: "y", label: "y", help: "log or linear axis", do: (*Dashboard).toggleAxis},
+	{keys: "m", label: "m", help: "next metric", hint: "metric", rank: 8, do: (*Dashboard).nextMetric},
+	{keys: "v", label: "v", help: "one chart a lane", hint: "split", rank: 9, do: (*Dashboard).toggleSplit},
+	{keys: "f", label: "f", help: "the fit to the data", do: (*Dashboard).toggleFit},
+	{keys: "tab shift+tab", label: "tab", help: "focus the next pane", hint: "pane", rank: 10, do: (*Dashboard).moveFocus},
+	{keys: "z", label: "z", help: "give it the whole screen", hint: "zoom", rank: 10, do: (*Dashboard).toggleZoom},
+	{keys: "esc", do: (*Dashboard).back},
+	{keys: "w", label: "w", help: "save", do: (*Dashboard).save},
+	{keys: "?", label: "?", help: "open or close this help", hint: "help", do: (*Dashboard).toggleHelp},
+	{keys: "q ctrl+c", label: "q", help: "quit; the race is saved", hint: "quit"},
+}
+
+func sends(command func() engine.Command) action {
+	return func(d *Dashboard, _ *view, _ string) { d.race.Send(command()) }
 }
 
 // sign is −1 for the keys that mean less, and +1 for the others.
@@ -33,56 +61,61 @@ func sign(key string) int {
 	return 1
 }
 
-func keys(names string) []string { return strings.Fields(names) }
-
-// bindings drives the keys, the footer and the help.
-var bindings = []binding{
-	{keys("space"), "space", "pause or resume", "pause", 1, sends(engine.TogglePause)},
-	{keys("n right"), "n →", "one update, in every lane", "step", 2, sends(engine.Step)},
-	{keys("e"), "e", "finish the epoch", "epoch", 6, sends(engine.FinishEpoch)},
-	{keys("b left"), "b ←", "undo one update", "back", 4, sends(engine.StepBack)},
-	{keys("+ = - _"), "+ -", "faster, slower", "speed", 12, func(d *Dashboard, key string) { d.race.Send(engine.ChangeSpeed(sign(key))) }},
-	{keys("r"), "r", "restart with these settings", "restart", 14, sends(engine.Restart)},
-	{keys("1 2 3 4 5 6 7 8 9"), "1-9", "switch a lane on or off", "lanes", 3, func(d *Dashboard, key string) { d.race.Send(engine.Toggle(int(key[0] - '1'))) }},
-	{keys("up down k j"), "↑ ↓ k j", "select a lane, or scroll", "", 0, func(d *Dashboard, key string) { d.move(sign(key)) }},
-	{keys("pgup pgdown home end"), "", "", "", 0, (*Dashboard).leap},
-	{keys("enter"), "enter", "switch the selected lane", "", 0, func(d *Dashboard, _ string) { d.race.Send(engine.Toggle(d.selected)) }},
-	{keys("[ ]"), "[ ]", "halve, double its rate", "", 0, func(d *Dashboard, key string) { d.race.Send(engine.ScaleRate(d.selected, sign(key))) }},
-	{keys("{ }"), "{ }", "halve, double its batch", "", 0, func(d *Dashboard, key string) { d.race.Send(engine.ScaleBatch(d.selected, sign(key))) }},
-	{keys("c"), "c", "copy it as it is now", "copy", 13, func(d *Dashboard, _ string) { d.addLane(engine.Copy(d.selected)) }},
-	{keys("a"), "a", "add a lane", "add", 11, func(d *Dashboard, _ string) { d.prompt, d.help = newPrompt(), false }},
-	{keys("i"), "i", "inspect its last step", "inspect", 5, func(d *Dashboard, _ string) { d.setInspect(!d.inspect) }},
-	{keys("x"), "x", "clock: epochs, steps, time", "clock", 7, sends(engine.NextClock)},
-	{keys("y"), "y", "log or linear axis", "", 0, func(d *Dashboard, _ string) { d.linear = !d.linear }},
-	{keys("m"), "m", "next metric", "metric", 8, (*Dashboard).nextMetric},
-	{keys("v"), "v", "one chart a lane", "split", 9, func(d *Dashboard, _ string) { d.split = !d.split }},
-	{keys("f"), "f", "the fit to the data", "", 0, (*Dashboard).toggleFit},
-	{keys("tab shift+tab"), "tab", "focus the next pane", "pane", 10, func(d *Dashboard, key string) { d.moveFocus(sign(key)) }},
-	{keys("z"), "z", "give it the whole screen", "zoom", 10, func(d *Dashboard, _ string) { d.zoomed = !d.zoomed }},
-	{keys("esc"), "", "", "", 0, (*Dashboard).back},
-	{keys("w"), "w", "save", "", 0, (*Dashboard).save},
-	{keys("?"), "?", "open or close this help", "help", 0, func(d *Dashboard, _ string) { d.help, d.helpTop = !d.help, 0 }},
-	{keys("q ctrl+c"), "q", "quit; the race is saved", "quit", 0, nil},
+// distance is how many lines a key moves by.
+func distance(key string) int {
+	const page, allTheWay = 10, 1 << 24
+	switch key {
+	case "home", "end":
+		return sign(key) * allTheWay
+	case "pgup", "pgdown":
+		return sign(key) * page
+	}
+	return sign(key)
 }
 
-func (d *Dashboard) move(by int) {
-	switch {
-	case d.help:
-		d.helpTop += by
-	case d.focus == epochsPane:
-		d.scrollEpochs(by)
-	default:
-		order := d.listed()
-		d.selected = order[max(0, min(len(order)-1, slices.Index(order, d.lane())+by))]
-	}
+func (d *Dashboard) changeSpeed(_ *view, key string) { d.race.Send(engine.ChangeSpeed(sign(key))) }
+
+func (d *Dashboard) toggleNumbered(_ *view, key string) {
+	d.race.Send(engine.Toggle(int(key[0] - '1')))
 }
 
-func (d *Dashboard) leap(key string) {
-	if key == "home" || key == "end" {
-		d.move(sign(key) << 24)
-	} else {
-		d.move(sign(key) * 10)
+func (d *Dashboard) toggleSelected(*view, string) { d.race.Send(engine.Toggle(d.selected)) }
+
+func (d *Dashboard) scaleRate(_ *view, key string) {
+	d.race.Send(engine.ScaleRate(d.selected, sign(key)))
+}
+
+func (d *Dashboard) scaleBatch(_ *view, key string) {
+	d.race.Send(engine.ScaleBatch(d.selected, sign(key)))
+}
+
+func (d *Dashboard) copyLane(*view, string) { d.addLane(engine.Copy(d.selected)) }
+
+func (d *Dashboard) openPrompt(*view, string) { d.prompt, d.help.open = newPrompt(), false }
+
+func (d *Dashboard) toggleInspector(*view, string) { d.setInspector(!d.inspector.open) }
+
+func (d *Dashboard) toggleAxis(*view, string) { d.linear = !d.linear }
+
+func (d *Dashboard) toggleSplit(*view, string) { d.chart.split = !d.chart.split }
+
+func (d *Dashboard) toggleZoom(*view, string) { d.zoomed = !d.zoomed }
+
+func (d *Dashboard) toggleHelp(*view, string) { d.help.open, d.help.top = !d.help.open, 0 }
+
+func (d *Dashboard) move(v *view, key string) {
+	by := distance(key)
+	if d.help.open {
+		d.help.scroll(v, d.areaOf(v, chartPlace), by)
+		return
 	}
+	if epochs := d.areaOf(v, epochsPlace); epochs.focused {
+		d.epochs.scroll(v, epochs, by)
+		return
+	}
+	order := listed(v, packs(v, d.areaOf(v, lanesPlace)))
+	next := slices.Index(order, v.selected) + by
+	d.selected = order[max(0, min(len(order)-1, next))]
 }
 
 func (d *Dashboard) addLane(command engine.Command) {
@@ -91,48 +124,52 @@ func (d *Dashboard) addLane(command engine.Command) {
 		return
 	}
 	d.race.Send(command)
-	d.selected, d.laneCount = d.laneCount, d.laneCount+1
+	d.selected = d.laneCount
+	d.laneCount++
 }
 
-func (d *Dashboard) setInspect(open bool) {
-	d.inspect, d.help, d.zoomed, d.focus = open, false, false, chartPane
-	d.inspection.forget()
+func (d *Dashboard) setInspector(open bool) {
+	d.inspector.setOpen(open)
+	d.help.open, d.zoomed = false, false
+	d.focus = chartPlace
 }
 
-func (d *Dashboard) nextMetric(string) {
-	if d.metric = (d.metric + 1) % len(d.metrics()); len(d.metrics()) == 1 {
+func (d *Dashboard) nextMetric(v *view, _ string) {
+	count := len(v.metrics())
+	d.metric = (d.metric + 1) % count
+	if count == 1 {
 		d.message = "this problem has only the training loss"
 	}
 }
 
-func (d *Dashboard) toggleFit(string) {
-	if !d.hasFit() {
+func (d *Dashboard) toggleFit(v *view, _ string) {
+	if !hasFit(v.problem) {
 		d.message = "the fit can be drawn for one or two features"
 		return
 	}
-	d.showFit, d.split, d.inspect = !d.showFit, false, false
+	d.fit.wanted = !d.fit.wanted
+	d.chart.split, d.inspector.open = false, false
 }
 
-func (d *Dashboard) back(string) {
+func (d *Dashboard) back(*view, string) {
 	switch {
-	case d.help:
-		d.help = false
+	case d.help.open:
+		d.help.open = false
 	case d.zoomed:
 		d.zoomed = false
 	default:
-		d.setInspect(false)
+		d.setInspector(false)
 	}
 }
 
-func (d *Dashboard) save(string) {
+func (d *Dashboard) save(v *view, _ string) {
 	d.message = "saving…"
-	d.work = append(d.work, func() tea.Msg {
+	v.jobs.start(func() func() {
 		path, err := d.saver.Keep(d.race.Flush())
-		return screen.Outcome(func() (screen.Screen, tea.Cmd) {
-			if d.message = "saved to " + dataset.Printable(path); err != nil {
-				d.message = dataset.Printable(err.Error())
-			}
-			return nil, nil
-		})
+		text := "saved to " + path
+		if err != nil {
+			text = err.Error()
+		}
+		return func() { d.message = dataset.Printable(text) }
 	})
 }

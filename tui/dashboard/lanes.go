@@ -7,7 +7,6 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"descent/engine"
 	"descent/tui/look"
 	"descent/tui/report"
 )
@@ -15,9 +14,9 @@ import (
 // shortName is the width that the three kinds of batch need.
 const shortName = len("stochastic")
 
-func (d *Dashboard) allLanes() (on, off []int) {
-	for i := range d.now.Lanes {
-		if d.now.Lanes[i].On {
+func allLanes(v *view) (on, off []int) {
+	for i := range v.now.Lanes {
+		if v.now.Lanes[i].On {
 			on = append(on, i)
 		} else {
 			off = append(off, i)
@@ -26,33 +25,40 @@ func (d *Dashboard) allLanes() (on, off []int) {
 	return on, off
 }
 
+// packs reports whether the lanes that are off go after the others, several to a line.
+func packs(v *view, a area) bool {
+	on, off := allLanes(v)
+	return len(off) > 0 && len(v.now.Lanes) >= a.height && len(on)+len(offLines(v, a.width)) < a.height
+}
+
 // listed is the lanes in the order of the table.
-func (d *Dashboard) listed() []int {
-	lanes := slices.Concat(d.allLanes())
-	if !d.packed {
+func listed(v *view, packed bool) []int {
+	lanes := slices.Concat(allLanes(v))
+	if !packed {
 		slices.Sort(lanes)
 	}
 	return lanes
 }
 
 // lanesWidth is three fifths of the screen, or what the table can't do without.
-func (d *Dashboard) lanesWidth(width int) int {
+func lanesWidth(v *view) int {
+	width := v.Width
 	if width < leastSplitWidth {
 		return width
 	}
-	need := d.tables(d.now.Racing(), shortName).LaneTable().Width(report.CoreColumns) + 2
+	need := v.tables(v.now.Racing(), shortName).LaneTable().Width(report.CoreColumns) + 2
 	return min(max(width*3/5, need), width-24)
 }
 
 // offLines lists the lanes that are off, several to a line.
-func (d *Dashboard) offLines(width int) []string {
-	_, off := d.allLanes()
+func offLines(v *view, width int) []string {
+	_, off := allLanes(v)
 	if len(off) == 0 {
 		return nil
 	}
 	names, widest := make([]string, len(off)), 0
 	for i, lane := range off {
-		names[i] = d.tables(nil, 0).Name(lane, max(shortName, width/2-3))
+		names[i] = v.laneName(lane, max(shortName, width/2-3))
 		widest = max(widest, ansi.StringWidth(names[i])+2)
 	}
 	columns := max(1, (width+2)/widest)
@@ -66,21 +72,24 @@ func (d *Dashboard) offLines(width int) []string {
 	return lines
 }
 
-func (d *Dashboard) lanesPane(width, height int) look.Pane {
-	on, off := d.allLanes()
-	d.packed = len(d.now.Lanes) >= height && len(on)+len(d.offLines(width)) < height && len(off) > 0
-	lanes := d.listed()
-	if d.packed {
+// The lanesPane is the table of lanes, with their steps per epoch.
+type lanesPane struct{}
+
+func (lanesPane) draw(v *view, a area) look.Pane {
+	on, off := allLanes(v)
+	packed := packs(v, a)
+	lanes := listed(v, packed)
+	if packed {
 		lanes = on
 	}
-	spare := width - d.tables(lanes, shortName).LaneTable().Width(report.CoreColumns+1)
-	lines := d.tables(lanes, shortName+max(0, min(spare, 24))).LaneTable().Lines(d.theme, width)
-	pane := look.Pane{Title: "lanes", Legend: d.laneLegend(&d.now.Lanes[d.lane()]), Lines: lines}
-	if d.packed {
+	spare := a.width - v.tables(lanes, shortName).LaneTable().Width(report.CoreColumns+1)
+	lines := v.tables(lanes, shortName+max(0, min(spare, 24))).LaneTable().Lines(v.Theme, a.width)
+	pane := look.Pane{Title: "lanes", Legend: laneLegend(v), Lines: lines}
+	if packed {
 		pane.Title += fmt.Sprintf(" · %d off", len(off))
-		pane.Lines = append(pane.Lines, d.offLines(width)...)
-	} else if shown := max(1, height-1); len(lanes) > shown {
-		first := max(0, min(len(lanes)-shown, d.lane()-shown/2))
+		pane.Lines = append(pane.Lines, offLines(v, a.width)...)
+	} else if shown := max(1, a.height-1); len(lanes) > shown {
+		first := max(0, min(len(lanes)-shown, v.selected-shown/2))
 		pane.Title = fmt.Sprintf("lanes %d-%d of %d", first+1, first+shown, len(lanes))
 		pane.Lines = slices.Concat(lines[:1], lines[1+first:])
 	}
@@ -88,10 +97,11 @@ func (d *Dashboard) lanesPane(width, height int) look.Pane {
 }
 
 // laneLegend says what the table has no room for about the selected lane.
-func (d *Dashboard) laneLegend(l *engine.Lane) string {
-	mark := d.theme.Paint(look.LaneInk(d.lane()), string(look.LaneMark(d.lane())))
+func laneLegend(v *view) string {
+	l := v.lane()
+	mark := v.Theme.Paint(look.LaneInk(v.selected), string(look.LaneMark(v.selected)))
 	if l.Diverged {
-		return mark + d.theme.Paint(look.Alert, " diverged at step "+look.Count(l.Now.Step)) + d.theme.Paint(look.Dim, " · b back, [ less")
+		return mark + v.Theme.Paint(look.Alert, " diverged at step "+look.Count(l.Now.Step)) + v.Theme.Paint(look.Dim, " · b back, [ less")
 	}
 	s := l.Current()
 	parts := []string{s.Optimizer.Name, "rate " + report.Rate(l)}
@@ -104,5 +114,5 @@ func (d *Dashboard) laneLegend(l *engine.Lane) string {
 	if !l.On {
 		parts = append(parts, "off")
 	}
-	return mark + " " + d.theme.Paint(look.Dim, strings.Join(parts, " · "))
+	return mark + " " + v.Theme.Paint(look.Dim, strings.Join(parts, " · "))
 }

@@ -3,141 +3,187 @@ package dashboard
 import (
 	"slices"
 
-	tea "charm.land/bubbletea/v2"
-
 	"descent/tui/look"
 )
 
-type paneID int
+// A place is where a pane stands, and what the focus is on.
+type place int
 
-// The panes, in the order that tab goes through.
+// The places, in the order that tab goes through.
 const (
-	chartPane paneID = iota
-	sidePane
-	stepPane
-	lanesPane
-	epochsPane
+	chartPlace place = iota
+	sidePlace
+	stepPlace
+	lanesPlace
+	epochsPlace
 )
 
-// A slot is a pane's place in a row.
+// A slot is a pane in its place. The layout gives it its area.
 type slot struct {
-	id   paneID
-	draw func(width, height int) look.Pane // given the size inside the border
+	place place
+	pane  pane
+	area  area
 }
 
-// A row of panes. One with no height takes what is left.
+// A row is one or two panes side by side. One with no height takes what is left.
 type row struct {
 	slots  []slot
 	height int
 }
 
+// border is what a pane's frame takes, across or down.
+const border = 2
+
 // The sizes below which panes are dropped.
 const (
-	leastSplitWidth = 72
-	leastPlotHeight = 7
+	leastWidth           = 8
+	leastSplitWidth      = 72
+	leastPlotHeight      = 7
+	leastInspectorTables = 34 // the height at which the tables stay under the inspector
 )
 
-// Draw implements screen.Screen.
-func (d *Dashboard) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
-	d.now, d.theme, d.work = d.race.Snapshot(), theme, nil
-	if err := d.saveError.Swap(nil); err != nil {
-		d.message = (*err).Error()
+func (r row) draw(v *view) []string {
+	var blocks [][]string
+	for _, s := range r.slots {
+		blocks = append(blocks, v.Theme.Frame(s.pane.draw(v, s.area), s.area.width+border, r.height, s.area.focused))
 	}
-	top, bottom := []string{d.header(width)}, d.footer(width)
-	if !d.help {
-		top = append(top, d.band(width, height)...)
-	}
-	var body []string
-	switch room := height - len(top) - len(bottom); {
-	case room < 3 || width < 8:
-		body = make([]string, max(0, room))
-	case d.help:
-		body = theme.Frame(d.helpPane(width-2, room-2), width, room, true)
-	default:
-		body = d.body(width, room)
-	}
-	return slices.Concat(top, body, bottom), tea.Batch(d.work...)
+	return look.Beside(blocks...)
 }
 
-func (d *Dashboard) rows(width, height int) []row {
-	tables := row{[]slot{{lanesPane, d.lanesPane}, {epochsPane, d.epochsPane}}, d.tablesHeight(width, height)}
-	if d.inspect {
-		rows := []row{{slots: []slot{{chartPane, d.recentPane}, {sidePane, d.pullPane}}}, {[]slot{{stepPane, d.stepPane}}, d.stepHeight()}}
-		if height >= 34 {
-			tables.height = min(tables.height, height/4)
+// top is the lines above the panes.
+func (d *Dashboard) top(v *view) []string {
+	lines := []string{header(v)}
+	bare := d.inspector.open || d.zoomed
+	if d.help.open || bare && v.caption == nil {
+		return lines
+	}
+	return append(lines, d.band.lines...)
+}
+
+// room is the height that the panes share.
+func (d *Dashboard) room(v *view) int { return v.Height - len(d.top(v)) - len(d.footer(v)) }
+
+// rows are all the panes that tab can reach, whether or not they fit together.
+func (d *Dashboard) rows(v *view, room int) []row {
+	tables := row{
+		slots:  []slot{{place: lanesPlace, pane: lanesPane{}}, {place: epochsPlace, pane: &d.epochs}},
+		height: tablesHeight(v, room),
+	}
+	if d.inspector.open {
+		rows := d.inspector.rows(v)
+		if room >= leastInspectorTables {
+			tables.height = min(tables.height, room/4)
 			rows = append(rows, tables)
 		}
 		return rows
 	}
-	plots := []slot{{chartPane, d.chartPane}}
-	var sides []func(width, height int) look.Pane
-	if d.problem.Parameters == 2 {
-		sides = append(sides, d.surfacePane)
-	} else if d.problem.TestRows > 0 {
-		sides = append(sides, d.errorPane)
-	}
-	if d.hasFit() {
-		if sides = append(sides, d.fitPane); d.showFit {
-			slices.Reverse(sides)
-		}
-	}
-	if len(sides) > 0 && !d.split {
-		plots = append(plots, slot{sidePane, sides[0]})
+	plots := []slot{{place: chartPlace, pane: &d.chart}}
+	if side := d.side(v); side != nil && !d.chart.split {
+		plots = append(plots, slot{place: sidePlace, pane: side})
 	}
 	return []row{{slots: plots}, tables}
 }
 
-func (d *Dashboard) body(width, height int) (lines []string) {
-	rows := d.rows(width, height)
-	d.panes = d.panes[:0]
+// side is the pane beside the chart, or nil.
+func (d *Dashboard) side(v *view) pane {
+	switch {
+	case hasFit(v.problem) && d.fit.wanted:
+		return &d.fit
+	case v.problem.Parameters == 2:
+		return &d.surface
+	case v.problem.TestRows > 0:
+		return errorPane{}
+	case hasFit(v.problem):
+		return &d.fit
+	}
+	return nil
+}
+
+func places(rows []row) (all []place) {
 	for _, r := range rows {
 		for _, s := range r.slots {
-			d.panes = append(d.panes, s.id)
+			all = append(all, s.place)
 		}
 	}
-	if !slices.Contains(d.panes, d.focus) {
-		d.focus = chartPane
+	return all
+}
+
+// focusAmong is the place with the focus, or the chart's if that one is gone.
+func (d *Dashboard) focusAmong(rows []row) place {
+	if slices.Contains(places(rows), d.focus) {
+		return d.focus
 	}
-	focused := func(s slot) bool { return s.id == d.focus }
-	rows[0].height = height
+	return chartPlace
+}
+
+// layout returns the panes that are shown, each with its area.
+func (d *Dashboard) layout(v *view, room int) []row {
+	if room <= border || v.Width < leastWidth {
+		return nil
+	}
+	if d.help.open {
+		whole := area{width: v.Width - border, height: room - border, focused: true}
+		return []row{{slots: []slot{{pane: &d.help, area: whole}}, height: room}}
+	}
+	rows := d.rows(v, room)
+	focus := d.focusAmong(rows)
+	focused := func(s slot) bool { return s.place == focus }
+	rows[0].height = room
 	for _, r := range rows[1:] {
 		rows[0].height -= r.height
 	}
 	if d.zoomed || rows[0].height < leastPlotHeight {
 		rows = slices.DeleteFunc(rows, func(r row) bool { return !slices.ContainsFunc(r.slots, focused) })
-		rows[0].height = height
+		rows[0].height = room
 	}
-	split := d.lanesWidth(width)
-	for _, r := range rows {
-		if d.zoomed || width < leastSplitWidth {
-			r.slots = r.slots[max(0, slices.IndexFunc(r.slots, focused)):][:1]
+	left := lanesWidth(v)
+	for i := range rows {
+		r := &rows[i]
+		if d.zoomed || v.Width < leastSplitWidth {
+			kept := max(0, slices.IndexFunc(r.slots, focused))
+			r.slots = r.slots[kept : kept+1]
 		}
-		widths := [][]int{{width}, {split, width - split}}[len(r.slots)-1]
-		var blocks [][]string
-		for i, s := range r.slots {
-			blocks = append(blocks, d.theme.Frame(s.draw(widths[i]-2, r.height-2), widths[i], r.height, focused(s)))
+		widths := []int{left, v.Width - left}
+		if len(r.slots) == 1 {
+			widths = []int{v.Width}
 		}
-		lines = append(lines, look.Beside(blocks...)...)
+		for j, s := range r.slots {
+			r.slots[j].area = area{width: widths[j] - border, height: r.height - border, focused: focused(s)}
+		}
 	}
-	return lines
+	return rows
 }
 
-func (d *Dashboard) moveFocus(by int) {
-	if n := len(d.panes); n > 0 {
-		d.focus = d.panes[(slices.Index(d.panes, d.focus)+by+n)%n]
+// areaOf is the area of the pane at a place, or the zero area if it isn't shown.
+func (d *Dashboard) areaOf(v *view, at place) area {
+	for _, r := range d.layout(v, d.room(v)) {
+		for _, s := range r.slots {
+			if s.place == at {
+				return s.area
+			}
+		}
 	}
+	return area{}
+}
+
+func (d *Dashboard) moveFocus(v *view, key string) {
+	rows := d.rows(v, d.room(v))
+	all := places(rows)
+	next := slices.Index(all, d.focusAmong(rows)) + sign(key)
+	d.focus = all[(next+len(all))%len(all)]
 }
 
 // tablesHeight lists every lane where there is room, and else packs those that are off.
-func (d *Dashboard) tablesHeight(width, height int) int {
-	const frameAndHead = 3
-	on, all := len(d.now.Racing()), len(d.now.Lanes)
-	if roomy := max(all+frameAndHead, height*3/10); roomy <= height*2/5 {
-		return max(roomy, min(height*2/5, 10))
+func tablesHeight(v *view, room int) int {
+	const frameAndHead, least, comfortable = border + 1, 6, 10
+	usual, generous, most := room*3/10, room*2/5, room*11/20
+	if roomy := max(len(v.now.Lanes)+frameAndHead, usual); roomy <= generous {
+		return max(roomy, min(generous, comfortable))
 	}
-	need := frameAndHead + on + len(d.offLines(min(width, d.lanesWidth(width))-2))
-	if d.now.Over() {
+	on := len(v.now.Racing())
+	need := frameAndHead + on + len(offLines(v, min(v.Width, lanesWidth(v))-border))
+	if v.now.Over() {
 		need = max(need, frameAndHead+on+standingsExtra)
 	}
-	return min(max(need, 6), max(6, height*11/20))
+	return max(least, min(need, most))
 }

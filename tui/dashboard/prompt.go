@@ -22,13 +22,13 @@ func newPrompt() *prompt {
 	return &prompt{input: input}
 }
 
-func (d *Dashboard) editPrompt(msg tea.Msg) {
+func (d *Dashboard) editPrompt(v *view, msg tea.Msg) {
 	key, _ := msg.(tea.KeyPressMsg)
 	switch p := d.prompt; key.Code {
 	case tea.KeyEscape:
 		d.prompt = nil
 	case tea.KeyEnter:
-		command, err := d.now.Add(p.input.Value())
+		command, err := v.now.Add(p.input.Value())
 		if err != nil {
 			p.fault = err.Error()
 			return

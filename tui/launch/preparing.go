@@ -22,7 +22,7 @@ type preparing struct {
 
 func (p *preparing) Changed() <-chan struct{} { return p.moved }
 
-func (p *preparing) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
+func (p *preparing) Update(msg tea.Msg, _ screen.Display) (screen.Screen, tea.Cmd) {
 	key, _ := msg.(tea.KeyPressMsg)
 	switch name := key.String(); {
 	case name == "ctrl+c":
@@ -37,7 +37,8 @@ func (p *preparing) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
 	return p, nil
 }
 
-func (p *preparing) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
+func (p *preparing) Draw(display screen.Display) ([]string, tea.Cmd) {
+	theme, width, height := display.Theme, display.Width, display.Height
 	lines := make([]string, max(0, height/2-2))
 	margin := lipgloss.NewStyle().MarginLeft(max(0, width/2-30))
 	for _, line := range []string{theme.Paint(look.Strong, "descent"), p.line(theme, width), theme.Paint(look.Dim, "q quit")} {
@@ -58,7 +59,7 @@ func (p *preparing) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd
 			}
 			cmds := make([]tea.Cmd, len(p.typed))
 			for i, msg := range p.typed {
-				next, cmds[i] = next.Update(msg)
+				next, cmds[i] = next.Update(msg, display)
 			}
 			return next, tea.Batch(cmds...)
 		})

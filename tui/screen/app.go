@@ -12,10 +12,9 @@ import (
 
 // app is the Bubble Tea model. It decides when to draw, and the screen what.
 type app struct {
-	screen        Screen
-	theme         look.Theme
-	width, height int
-	frame         string
+	screen  Screen
+	display Display
+	frame   string
 
 	link     link
 	stale    bool
@@ -41,12 +40,12 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	now := time.Now()
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		a.width, a.height, a.stale = msg.Width, msg.Height, true
+		a.display.Width, a.display.Height, a.stale = msg.Width, msg.Height, true
 		a.link.prompted(now)
 	case tea.BackgroundColorMsg:
-		a.theme.Background, a.stale = look.Light, true
+		a.display.Theme.Background, a.stale = look.Light, true
 		if msg.IsDark() {
-			a.theme.Background = look.Dark
+			a.display.Theme.Background = look.Dark
 		}
 		a.link.prompted(now)
 	case tea.CursorPositionMsg:
@@ -67,7 +66,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if key, ok := msg.(tea.KeyPressMsg); ok && key.Code == tea.KeyF3 {
 			break // how a cursor report from the first row also arrives
 		}
-		a.screen, cmd = a.screen.Update(msg)
+		a.screen, cmd = a.screen.Update(msg, a.display)
 		a.stale = true
 		a.link.prompted(now)
 	}
@@ -76,7 +75,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // redraw draws a frame if one is due, or sets an alarm for when it will be.
 func (a *app) redraw(now time.Time) tea.Cmd {
-	if !a.stale || a.width == 0 {
+	if !a.stale || a.display.Width == 0 {
 		return nil
 	}
 	if due := a.link.due(now); due.After(now) {
@@ -86,10 +85,10 @@ func (a *app) redraw(now time.Time) tea.Cmd {
 		a.alarm = due
 		return tea.Tick(due.Sub(now), func(time.Time) tea.Msg { return alarmMsg{} })
 	}
-	lines, work := a.screen.Draw(a.theme, a.width, a.height)
-	lines = lines[:min(len(lines), a.height)]
+	lines, work := a.screen.Draw(a.display)
+	lines = lines[:min(len(lines), a.display.Height)]
 	for i, line := range lines {
-		lines[i] = ansi.Truncate(a.theme.Spell(line), a.width, "")
+		lines[i] = ansi.Truncate(a.display.Theme.Spell(line), a.display.Width, "")
 	}
 	cmds := []tea.Cmd{work}
 	if frame := strings.Join(lines, "\n"); frame != a.frame {

@@ -11,11 +11,17 @@ import (
 // A Screen is what fills the terminal: the dashboard, the search or a progress bar.
 type Screen interface {
 	// Update takes a key or a paste, and returns the screen to go on with.
-	Update(msg tea.Msg) (Screen, tea.Cmd)
+	Update(msg tea.Msg, display Display) (Screen, tea.Cmd)
 	// Draw may ask for work in the background, which ends in an Outcome.
-	Draw(theme look.Theme, width, height int) ([]string, tea.Cmd)
+	Draw(display Display) ([]string, tea.Cmd)
 	// Changed delivers a value when there is something new to draw.
 	Changed() <-chan struct{}
+}
+
+// A Display is the terminal's size and colours.
+type Display struct {
+	Theme         look.Theme
+	Width, Height int
 }
 
 // An Outcome is the result of a screen's background work. It is called between

@@ -40,7 +40,7 @@ func Show(ctx context.Context, keys *os.File, theme look.Theme, first Screen) er
 	if before, err := term.GetState(int(keys.Fd())); err == nil {
 		defer term.Restore(int(keys.Fd()), before) //nolint:errcheck // it fails only if the terminal is gone
 	}
-	program := tea.NewProgram(&app{screen: first, theme: theme},
+	program := tea.NewProgram(&app{screen: first, display: Display{Theme: theme}},
 		tea.WithInput(keys), tea.WithColorProfile(theme.Profile), tea.WithoutSignalHandler(), tea.WithFPS(120))
 	var err error
 	done := make(chan struct{})

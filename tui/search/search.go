@@ -49,7 +49,7 @@ func New(search *tune.Search, races Races) *Screen { return &Screen{search: sear
 func (s *Screen) Changed() <-chan struct{} { return s.search.Changed() }
 
 // Update implements screen.Screen.
-func (s *Screen) Update(msg tea.Msg) (screen.Screen, tea.Cmd) {
+func (s *Screen) Update(msg tea.Msg, _ screen.Display) (screen.Screen, tea.Cmd) {
 	key, _ := msg.(tea.KeyPressMsg)
 	s.refresh()
 	s.message = ""
@@ -117,7 +117,8 @@ func (s *Screen) raceLeaders() screen.Screen {
 }
 
 // Draw implements screen.Screen.
-func (s *Screen) Draw(theme look.Theme, width, height int) ([]string, tea.Cmd) {
+func (s *Screen) Draw(display screen.Display) ([]string, tea.Cmd) {
+	theme, width, height := display.Theme, display.Width, display.Height
 	s.refresh()
 	s.heat.Theme = theme
 	state := theme.Paint(look.Strong, "finished") + theme.Paint(look.Dim, " in "+look.Seconds(s.heat.Elapsed.Seconds()))

@@ -1,0 +1,81 @@
+package dashboard
+
+import (
+	"slices"
+
+	"descent/engine"
+	"descent/engine/history"
+	"descent/tui/lesson"
+	"descent/tui/look"
+	"descent/tui/report"
+	"descent/tui/screen"
+)
+
+// A pane is one framed part of the dashboard, with the state that only it needs.
+type pane interface {
+	// draw may fill the pane's caches, but changes nothing that a key reads.
+	draw(v *view, a area) look.Pane
+}
+
+// An area is the room inside a pane's border.
+type area struct {
+	width, height int
+	focused       bool
+}
+
+// A view is what all panes share during one frame or one key. They only read it.
+type view struct {
+	screen.Display
+	now      engine.Snapshot
+	problem  *engine.Problem
+	selected int // always a lane of now
+	metric   report.Metric
+	log      bool // of the loss axes
+	caption  lesson.Caption
+	bindings []binding
+	optimum  *background[struct{}, *engine.Optimum]
+	jobs     *jobs
+}
+
+// lane is the selected lane.
+func (v *view) lane() *engine.Lane { return &v.now.Lanes[v.selected] }
+
+// stacked returns the lanes that are on, in the order to draw them: the calm over
+// the noisy, and the selected one on top.
+func (v *view) stacked() []int {
+	lanes := v.now.Racing()
+	slices.SortStableFunc(lanes, func(a, b int) int { return v.now.Lanes[a].Batch() - v.now.Lanes[b].Batch() })
+	if i := slices.Index(lanes, v.selected); i >= 0 {
+		lanes = append(slices.Delete(lanes, i, i+1), v.selected)
+	}
+	return lanes
+}
+
+func (v *view) tables(lanes []int, nameWidth int) report.Tables {
+	return report.Tables{Snapshot: v.now, Theme: v.Theme, Shown: lanes, Selected: v.selected, NameWidth: nameWidth}
+}
+
+// laneName is a lane's mark and name, in its colour.
+func (v *view) laneName(lane, width int) string { return v.tables(nil, 0).Name(lane, width) }
+
+const distanceName = "distance to optimum"
+
+// metrics are those that m goes through.
+func (v *view) metrics() []report.Metric {
+	metrics := []report.Metric{report.TrainLoss}
+	if v.problem.TestRows > 0 {
+		metrics = append(metrics, report.TestLoss, report.TestError(v.now.Setup))
+	}
+	if v.problem.HasOptimum() {
+		distance := report.TrainLoss
+		distance.Name = distanceName
+		distance.Of = func(p history.Point) float64 { return v.optimum.value.Distance(p.TrainLoss) }
+		metrics = append(metrics, distance)
+	}
+	return metrics
+}
+
+// findOptimum returns nil until the search, which starts when first needed, is done.
+func (v *view) findOptimum() *engine.Optimum {
+	return v.optimum.get(v.jobs, struct{}{}, v.problem.Optimum)
+}
