@@ -17,6 +17,8 @@ type Options struct {
 	Labels        string   `json:"labels,omitempty"`      // a file of targets; with Test, "TRAIN,TEST"
 	TestLabels    string   `json:"test_labels,omitempty"` // if given, Labels is one path, commas and all
 	Keep          []string `json:"keep,omitempty"`        // columns that would be left out as identifiers or text
+	NA            []string `json:"na,omitempty"`          // the cells that mean missing, if not the usual words; or just "none"
+	Sheet         string   `json:"sheet,omitempty"`       // of a workbook
 	Test          string   `json:"test,omitempty"`
 	Task          Task     `json:"task,omitempty"`    // inferred if empty
 	Holdout       *float64 `json:"holdout,omitempty"` // if nil, 0.2, or 0 with Test
