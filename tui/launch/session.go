@@ -14,6 +14,7 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/store"
+	"descent/tui/flags"
 	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
@@ -26,12 +27,11 @@ type Opener func(context.Context, dataset.Progress) (*engine.Problem, engine.Sna
 // A Session is one race, from its data to its results.
 type Session struct {
 	Output
+	flags.Showing
 	Open     Opener
 	Lesson   lesson.Lesson // if it is one
 	Headless bool          // even on a terminal
-	Paused   bool
-	SavePath string
-	AutoSave bool // also without a screen or a path
+	AutoSave bool          // also without a screen or a path
 }
 
 // Run shows the dashboard if there is a terminal for it, and else only the results.

@@ -45,7 +45,8 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	}
 	return errors.Join(showErr, saveErr, patiently(ctx, func() error {
 		page := s.Page()
-		after := []string{page.Theme.Paint(look.Dim, "the same lanes from the start:"), report.Replay(end)}
+		heading, replay := report.Replay(end)
+		after := []string{page.Theme.Paint(look.Dim, heading), replay}
 		if path != "" {
 			after = append(after, page.Theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(path))
 		}

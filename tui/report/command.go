@@ -1,72 +1,80 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"descent/engine"
-	"descent/engine/dataset"
+	"descent/engine/optim"
+	"descent/tui/flags"
 )
 
 // Command is the command line that races the given lanes on the same problem.
 func Command(setup *engine.Setup, lanes ...engine.LaneSpec) string {
-	s := setup.Given
-	args := []string{"descent", cmp.Or(s.File.Path, s.Problem)}
-	if args[1] != "-" && strings.HasPrefix(args[1], "-") {
-		args[1] = "./" + args[1]
-	}
-	add := func(flag string, value any, given bool) {
-		text := fmt.Sprint(value)
-		switch {
-		case !given:
-		case value == true:
-			args = append(args, "--"+flag)
-		case strings.HasPrefix(text, "-"):
-			args = append(args, "--"+flag+"="+text)
-		default:
-			args = append(args, "--"+flag, text)
-		}
-	}
-	for _, text := range [][2]string{
-		{"target", s.File.Target}, {"drop", strings.Join(s.File.Drop, ",")}, {"keep", strings.Join(s.File.Keep, ",")},
-		{"labels", strings.TrimSuffix(s.File.Labels+","+s.File.TestLabels, ",")}, {"test", s.File.Test},
-		{"task", string(s.File.Task)}, {"model", s.Model}, {"activation", s.Activation}, {"init", s.Init}, {"reduction", s.Reduction},
-	} {
-		add(text[0], text[1], text[1] != "")
-	}
-	if s.File.Holdout != nil {
-		add("holdout", *s.File.Holdout, true)
-	}
-	add("no-standardize", true, s.File.NoStandardize)
-	add("pca", s.File.PCA, s.File.PCA > 0)
-	add("no-shuffle", true, s.NoShuffle)
-	add("precision", s.Precision, s.Precision > 0)
-	add("seed", s.Seed, s.Seed != engine.DefaultSeed)
-	add(string(s.Budget.Clock), Amount(s.Budget), s.Budget.Clock != "")
+	return flags.Line(flags.Args(withLanes(setup, lanes))...)
+}
+
+func withLanes(setup *engine.Setup, lanes []engine.LaneSpec) engine.Spec {
+	spec := setup.Given
+	spec.Lanes = nil
 	for _, lane := range lanes {
-		args = append(args, "-l", lane.Brief(setup))
+		spec.Lanes = append(spec.Lanes, lane.Brief(setup))
 	}
-	return dataset.Printable(shellescape.QuoteCommand(args))
+	return spec
 }
 
-// Amount is a budget as its flag takes it.
-func Amount(b engine.Budget) string {
-	if b.Clock == engine.Time {
-		return strings.Replace(time.Duration(b.Amount*float64(time.Second)).String(), "µ", "u", 1)
-	}
-	return strconv.FormatFloat(b.Amount, 'f', -1, 64)
-}
-
-// Replay is the command that sets up the lanes that are on, as they now are.
-func Replay(s engine.Snapshot) string {
+// Replay is the command that sets up the lanes that are on, as they now are, and
+// a heading that says whether it repeats the race.
+func Replay(s engine.Snapshot) (heading, command string) {
 	var lanes []engine.LaneSpec
+	var earlier []float64
+	repeats := true
 	for _, i := range s.Racing() {
 		lanes = append(lanes, s.Lanes[i].Current())
+		budgets, whole := earlierBudgets(&s.Lanes[i])
+		earlier, repeats = append(earlier, budgets...), repeats && whole
 	}
-	return Command(s.Setup, lanes...)
+	if !repeats {
+		return "the lanes as they now are, without the changes on the way:", Command(s.Setup, lanes...)
+	}
+	const same = "the same lanes from the start:"
+	if earlier == nil {
+		return same, Command(s.Setup, lanes...)
+	}
+
+	// A schedule is planned anew at each extension, so the replay is extended too.
+	const save = "replay.descent"
+	slices.Sort(earlier)
+	budgets := append(slices.Compact(earlier), s.Budget.Amount)
+	spec := withLanes(s.Setup, lanes)
+	spec.Budget.Amount = budgets[0]
+	stages := []string{flags.Line(slices.Concat([]string{"run"}, flags.Args(spec), []string{"--save", save})...)}
+	for _, amount := range budgets[1:] {
+		spec.Budget.Amount = amount
+		stages = append(stages, flags.Line(append([]string{"resume", save}, flags.BudgetArgs(spec.Budget)...)...))
+	}
+	return same, strings.Join(stages, " && ")
+}
+
+// earlierBudgets are those that a lane's schedule ran to the end of before the race
+// was extended. They are the whole story unless the lane was changed part of the way.
+func earlierBudgets(l *engine.Lane) (budgets []float64, whole bool) {
+	stepsInUnit := 1
+	if l.Budget.Clock == engine.Epochs {
+		stepsInUnit = l.StepsPerEpoch()
+	}
+	for i, edit := range l.Edits[1:] {
+		before := l.Edits[i]
+		switch {
+		case edit.Step == 0 || edit.Step > l.Now.Step:
+		case edit.Factor != before.Factor || edit.Batch != before.Batch:
+			return nil, false
+		case l.Spec.Schedule == optim.Constant:
+		case edit.Step == int(before.Span)*stepsInUnit:
+			budgets = append(budgets, before.Span)
+		default:
+			return nil, false
+		}
+	}
+	return budgets, true
 }

@@ -33,7 +33,7 @@ func TestACommandIsSafeToPaste(t *testing.T) {
 		Problem: "my $data.csv", Seed: 3, Init: "-1,2", Budget: engine.Budget{Clock: engine.Time, Amount: 1.5},
 		File: dataset.Options{Target: "it's", Holdout: new(0.0)},
 	}}
-	want := `descent 'my $data.csv' --target 'it'"'"'s' --init=-1,2 --holdout 0 --seed 3 --time 1.5s -l 'adam,batch=4,lr=0.1,beta1=0.5,name=a;b'`
+	want := `descent 'my $data.csv' --seed 3 --init=-1,2 --target 'it'"'"'s' --holdout 0 --time 1.5s -l 'adam,batch=4,lr=0.1,beta1=0.5,name=a;b'`
 	if got := Command(setup, lane(t, "adam,batch=4,lr=0.1,beta1=0.5,name=a;b")); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

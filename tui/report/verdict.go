@@ -9,6 +9,7 @@ import (
 	"descent/engine"
 	"descent/engine/optim"
 	"descent/engine/tune"
+	"descent/tui/flags"
 	"descent/tui/look"
 )
 
@@ -187,7 +188,7 @@ func (p Page) Search(st tune.State) error {
 	blocks := [][]string{{
 		p.Theme.Paint(look.Strong, Title(st.Setup)),
 		fmt.Sprintf("%s of %s each, in %s; %s by rate and batch size",
-			look.Counted(done, "run"), Amount(st.Spec.Budget)+map[engine.Clock]string{engine.Epochs: " epochs", engine.Steps: " steps"}[st.Spec.Budget.Clock],
+			look.Counted(done, "run"), flags.Amount(st.Spec.Budget)+map[engine.Clock]string{engine.Epochs: " epochs", engine.Steps: " steps"}[st.Spec.Budget.Clock],
 			look.Seconds(st.Elapsed.Seconds()), JudgedOn(st)),
 	}}
 	heat := Heat{State: st, Theme: p.Theme}

@@ -1,0 +1,83 @@
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strconv"
+
+	"github.com/alecthomas/kong"
+
+	"descent/engine"
+)
+
+// NewParser returns a parser for a grammar that is made of this package's flags.
+func NewParser(grammar any, options ...kong.Option) *kong.Kong {
+	common := []kong.Option{
+		kong.Name("descent"),
+		kong.WithHyphenPrefixedParameters(true), // as in --init -2,3
+		kong.KindMapper(reflect.String, kong.MapperFunc(text)),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(wholeNumber)),
+		kong.KindMapper(reflect.Uint64, kong.MapperFunc(wholeNumber)),
+		kong.Vars{"seed": fmt.Sprint(engine.DefaultSeed)},
+	}
+	return kong.Must(grammar, append(common, options...)...)
+}
+
+// ParseWatch reads the arguments of a new race, such as a lesson's. Among them,
+// --help is a mistake like any other.
+func ParseWatch(args []string) (Watch, error) {
+	var w Watch
+	if _, err := NewParser(&w, kong.NoDefaultHelp()).Parse(args); err != nil {
+		return w, engine.SpecError(err.Error())
+	}
+	return w, nil
+}
+
+// looksLikeFlag matches --csv and -l, but neither -2,3 nor the - of standard input.
+var looksLikeFlag = regexp.MustCompile(`^(--.*|-[lh])$`)
+
+// pop takes the next value. A flag in its place means that the value was left
+// out, unless the two are joined by =.
+func pop(ctx *kong.DecodeContext) (string, error) {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return "", errors.New("wants a value")
+	}
+	value := fmt.Sprint(token.Value)
+	if flag := ctx.Value.Flag; flag != nil && token.Type == kong.UntypedToken && looksLikeFlag.MatchString(value) {
+		return "", fmt.Errorf("wants a value, not the flag %s; if that is the value, write --%s=%s", value, flag.Name, value)
+	}
+	return value, nil
+}
+
+// text keeps a path's bytes, where kong would mend those that aren't UTF-8.
+func text(ctx *kong.DecodeContext, target reflect.Value) error {
+	value, err := pop(ctx)
+	target.SetString(value)
+	return err
+}
+
+// wholeNumber reads decimal digits, where kong would take 010 as octal.
+func wholeNumber(ctx *kong.DecodeContext, target reflect.Value) error {
+	value, err := pop(ctx)
+	if err != nil {
+		return err
+	}
+	if target.CanInt() {
+		var n int
+		n, err = strconv.Atoi(value)
+		target.SetInt(int64(n))
+	} else {
+		var n uint64
+		n, err = strconv.ParseUint(value, 10, 64)
+		target.SetUint(n)
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return fmt.Errorf("%s is too large", value)
+	} else if err != nil {
+		return fmt.Errorf("wants a whole number such as 10, not %q", value)
+	}
+	return nil
+}
