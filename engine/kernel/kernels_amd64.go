@@ -45,3 +45,6 @@ func tanh(variant int, x *byte, width int)
 
 //go:noescape
 func tanhSlope(variant int, delta *byte, h *byte, width int)
+
+//go:noescape
+func interpret(variant int, code *byte, n int, from int, to int)

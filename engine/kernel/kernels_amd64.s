@@ -18338,3 +18338,2313 @@ loop850:
 
 variant849:
 	RET
+
+// func interpret(variant int, code *byte, n int, from int, to int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, FMA3
+TEXT ·interpret(SB), NOSPLIT, $0-40
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant851
+	MOVQ from+24(FP), CX
+
+block852:
+	MOVQ    to+32(FP), DX
+	SUBQ    CX, DX
+	MOVQ    $+1024, AX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	MOVQ    code+8(FP), AX
+	XORL    BX, BX
+
+loop853:
+	MOVQ   (AX), SI
+	CMPQ   SI, $+0
+	JE     operation855
+	CMPQ   SI, $+1
+	JE     operation856
+	CMPQ   SI, $+2
+	JE     operation857
+	CMPQ   SI, $+3
+	JE     operation858
+	CMPQ   SI, $+4
+	JE     operation859
+	CMPQ   SI, $+5
+	JE     operation860
+	CMPQ   SI, $+6
+	JE     operation861
+	CMPQ   SI, $+7
+	JE     operation862
+	CMPQ   SI, $+8
+	JE     operation863
+	CMPQ   SI, $+9
+	JE     operation864
+	CMPQ   SI, $+10
+	JE     operation865
+	CMPQ   SI, $+11
+	JE     operation866
+	CMPQ   SI, $+12
+	JE     operation867
+	CMPQ   SI, $+13
+	JE     operation868
+	CMPQ   SI, $+14
+	JE     operation869
+	CMPQ   SI, $+15
+	JE     operation870
+	CMPQ   SI, $+16
+	JE     operation871
+	MOVQ   16(AX), SI
+	MOVQ   CX, DI
+	ANDQ   24(SI), DI
+	ADDQ   (SI), DI
+	MOVQ   24(AX), SI
+	MOVQ   CX, R8
+	ANDQ   24(SI), R8
+	ADDQ   (SI), R8
+	VXORPS X0, X0, X0
+	XORL   SI, SI
+
+loop872:
+	VMOVUPS   (DI)(SI*1), Z1
+	VMOVUPS   (R8)(SI*1), Z2
+	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z2, K1
+	VMOVUPS.Z Z1, K1, Z1
+	VADDPS    Z1, Z0, Z0
+	ADDQ      $+64, SI
+	CMPQ      SI, DX
+	JL        loop872
+	MOVQ      40(AX), SI
+	VADDPS    (SI), Z0, Z0
+	VMOVUPS   Z0, (SI)
+	JMP       done854
+
+operation855:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	XORL    SI, SI
+
+loop873:
+	VMULPS      (DI)(SI*1), Z0, Z2
+	VFMADD231PS (R8)(SI*1), Z1, Z2
+	VMOVUPS     Z2, (R9)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop873
+	JMP         done854
+
+operation856:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop874:
+	VMULPS      (R8)(SI*1), Z1, Z3
+	VMULPS      (DI)(SI*1), Z0, Z2
+	VFMADD231PS (R9)(SI*1), Z3, Z2
+	VMOVUPS     Z2, (R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop874
+	JMP         done854
+
+operation857:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop875:
+	VMOVUPS     (R8)(SI*1), Z3
+	VDIVPS      (R9)(SI*1), Z3, Z3
+	VMULPS      (DI)(SI*1), Z0, Z2
+	VFMADD231PS Z3, Z1, Z2
+	VMOVUPS     Z2, (R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop875
+	JMP         done854
+
+operation858:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop876:
+	VMULPS  (DI)(SI*1), Z0, Z2
+	VSQRTPS Z2, Z2
+	VADDPS  Z1, Z2, Z2
+	VMOVUPS Z2, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop876
+	JMP     done854
+
+operation859:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop877:
+	VMOVUPS     (DI)(SI*1), Z2
+	VFMADD213PS Z1, Z0, Z2
+	VMOVUPS     Z2, (R8)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop877
+	JMP         done854
+
+operation860:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop878:
+	VMOVUPS (DI)(SI*1), Z1
+	VMULPS  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop878
+	JMP     done854
+
+operation861:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop879:
+	VMOVUPS (DI)(SI*1), Z1
+	VDIVPS  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop879
+	JMP     done854
+
+operation862:
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
+
+loop880:
+	VMOVUPS Z0, Z1
+	VMOVUPS Z1, (DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop880
+	JMP     done854
+
+operation863:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop881:
+	VMOVUPS bits8000000080000000<>+0(SB), Z1
+	VANDNPS (DI)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop881
+	JMP     done854
+
+operation864:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop882:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2D K1, Z2
+	VANDPS   bits8000000080000000<>+0(SB), Z1, Z0
+	VORPS    bits3f8000003f800000<>+0(SB), Z0, Z0
+	VANDPS   Z2, Z0, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R8)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop882
+	JMP      done854
+
+operation865:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop883:
+	VMOVUPS  (DI)(SI*1), Z1
+	VMINPS   (R8)(SI*1), Z1, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop883
+	JMP      done854
+
+operation866:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop884:
+	VMOVUPS  (DI)(SI*1), Z1
+	VMAXPS   (R8)(SI*1), Z1, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop884
+	JMP      done854
+
+operation867:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop885:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x01, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop885
+	JMP      done854
+
+operation868:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop886:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x02, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop886
+	JMP      done854
+
+operation869:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop887:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x00, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop887
+	JMP      done854
+
+operation870:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop888:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x04, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop888
+	JMP      done854
+
+operation871:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 32(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	MOVQ 8(AX), SI
+	MOVQ CX, R10
+	ANDQ 24(SI), R10
+	ADDQ (SI), R10
+	XORL SI, SI
+
+loop889:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2D K1, Z1
+	VANDPS   (R8)(SI*1), Z1, Z0
+	VANDNPS  (R9)(SI*1), Z1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R10)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop889
+
+done854:
+	ADDQ $+96, AX
+	ADDQ $+1, BX
+	CMPQ BX, n+16(FP)
+	JL   loop853
+	ADDQ DX, CX
+	CMPQ CX, to+32(FP)
+	JL   block852
+	VZEROUPPER
+	RET
+
+variant851:
+	CMPQ AX, $0x48
+	JNE  variant890
+	MOVQ from+24(FP), CX
+
+block891:
+	MOVQ    to+32(FP), DX
+	SUBQ    CX, DX
+	MOVQ    $+1024, AX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	MOVQ    code+8(FP), AX
+	XORL    BX, BX
+
+loop892:
+	MOVQ   (AX), SI
+	CMPQ   SI, $+0
+	JE     operation894
+	CMPQ   SI, $+1
+	JE     operation895
+	CMPQ   SI, $+2
+	JE     operation896
+	CMPQ   SI, $+3
+	JE     operation897
+	CMPQ   SI, $+4
+	JE     operation898
+	CMPQ   SI, $+5
+	JE     operation899
+	CMPQ   SI, $+6
+	JE     operation900
+	CMPQ   SI, $+7
+	JE     operation901
+	CMPQ   SI, $+8
+	JE     operation902
+	CMPQ   SI, $+9
+	JE     operation903
+	CMPQ   SI, $+10
+	JE     operation904
+	CMPQ   SI, $+11
+	JE     operation905
+	CMPQ   SI, $+12
+	JE     operation906
+	CMPQ   SI, $+13
+	JE     operation907
+	CMPQ   SI, $+14
+	JE     operation908
+	CMPQ   SI, $+15
+	JE     operation909
+	CMPQ   SI, $+16
+	JE     operation910
+	MOVQ   16(AX), SI
+	MOVQ   CX, DI
+	ANDQ   24(SI), DI
+	ADDQ   (SI), DI
+	MOVQ   24(AX), SI
+	MOVQ   CX, R8
+	ANDQ   24(SI), R8
+	ADDQ   (SI), R8
+	VXORPS X0, X0, X0
+	XORL   SI, SI
+
+loop911:
+	VMOVUPS   (DI)(SI*1), Z1
+	VMOVUPS   (R8)(SI*1), Z2
+	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z2, K1
+	VMOVUPD.Z Z1, K1, Z1
+	VADDPD    Z1, Z0, Z0
+	ADDQ      $+64, SI
+	CMPQ      SI, DX
+	JL        loop911
+	MOVQ      40(AX), SI
+	VADDPD    (SI), Z0, Z0
+	VMOVUPS   Z0, (SI)
+	JMP       done893
+
+operation894:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	XORL    SI, SI
+
+loop912:
+	VMULPD      (DI)(SI*1), Z0, Z2
+	VFMADD231PD (R8)(SI*1), Z1, Z2
+	VMOVUPS     Z2, (R9)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop912
+	JMP         done893
+
+operation895:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop913:
+	VMULPD      (R8)(SI*1), Z1, Z3
+	VMULPD      (DI)(SI*1), Z0, Z2
+	VFMADD231PD (R9)(SI*1), Z3, Z2
+	VMOVUPS     Z2, (R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop913
+	JMP         done893
+
+operation896:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop914:
+	VMOVUPS     (R8)(SI*1), Z3
+	VDIVPD      (R9)(SI*1), Z3, Z3
+	VMULPD      (DI)(SI*1), Z0, Z2
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPS     Z2, (R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop914
+	JMP         done893
+
+operation897:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop915:
+	VMULPD  (DI)(SI*1), Z0, Z2
+	VSQRTPD Z2, Z2
+	VADDPD  Z1, Z2, Z2
+	VMOVUPS Z2, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop915
+	JMP     done893
+
+operation898:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Z1
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop916:
+	VMOVUPS     (DI)(SI*1), Z2
+	VFMADD213PD Z1, Z0, Z2
+	VMOVUPS     Z2, (R8)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop916
+	JMP         done893
+
+operation899:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop917:
+	VMOVUPS (DI)(SI*1), Z1
+	VMULPD  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop917
+	JMP     done893
+
+operation900:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop918:
+	VMOVUPS (DI)(SI*1), Z1
+	VDIVPD  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop918
+	JMP     done893
+
+operation901:
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
+
+loop919:
+	VMOVUPS Z0, Z1
+	VMOVUPS Z1, (DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop919
+	JMP     done893
+
+operation902:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop920:
+	VMOVUPS bits8000000000000000<>+0(SB), Z1
+	VANDNPS (DI)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop920
+	JMP     done893
+
+operation903:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop921:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2Q K1, Z2
+	VANDPS   bits8000000000000000<>+0(SB), Z1, Z0
+	VORPS    bits3ff0000000000000<>+0(SB), Z0, Z0
+	VANDPS   Z2, Z0, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R8)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop921
+	JMP      done893
+
+operation904:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop922:
+	VMOVUPS  (DI)(SI*1), Z1
+	VMINPD   (R8)(SI*1), Z1, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop922
+	JMP      done893
+
+operation905:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop923:
+	VMOVUPS  (DI)(SI*1), Z1
+	VMAXPD   (R8)(SI*1), Z1, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop923
+	JMP      done893
+
+operation906:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop924:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x01, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop924
+	JMP      done893
+
+operation907:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop925:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x02, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop925
+	JMP      done893
+
+operation908:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop926:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x00, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop926
+	JMP      done893
+
+operation909:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop927:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x04, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop927
+	JMP      done893
+
+operation910:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 32(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	MOVQ 8(AX), SI
+	MOVQ CX, R10
+	ANDQ 24(SI), R10
+	ADDQ (SI), R10
+	XORL SI, SI
+
+loop928:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2Q K1, Z1
+	VANDPS   (R8)(SI*1), Z1, Z0
+	VANDNPS  (R9)(SI*1), Z1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R10)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop928
+
+done893:
+	ADDQ $+96, AX
+	ADDQ $+1, BX
+	CMPQ BX, n+16(FP)
+	JL   loop892
+	ADDQ DX, CX
+	CMPQ CX, to+32(FP)
+	JL   block891
+	VZEROUPPER
+	RET
+
+variant890:
+	CMPQ AX, $0x24
+	JNE  variant929
+	MOVQ from+24(FP), CX
+
+block930:
+	MOVQ    to+32(FP), DX
+	SUBQ    CX, DX
+	MOVQ    $+1024, AX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	MOVQ    code+8(FP), AX
+	XORL    BX, BX
+
+loop931:
+	MOVQ   (AX), SI
+	CMPQ   SI, $+0
+	JE     operation933
+	CMPQ   SI, $+1
+	JE     operation934
+	CMPQ   SI, $+2
+	JE     operation935
+	CMPQ   SI, $+3
+	JE     operation936
+	CMPQ   SI, $+4
+	JE     operation937
+	CMPQ   SI, $+5
+	JE     operation938
+	CMPQ   SI, $+6
+	JE     operation939
+	CMPQ   SI, $+7
+	JE     operation940
+	CMPQ   SI, $+8
+	JE     operation941
+	CMPQ   SI, $+9
+	JE     operation942
+	CMPQ   SI, $+10
+	JE     operation943
+	CMPQ   SI, $+11
+	JE     operation944
+	CMPQ   SI, $+12
+	JE     operation945
+	CMPQ   SI, $+13
+	JE     operation946
+	CMPQ   SI, $+14
+	JE     operation947
+	CMPQ   SI, $+15
+	JE     operation948
+	CMPQ   SI, $+16
+	JE     operation949
+	MOVQ   16(AX), SI
+	MOVQ   CX, DI
+	ANDQ   24(SI), DI
+	ADDQ   (SI), DI
+	MOVQ   24(AX), SI
+	MOVQ   CX, R8
+	ANDQ   24(SI), R8
+	ADDQ   (SI), R8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	XORL   SI, SI
+
+loop950:
+	VMOVUPS (DI)(SI*1), Y2
+	VMOVUPS (R8)(SI*1), Y3
+	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y0, Y0
+	VMOVUPS 32(DI)(SI*1), Y2
+	VMOVUPS 32(R8)(SI*1), Y3
+	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPS  Y2, Y1, Y1
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop950
+	MOVQ    40(AX), SI
+	VADDPS  (SI), Y0, Y0
+	VMOVUPS Y0, (SI)
+	VADDPS  32(SI), Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	JMP     done932
+
+operation933:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	XORL    SI, SI
+
+loop951:
+	VMULPS      (DI)(SI*1), Y0, Y4
+	VFMADD231PS (R8)(SI*1), Y2, Y4
+	VMOVUPS     Y4, (R9)(SI*1)
+	VMULPS      32(DI)(SI*1), Y1, Y4
+	VFMADD231PS 32(R8)(SI*1), Y3, Y4
+	VMOVUPS     Y4, 32(R9)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop951
+	JMP         done932
+
+operation934:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop952:
+	VMULPS      (R8)(SI*1), Y2, Y5
+	VMULPS      (DI)(SI*1), Y0, Y4
+	VFMADD231PS (R9)(SI*1), Y5, Y4
+	VMOVUPS     Y4, (R10)(SI*1)
+	VMULPS      32(R8)(SI*1), Y3, Y5
+	VMULPS      32(DI)(SI*1), Y1, Y4
+	VFMADD231PS 32(R9)(SI*1), Y5, Y4
+	VMOVUPS     Y4, 32(R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop952
+	JMP         done932
+
+operation935:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop953:
+	VMOVUPS     (R8)(SI*1), Y5
+	VDIVPS      (R9)(SI*1), Y5, Y5
+	VMULPS      (DI)(SI*1), Y0, Y4
+	VFMADD231PS Y5, Y2, Y4
+	VMOVUPS     Y4, (R10)(SI*1)
+	VMOVUPS     32(R8)(SI*1), Y5
+	VDIVPS      32(R9)(SI*1), Y5, Y5
+	VMULPS      32(DI)(SI*1), Y1, Y4
+	VFMADD231PS Y5, Y3, Y4
+	VMOVUPS     Y4, 32(R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop953
+	JMP         done932
+
+operation936:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop954:
+	VMULPS  (DI)(SI*1), Y0, Y4
+	VSQRTPS Y4, Y4
+	VADDPS  Y2, Y4, Y4
+	VMOVUPS Y4, (R8)(SI*1)
+	VMULPS  32(DI)(SI*1), Y1, Y4
+	VSQRTPS Y4, Y4
+	VADDPS  Y3, Y4, Y4
+	VMOVUPS Y4, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop954
+	JMP     done932
+
+operation937:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop955:
+	VMOVUPS     (DI)(SI*1), Y4
+	VFMADD213PS Y2, Y0, Y4
+	VMOVUPS     Y4, (R8)(SI*1)
+	VMOVUPS     32(DI)(SI*1), Y4
+	VFMADD213PS Y3, Y1, Y4
+	VMOVUPS     Y4, 32(R8)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop955
+	JMP         done932
+
+operation938:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop956:
+	VMOVUPS (DI)(SI*1), Y1
+	VMULPS  (R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMULPS  32(R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop956
+	JMP     done932
+
+operation939:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop957:
+	VMOVUPS (DI)(SI*1), Y1
+	VDIVPS  (R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VDIVPS  32(R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop957
+	JMP     done932
+
+operation940:
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
+
+loop958:
+	VMOVUPS Y0, Y2
+	VMOVUPS Y2, (DI)(SI*1)
+	VMOVUPS Y1, Y2
+	VMOVUPS Y2, 32(DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop958
+	JMP     done932
+
+operation941:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop959:
+	VMOVUPS bits8000000080000000<>+0(SB), Y1
+	VANDNPS (DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS bits8000000080000000<>+0(SB), Y1
+	VANDNPS 32(DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop959
+	JMP     done932
+
+operation942:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop960:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
+	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
+	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop960
+	JMP     done932
+
+operation943:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop961:
+	VMOVUPS (DI)(SI*1), Y1
+	VMINPS  (R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMINPS  32(R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop961
+	JMP     done932
+
+operation944:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop962:
+	VMOVUPS (DI)(SI*1), Y1
+	VMAXPS  (R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMAXPS  32(R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop962
+	JMP     done932
+
+operation945:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop963:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x01, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x01, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop963
+	JMP     done932
+
+operation946:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop964:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x02, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x02, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop964
+	JMP     done932
+
+operation947:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop965:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x00, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x00, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop965
+	JMP     done932
+
+operation948:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop966:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x04, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x04, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop966
+	JMP     done932
+
+operation949:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 32(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	MOVQ 8(AX), SI
+	MOVQ CX, R10
+	ANDQ 24(SI), R10
+	ADDQ (SI), R10
+	XORL SI, SI
+
+loop967:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
+	VANDPS  (R8)(SI*1), Y1, Y0
+	VANDNPS (R9)(SI*1), Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R10)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
+	VANDPS  32(R8)(SI*1), Y1, Y0
+	VANDNPS 32(R9)(SI*1), Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R10)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop967
+
+done932:
+	ADDQ $+96, AX
+	ADDQ $+1, BX
+	CMPQ BX, n+16(FP)
+	JL   loop931
+	ADDQ DX, CX
+	CMPQ CX, to+32(FP)
+	JL   block930
+	VZEROUPPER
+	RET
+
+variant929:
+	CMPQ AX, $0x28
+	JNE  variant968
+	MOVQ from+24(FP), CX
+
+block969:
+	MOVQ    to+32(FP), DX
+	SUBQ    CX, DX
+	MOVQ    $+1024, AX
+	CMPQ    DX, AX
+	CMOVQGT AX, DX
+	MOVQ    code+8(FP), AX
+	XORL    BX, BX
+
+loop970:
+	MOVQ   (AX), SI
+	CMPQ   SI, $+0
+	JE     operation972
+	CMPQ   SI, $+1
+	JE     operation973
+	CMPQ   SI, $+2
+	JE     operation974
+	CMPQ   SI, $+3
+	JE     operation975
+	CMPQ   SI, $+4
+	JE     operation976
+	CMPQ   SI, $+5
+	JE     operation977
+	CMPQ   SI, $+6
+	JE     operation978
+	CMPQ   SI, $+7
+	JE     operation979
+	CMPQ   SI, $+8
+	JE     operation980
+	CMPQ   SI, $+9
+	JE     operation981
+	CMPQ   SI, $+10
+	JE     operation982
+	CMPQ   SI, $+11
+	JE     operation983
+	CMPQ   SI, $+12
+	JE     operation984
+	CMPQ   SI, $+13
+	JE     operation985
+	CMPQ   SI, $+14
+	JE     operation986
+	CMPQ   SI, $+15
+	JE     operation987
+	CMPQ   SI, $+16
+	JE     operation988
+	MOVQ   16(AX), SI
+	MOVQ   CX, DI
+	ANDQ   24(SI), DI
+	ADDQ   (SI), DI
+	MOVQ   24(AX), SI
+	MOVQ   CX, R8
+	ANDQ   24(SI), R8
+	ADDQ   (SI), R8
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	XORL   SI, SI
+
+loop989:
+	VMOVUPS (DI)(SI*1), Y2
+	VMOVUPS (R8)(SI*1), Y3
+	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPD  Y2, Y0, Y0
+	VMOVUPS 32(DI)(SI*1), Y2
+	VMOVUPS 32(R8)(SI*1), Y3
+	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
+	VANDPS  Y3, Y2, Y2
+	VADDPD  Y2, Y1, Y1
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop989
+	MOVQ    40(AX), SI
+	VADDPD  (SI), Y0, Y0
+	VMOVUPS Y0, (SI)
+	VADDPD  32(SI), Y1, Y1
+	VMOVUPS Y1, 32(SI)
+	JMP     done971
+
+operation972:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	XORL    SI, SI
+
+loop990:
+	VMULPD      (DI)(SI*1), Y0, Y4
+	VFMADD231PD (R8)(SI*1), Y2, Y4
+	VMOVUPS     Y4, (R9)(SI*1)
+	VMULPD      32(DI)(SI*1), Y1, Y4
+	VFMADD231PD 32(R8)(SI*1), Y3, Y4
+	VMOVUPS     Y4, 32(R9)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop990
+	JMP         done971
+
+operation973:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop991:
+	VMULPD      (R8)(SI*1), Y2, Y5
+	VMULPD      (DI)(SI*1), Y0, Y4
+	VFMADD231PD (R9)(SI*1), Y5, Y4
+	VMOVUPS     Y4, (R10)(SI*1)
+	VMULPD      32(R8)(SI*1), Y3, Y5
+	VMULPD      32(DI)(SI*1), Y1, Y4
+	VFMADD231PD 32(R9)(SI*1), Y5, Y4
+	VMOVUPS     Y4, 32(R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop991
+	JMP         done971
+
+operation974:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    24(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	MOVQ    32(AX), SI
+	MOVQ    CX, R9
+	ANDQ    24(SI), R9
+	ADDQ    (SI), R9
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R10
+	ANDQ    24(SI), R10
+	ADDQ    (SI), R10
+	XORL    SI, SI
+
+loop992:
+	VMOVUPS     (R8)(SI*1), Y5
+	VDIVPD      (R9)(SI*1), Y5, Y5
+	VMULPD      (DI)(SI*1), Y0, Y4
+	VFMADD231PD Y5, Y2, Y4
+	VMOVUPS     Y4, (R10)(SI*1)
+	VMOVUPS     32(R8)(SI*1), Y5
+	VDIVPD      32(R9)(SI*1), Y5, Y5
+	VMULPD      32(DI)(SI*1), Y1, Y4
+	VFMADD231PD Y5, Y3, Y4
+	VMOVUPS     Y4, 32(R10)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop992
+	JMP         done971
+
+operation975:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop993:
+	VMULPD  (DI)(SI*1), Y0, Y4
+	VSQRTPD Y4, Y4
+	VADDPD  Y2, Y4, Y4
+	VMOVUPS Y4, (R8)(SI*1)
+	VMULPD  32(DI)(SI*1), Y1, Y4
+	VSQRTPD Y4, Y4
+	VADDPD  Y3, Y4, Y4
+	VMOVUPS Y4, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop993
+	JMP     done971
+
+operation976:
+	MOVQ    16(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    64(AX), SI
+	VMOVUPS (SI), Y2
+	VMOVUPS 32(SI), Y3
+	MOVQ    8(AX), SI
+	MOVQ    CX, R8
+	ANDQ    24(SI), R8
+	ADDQ    (SI), R8
+	XORL    SI, SI
+
+loop994:
+	VMOVUPS     (DI)(SI*1), Y4
+	VFMADD213PD Y2, Y0, Y4
+	VMOVUPS     Y4, (R8)(SI*1)
+	VMOVUPS     32(DI)(SI*1), Y4
+	VFMADD213PD Y3, Y1, Y4
+	VMOVUPS     Y4, 32(R8)(SI*1)
+	ADDQ        $+64, SI
+	CMPQ        SI, DX
+	JL          loop994
+	JMP         done971
+
+operation977:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop995:
+	VMOVUPS (DI)(SI*1), Y1
+	VMULPD  (R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMULPD  32(R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop995
+	JMP     done971
+
+operation978:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop996:
+	VMOVUPS (DI)(SI*1), Y1
+	VDIVPD  (R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VDIVPD  32(R8)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop996
+	JMP     done971
+
+operation979:
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
+
+loop997:
+	VMOVUPS Y0, Y2
+	VMOVUPS Y2, (DI)(SI*1)
+	VMOVUPS Y1, Y2
+	VMOVUPS Y2, 32(DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop997
+	JMP     done971
+
+operation980:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop998:
+	VMOVUPS bits8000000000000000<>+0(SB), Y1
+	VANDNPS (DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS bits8000000000000000<>+0(SB), Y1
+	VANDNPS 32(DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop998
+	JMP     done971
+
+operation981:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 8(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	XORL SI, SI
+
+loop999:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
+	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
+	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop999
+	JMP     done971
+
+operation982:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1000:
+	VMOVUPS (DI)(SI*1), Y1
+	VMINPD  (R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMINPD  32(R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1000
+	JMP     done971
+
+operation983:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1001:
+	VMOVUPS (DI)(SI*1), Y1
+	VMAXPD  (R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMAXPD  32(R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1001
+	JMP     done971
+
+operation984:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1002:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x01, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x01, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1002
+	JMP     done971
+
+operation985:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1003:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x02, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x02, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1003
+	JMP     done971
+
+operation986:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1004:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x00, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x00, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1004
+	JMP     done971
+
+operation987:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1005:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x04, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x04, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1005
+	JMP     done971
+
+operation988:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 32(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	MOVQ 8(AX), SI
+	MOVQ CX, R10
+	ANDQ 24(SI), R10
+	ADDQ (SI), R10
+	XORL SI, SI
+
+loop1006:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
+	VANDPS  (R8)(SI*1), Y1, Y0
+	VANDNPS (R9)(SI*1), Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R10)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
+	VANDPS  32(R8)(SI*1), Y1, Y0
+	VANDNPS 32(R9)(SI*1), Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R10)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1006
+
+done971:
+	ADDQ $+96, AX
+	ADDQ $+1, BX
+	CMPQ BX, n+16(FP)
+	JL   loop970
+	ADDQ DX, CX
+	CMPQ CX, to+32(FP)
+	JL   block969
+	VZEROUPPER
+	RET
+
+variant968:
+	RET
+
+DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+8(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+16(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+24(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+32(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+40(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+48(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+56(SB)/8, $0x8000000080000000
+GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $64
+
+DATA bits8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+24(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+32(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+40(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+48(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+56(SB)/8, $0x8000000000000000
+GLOBL bits8000000000000000<>(SB), RODATA|NOPTR, $64

@@ -59,3 +59,7 @@ func tanh(variant int, x *byte, width int) {
 func tanhSlope(variant int, delta, h *byte, width int) {
 	panic("no assembly")
 }
+
+func interpret(variant int, code *byte, n, from, to int) {
+	panic("no assembly")
+}

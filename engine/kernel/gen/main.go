@@ -34,6 +34,7 @@ var kernels = []struct {
 	{"reluSlope", "delta, h *byte, width int", reluSlope},
 	{"tanh", "x *byte, width int", tanh},
 	{"tanhSlope", "delta, h *byte, width int", tanhSlope},
+	{"interpret", "code *byte, n, from, to int", interpret},
 }
 
 func main() {
