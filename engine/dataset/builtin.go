@@ -40,7 +40,7 @@ func unscaled(names ...string) []Column {
 
 func curve[T kernel.Float](rows int, point func(i int) []float64) *Data[T] {
 	return &Data[T]{
-		Info:  Info{Task: Regression, Features: unscaled("x"), Target: unscaled("y")[0]},
+		Info:  Info{Task: Regression, Features: unscaled("x"), Target: unscaled("y")[0]}.withTransform(),
 		Train: generate[T](rows, 1, point),
 	}
 }
@@ -67,8 +67,9 @@ func Spiral[T kernel.Float]() *Data[T] {
 		y, x := math.Sincos(math.Pi * (1.25*radius + class))
 		return []float64{radius*x + 0.08*n.normal(), radius*y + 0.08*n.normal(), class}
 	}
+	info := Info{Task: Classification, Features: unscaled("x1", "x2"), Target: unscaled("arm")[0], Classes: []string{"0", "1"}}
 	return &Data[T]{
-		Info:  Info{Task: Classification, Features: unscaled("x1", "x2"), Target: unscaled("arm")[0], Classes: []string{"0", "1"}},
+		Info:  info.withTransform(),
 		Train: generate[T](256, 2, point),
 		Test:  generate[T](64, 2, point),
 	}

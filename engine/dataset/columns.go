@@ -31,6 +31,10 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	group, err := s.groupColumn()
+	if err != nil {
+		return err
+	}
 	if err := s.chooseTarget(dropped); err != nil {
 		return err
 	}
@@ -40,6 +44,10 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 		}
 		if j == 0 && !s.kept[j] && f.Names != nil && (f.Names[0] == "" || f.Names[0] == "Unnamed: 0") {
 			s.notes.leaveOut(f.Name(j), "row names")
+			continue
+		}
+		if j == group && !s.kept[j] {
+			s.notes.leaveOut(f.Name(j), "--group")
 			continue
 		}
 		column, err := f.Resolve(j, nil)

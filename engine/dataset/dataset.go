@@ -42,12 +42,23 @@ type Info struct {
 	Classes  []string // in sorted order; none for regression
 	Notes    []string // what was decided for the user, a short line each
 	Digest   string   // changes when the bytes of any input file do
+	// Transform makes Features of new rows. It is nil for a surface.
+	Transform *Transform
 }
 
 // Column is one input or target. In the user's units it is Mean + Scale·stored.
 type Column struct {
-	Name        string
-	Mean, Scale float64
+	Name  string  `json:"name"`
+	Mean  float64 `json:"mean,omitempty"`
+	Scale float64 `json:"scale"` // 0 for a feature that was constant in training, which is always stored as 0
+}
+
+// factor takes a difference from the mean to its stored value.
+func (c Column) factor() float64 {
+	if c.Scale == 0 {
+		return 0
+	}
+	return 1 / c.Scale
 }
 
 // Original converts a stored value back to the user's units.
@@ -56,3 +67,5 @@ func (c Column) Original(stored float64) float64 { return c.Mean + c.Scale*store
 // Progress hears what is being done and the share of it that is finished, or a
 // negative share if that is unknown. Any goroutine may call it.
 type Progress func(stage string, share float64)
+
+func noProgress(string, float64) {}

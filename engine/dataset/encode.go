@@ -11,40 +11,91 @@ import (
 	"descent/engine/kernel"
 )
 
+// leftOut is the feature of a cell that sets none.
+const leftOut = -1
+
 // slot says what becomes of one of a table's columns.
 type slot struct {
-	feature int32
+	feature int32 // of a number or of missing text; or leftOut
 	fill    float64
 	ofWord  []int32 // a text column's feature for each of its words
 }
 
-// binding is an encoding applied to one file.
-type binding struct {
-	*file
-	*encoding
-	slots []slot
+// scaler takes a feature's raw value to (raw − mean)·factor.
+type scaler struct{ mean, factor float64 }
+
+// An encoder is a transform made ready to look categories up.
+type encoder struct {
+	*Transform
+	scalers    []scaler                 // for each feature
+	categories map[int]map[string]int32 // for each text input, its categories' features
 }
 
-func (e *encoding) bind(f *file) *binding {
-	b := &binding{file: f, encoding: e, slots: slices.Repeat([]slot{{feature: leftOut}}, f.Width)}
-	for i, in := range f.inputs {
-		if in.index >= f.Width { // a LIBSVM test file may stop short
-			continue
-		}
-		fit := e.inputs[i]
-		s := slot{feature: fit.feature, fill: fit.fill}
-		if fit.categories != nil {
-			s.ofWord = make([]int32, len(in.Words))
-			for w, word := range in.Words {
-				s.ofWord[w] = leftOut
-				if feature, seen := fit.categories[word]; seen {
-					s.ofWord[w] = feature
-				}
+func (t *Transform) encoder() *encoder {
+	e := &encoder{Transform: t, scalers: make([]scaler, len(t.Features)), categories: map[int]map[string]int32{}}
+	for feature, column := range t.Features {
+		e.scalers[feature] = scaler{column.Mean, column.factor()}
+	}
+	first := 0
+	for i, in := range t.Inputs {
+		if in.Kind == table.Text {
+			e.categories[i] = make(map[string]int32, len(in.Categories))
+			for k, category := range in.Categories {
+				e.categories[i][category] = int32(first + k)
 			}
 		}
-		b.slots[in.index] = s
+		first += in.features()
+	}
+	return e
+}
+
+// featureOf returns the feature that a category of input i sets, or leftOut if training never saw it.
+func (e *encoder) featureOf(i int, category string) int32 {
+	if feature, seen := e.categories[i][Printable(cmp.Or(category, e.Inputs[i].FillCategory))]; seen {
+		return feature
+	}
+	return leftOut
+}
+
+// binding is an encoder applied to one file.
+type binding struct {
+	*file
+	encoder *encoder
+	columns []input // for each of the transform's inputs
+	slots   []slot  // for each of the file's columns
+}
+
+func (e *encoder) bind(f *file, columns []input) *binding {
+	b := &binding{file: f, encoder: e, columns: columns, slots: slices.Repeat([]slot{{feature: leftOut}}, f.Width)}
+	first := 0
+	for i, in := range columns {
+		s := slot{feature: int32(first), fill: e.Inputs[i].Fill}
+		first += e.Inputs[i].features()
+		if e.Inputs[i].Kind == table.Text {
+			s.feature, s.ofWord = e.featureOf(i, missingCategory), make([]int32, len(in.Words))
+			for w, word := range in.Words {
+				s.ofWord[w] = e.featureOf(i, word)
+			}
+		}
+		if in.index < f.Width { // a LIBSVM file may stop short
+			b.slots[in.index] = s
+		}
 	}
 	return b
+}
+
+// unseen counts the categories in some rows of input i that training never saw, and the rows that have them.
+func (b *binding) unseen(i int, rows []int32) (categories, cells int) {
+	if b.encoder.Inputs[i].Kind != table.Text {
+		return 0, 0
+	}
+	for category, count := range b.countCategories(b.columns[i], rows) {
+		if b.encoder.featureOf(i, category) == leftOut {
+			categories++
+			cells += count
+		}
+	}
+	return categories, cells
 }
 
 // raw returns the feature that a cell sets, or leftOut, and its unscaled value.
@@ -75,70 +126,60 @@ func tooLarge(t *table.Table, row int32, column int, value float64) error {
 // writer fills a set with some of a file's rows, a stretch at a time.
 type writer[T kernel.Float] struct {
 	*binding
+	storage
 	set  *Set[T]
 	rows []int32
 	done int
 	zero []T     // a dense row whose raw values are all 0
-	full []int32 // the features that sparse rows store even when their raw value is 0
+	full []int32 // the features that storage marks as whole
 
 	entries []sparseEntry[T] // scratch for one row
 }
 
-func newWriter[T kernel.Float](b *binding, set *Set[T], rows []int32, sparse bool) *writer[T] {
-	n := len(b.features)
-	w := &writer[T]{binding: b, set: set, rows: rows, zero: kernel.Alloc[T](kernel.Pad[T](n + 1))}
-	for feature, by := range b.scalers {
+func newWriter[T kernel.Float](b *binding, set *Set[T], rows []int32, store storage) *writer[T] {
+	n := len(b.encoder.Features)
+	w := &writer[T]{binding: b, storage: store, set: set, rows: rows, zero: kernel.Alloc[T](kernel.Pad[T](n + 1))}
+	for feature, by := range b.encoder.scalers {
 		w.zero[feature] = T(-by.mean * by.factor)
 	}
 	w.zero[n] = 1
 	set.Y = make([]T, len(rows))
-	if !sparse {
+	if !store.sparse {
 		set.Dense = kernel.NewMatrix[T](len(rows), n+1)
 		return w
 	}
 	shift := kernel.Alloc[T](len(w.zero))
-	for feature, by := range b.scalers {
-		if !b.isMostlyZero(by) {
+	for feature, whole := range store.whole {
+		if whole {
 			w.full = append(w.full, int32(feature))
-		} else if shift[feature] = w.zero[feature]; shift[feature] != 0 {
-			set.Shift = shift
+		} else if w.zero[feature] != 0 {
+			shift[feature], set.Shift = w.zero[feature], shift
 		}
 	}
-	room := int(b.storedPerRow()*float64(len(rows))*1.02) + 1
+	const slack = 1.02 // test rows may hold a little more than training rows
+	room := int(store.perRow*float64(len(rows))*slack) + 1
 	set.Sparse = kernel.Sparse[T]{Start: make([]int, 1, len(rows)+1), Column: make([]int32, 0, room), Value: make([]T, 0, room)}
 	return w
 }
 
-func (e *encoding) isMostlyZero(by scaler) bool { return 2*by.nonZero < e.rows || by.factor == 0 }
-
-// storedPerRow is the mean number of values in a sparse training row.
-func (e *encoding) storedPerRow() float64 {
-	stored := e.rows // the constant 1
-	for _, by := range e.scalers {
-		if !e.isMostlyZero(by) {
-			stored += e.rows
-		} else if by.factor != 0 {
-			stored += by.nonZero
-		}
-	}
-	return float64(stored) / float64(e.rows)
-}
-
 // writeBefore writes the rows not yet done that come before a row of the file.
 func (w *writer[T]) writeBefore(ctx context.Context, end int) error {
-	from := w.done
+	from, target := w.done, w.encoder.Target
 	w.done, _ = slices.BinarySearch(w.rows, int32(end))
 	write, parts := w.writeDense, runtime.GOMAXPROCS(0)
-	if w.set.IsSparse() {
+	if w.sparse {
 		write, parts = w.writeSparse, 1
 	}
 	return inParts(ctx, w.done-from, parts, func(int) func(int) error {
 		cursor := w.Cursor()
 		return func(i int) error {
 			row := w.rows[from+i]
-			y := (w.y[row] - w.target.Mean) / w.target.Scale
-			if w.set.Y[from+i] = T(y); math.Abs(y) > largest[T]() {
-				return tooLarge(w.labels, row, w.labelColumn, w.y[row])
+			if w.y != nil { // rows to predict for have no targets
+				y := (w.y[row] - target.Mean) / target.Scale
+				if math.Abs(y) > largest[T]() {
+					return tooLarge(w.labels, row, w.labelColumn, w.y[row])
+				}
+				w.set.Y[from+i] = T(y)
 			}
 			columns, cells := cursor.Row(int(row))
 			if bad := write(from+i, columns, cells); bad >= 0 {
@@ -151,14 +192,15 @@ func (w *writer[T]) writeBefore(ctx context.Context, end int) error {
 
 // writeDense fills row i of the set. It returns the index of a cell that doesn't fit a T, or −1.
 func (w *writer[T]) writeDense(i int, columns []int32, cells []float64) (bad int) {
-	out, slots, scalers, limit := w.set.Dense.Row(i), w.slots, w.scalers, largest[T]()
+	out, slots, scalers, limit := w.set.Dense.Row(i), w.slots, w.encoder.scalers, largest[T]()
 	copy(out, w.zero)
 	for k, cell := range cells {
 		if feature, raw := slots[columns[k]].raw(cell); feature != leftOut {
 			value := (raw - scalers[feature].mean) * scalers[feature].factor
-			if out[feature] = T(value); !(math.Abs(value) <= limit) {
+			if !(math.Abs(value) <= limit) {
 				return k
 			}
+			out[feature] = T(value)
 		}
 	}
 	return -1
@@ -173,11 +215,11 @@ func (w *writer[T]) writeSparse(_ int, columns []int32, cells []float64) (bad in
 			continue
 		}
 		feature, raw := s.raw(cell)
-		if feature == leftOut || w.scalers[feature].factor == 0 {
+		if feature == leftOut || w.encoder.scalers[feature].factor == 0 {
 			continue
 		}
-		by := w.scalers[feature]
-		if !w.isMostlyZero(by) {
+		by := w.encoder.scalers[feature]
+		if w.whole[feature] {
 			raw -= by.mean
 		}
 		if !(math.Abs(raw*by.factor) <= largest[T]()) {
@@ -187,7 +229,7 @@ func (w *writer[T]) writeSparse(_ int, columns []int32, cells []float64) (bad in
 	}
 	// A test file may have its columns in another order.
 	slices.SortFunc(w.entries, func(a, b sparseEntry[T]) int { return cmp.Compare(a.feature, b.feature) })
-	w.entries = append(w.entries, sparseEntry[T]{int32(len(w.features)), 1})
+	w.entries = append(w.entries, sparseEntry[T]{int32(len(w.whole)), 1})
 
 	out, full := &w.set.Sparse, w.full
 	for _, entry := range w.entries {

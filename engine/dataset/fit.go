@@ -1,153 +1,201 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
 	"descent/engine/dataset/table"
 )
 
-// encoding turns a file's inputs into features. It is fitted on training rows only.
+// encoding is a transform along with what its fitting learnt of the training rows.
 type encoding struct {
-	rows     int
-	target   Column
-	features []Column
-	scalers  []scaler // one for each feature
-	inputs   []fitted // one for each of the file's inputs
+	*Transform
+	scale   Scale
+	rows    int
+	used    []int // for each of Inputs, its index among the file's inputs
+	nonZero []int // for each feature, the training rows in which its raw value isn't 0
 }
 
-// scaler standardises a feature as (raw − mean)·factor. A constant's factor is 0.
-type scaler struct {
-	mean, factor float64
-	nonZero      int // training rows in which the raw value isn't 0
-}
-
-// fitted says which features an input gives.
-type fitted struct {
-	feature    int32            // of a number, or of a text's commonest category; or leftOut
-	fill       float64          // for a missing number
-	categories map[string]int32 // the feature of each; nil for a number
-}
-
-const leftOut = -1
-
+// fit decides on the given rows alone which columns to use, and how to fill, encode and scale them.
 func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 	f := s.main
-	only := []int32{0}
-	readTarget := func(row int) ([]int32, []float64) { return only, f.y[row : row+1] }
-	targets, err := summarize(ctx, func() rowReader { return readTarget }, 1, rows, func(int32) float64 { return 0 })
+	y, summaries, err := s.summarize(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
-	y := targets[0]
-	if !y.isFinite() {
-		return nil, f.labels.Errorf("the target, %s, has numbers too large or small to work with", brief(s.target))
-	}
-	summaries, err := summarize(ctx, func() rowReader { return f.Cursor().Row }, f.Width, rows,
-		func(row int32) float64 { return (f.y[row] - y.mean) / y.sd })
-	if err != nil {
-		return nil, err
-	}
-
-	e := &encoding{rows: len(rows), target: Column{Name: Printable(s.target), Scale: 1}}
-	if s.task == Regression {
-		e.target, _ = s.scale(s.target, y)
-	}
-	for _, in := range f.inputs {
-		name, column := f.Name(in.index), summaries[in.index]
-		result := fitted{feature: leftOut}
+	e := &encoding{Transform: s.emptyTransform(y), scale: s.options.scale(), rows: len(rows)}
+	var numbers []int // the columns that the target might be a sum of
+	for i, in := range f.inputs {
+		name, column, before := f.Name(in.index), summaries[in.index], len(e.Inputs)
+		leaks := false
 		switch {
 		case column.missing == len(rows):
 			s.notes.leaveOut(name, "empty")
 		case in.Kind == table.Text:
-			result = s.fitText(e, in, rows)
+			s.fitText(e, in, rows)
+			leaks = s.task == Classification && s.tellsClass(in, rows)
 		case !column.isFinite():
 			return nil, f.Errorf("%s has numbers too large or small to work with; --drop it", brief(name))
 		case in.Kind == table.Number && len(f.inputs) > 1 && !s.kept[in.index] && f.isIdentifier(in.index, rows):
 			s.notes.leaveOut(name, "identifier")
 		default:
-			result = fitted{feature: s.addFeature(e, name, column), fill: column.mean}
-			if in.Kind == table.Date {
-				s.notes.dates = append(s.notes.dates, brief(name))
+			s.fitNumber(e, in, column)
+			leaks = math.Abs(column.correlation) > leakCorrelation
+			if column.missing <= len(rows)/10 {
+				numbers = append(numbers, in.index)
 			}
-			if math.Abs(column.correlation) > 0.99999 && len(rows) >= 20 && len(f.inputs) > 1 && f.Format != table.LIBSVM {
+		}
+		if len(e.Inputs) > before {
+			e.used = append(e.used, i)
+			if leaks && f.mayLeak(rows) {
 				s.notes.leaks = append(s.notes.leaks, brief(name))
 			}
 		}
-		if result.feature != leftOut && column.missing > 0 {
-			s.notes.filled = append(s.notes.filled, brief(name))
-		}
-		if e.inputs = append(e.inputs, result); len(e.features) > table.MaxColumns+1 {
+		if len(e.Features) > table.MaxColumns+1 {
 			return nil, f.Errorf("the categories make more than the limit of %s; --drop %s", countOf(table.MaxColumns, "feature"), brief(name))
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
-	if len(e.features) == 0 {
+	if len(e.Features) == 0 {
 		return nil, f.Errorf("no features beside the target, %s%s", brief(s.target), s.notes.leftOutClause())
+	}
+	if s.task == Regression && f.mayLeak(rows) && len(s.notes.leaks) == 0 {
+		var names []string
+		for _, j := range f.termsOfTarget(numbers, rows) {
+			names = append(names, brief(f.Name(j)))
+		}
+		s.noteList("The target is a sum of columns (see --drop): ", names)
 	}
 	return e, nil
 }
 
-func (s summary) isFinite() bool { return !math.IsNaN(0 * (s.mean + s.sd + max(s.high-s.low, 0))) }
-
-func (s *Source) scale(name string, column summary) (Column, scaler) {
-	c, by := Column{Name: Printable(name), Scale: 1}, scaler{factor: 1, nonZero: column.nonZero + column.missing}
-	if !s.options.NoStandardize {
-		c.Mean, by.mean, by.factor = column.mean, column.mean, 0
-		if column.sd > 0 {
-			c.Scale, by.factor = column.sd, 1/column.sd
-		}
+// summarize describes the target and every column of the main file over some rows.
+func (s *Source) summarize(ctx context.Context, rows []int32) (y summary, columns []summary, err error) {
+	f, only := s.main, []int32{0}
+	readTarget := func(row int) ([]int32, []float64) { return only, f.y[row : row+1] }
+	targets, err := summarize(ctx, func() rowReader { return readTarget }, 1, rows, func(int32) float64 { return 0 })
+	if err != nil {
+		return y, nil, err
 	}
-	return c, by
+	y = targets[0]
+	if !y.isFinite() {
+		return y, nil, f.labels.Errorf("the target, %s, has numbers too large or small to work with", brief(s.target))
+	}
+	standardTarget := func(row int32) float64 { return (f.y[row] - y.mean) / y.sd }
+	columns, err = summarize(ctx, func() rowReader { return f.Cursor().Row }, f.Width, rows, standardTarget)
+	return y, columns, err
 }
 
-func (s *Source) addFeature(e *encoding, name string, column summary) int32 {
-	c, by := s.scale(name, column)
-	e.features, e.scalers = append(e.features, c), append(e.scalers, by)
-	return int32(len(e.features) - 1)
+// emptyTransform has the target, but no inputs yet.
+func (s *Source) emptyTransform(y summary) *Transform {
+	f := s.main
+	t := &Transform{Width: f.Width, TargetAt: -1, Target: Column{Name: Printable(s.target), Scale: 1}}
+	t.Inputs, t.Features = make([]Input, 0, len(f.inputs)), make([]Column, 0, len(f.inputs))
+	if f.labels == f.Table {
+		t.TargetAt = f.labelColumn
+	}
+	if s.task == Regression && s.options.scale() != ScaleNone {
+		t.Target.Mean, t.Target.Scale = y.mean, cmp.Or(y.sd, 1)
+	}
+	for _, class := range s.classes {
+		t.Classes = append(t.Classes, Printable(class))
+	}
+	return t
+}
+
+func (f *file) describeInput(in input) Input {
+	described := Input{Position: in.index, Kind: in.Kind}
+	if f.Names != nil {
+		described.Name = Printable(f.Names[in.index])
+	}
+	return described
+}
+
+func (e *encoding) addFeature(name string, column summary) {
+	e.Features = append(e.Features, e.scale.column(name, column))
+	e.nonZero = append(e.nonZero, column.stored())
+}
+
+func (s *Source) fitNumber(e *encoding, in input, column summary) {
+	name, fitted := s.main.Name(in.index), s.main.describeInput(in)
+	fitted.Fill = column.mean
+	e.Inputs = append(e.Inputs, fitted)
+	e.addFeature(name, column)
+	if in.Kind == table.Date {
+		s.notes.dates = append(s.notes.dates, brief(name))
+	}
+	if column.missing > 0 {
+		s.notes.filled = append(s.notes.filled, brief(name))
+	}
 }
 
 // fitText gives each category a feature, unless most rows have their own.
-func (s *Source) fitText(e *encoding, in input, rows []int32) fitted {
-	name, values := s.main.Name(in.index), s.main.Values(in.index)
-	byWord, present := make([]int, len(in.Words)), 0
-	for _, row := range rows {
-		if v := values[row]; !math.IsNaN(v) {
-			byWord[int(v)]++
-			present++
+func (s *Source) fitText(e *encoding, in input, rows []int32) {
+	name, counts := s.main.Name(in.index), s.main.countCategories(in, rows)
+	missing := counts[missingCategory]
+	delete(counts, missingCategory)
+	if !s.kept[in.index] && isFreeText(len(counts), len(rows)-missing) {
+		s.notes.leaveOut(name, "names or free text")
+		return
+	}
+	categories := slices.Collect(maps.Keys(counts))
+	sortLabels(categories)
+	s.notes.lookAlikes(name, categories)
+
+	fitted, size := s.main.describeInput(in), countOf(len(categories), "")
+	switch {
+	case s.options.Version1:
+		commonest := slices.MaxFunc(categories, func(a, b string) int { return counts[a] - counts[b] })
+		fitted.FillCategory = Printable(commonest)
+		counts[commonest] += missing
+		if missing > 0 {
+			s.notes.filled = append(s.notes.filled, brief(name))
 		}
+	case missing > 0:
+		categories, counts[missingCategory] = append(categories, missingCategory), missing
+		size += " + missing"
+	}
+	for _, category := range categories {
+		fitted.Categories = append(fitted.Categories, Printable(category))
+		e.addFeature(name+"="+cmp.Or(category, "(missing)"), indicator(counts[category], len(rows)))
+	}
+	e.Inputs = append(e.Inputs, fitted)
+	s.notes.encoded = append(s.notes.encoded, brief(name)+" ("+size+")")
+}
+
+func isFreeText(categories, cells int) bool {
+	return categories > 10 && 2*categories > cells || categories > 4 && categories == cells
+}
+
+// missingCategory is no cell's text, as an empty cell is always missing.
+const missingCategory = ""
+
+// wordIndex is the index of a text cell's word. A missing cell comes after them all.
+func wordIndex(column *table.Column, cell float64) int {
+	if math.IsNaN(cell) {
+		return len(column.Words)
+	}
+	return int(cell)
+}
+
+// countCategories counts the cells of a text column in some rows.
+func (f *file) countCategories(in input, rows []int32) map[string]int {
+	values, byWord := f.Values(in.index), make([]int, len(in.Words)+1)
+	for _, row := range rows {
+		byWord[wordIndex(in.Column, values[row])]++
 	}
 	counts := map[string]int{}
-	var categories []string
-	for i, n := range byWord {
-		if word := in.Words[i]; n > 0 {
-			if counts[word] == 0 {
-				categories = append(categories, word)
-			}
-			counts[word] += n
+	for i, word := range append(slices.Clip(in.Words), missingCategory) {
+		if byWord[i] > 0 {
+			counts[word] += byWord[i]
 		}
 	}
-	if k := len(categories); !s.kept[in.index] && (k > 10 && 2*k > present || k > 4 && k == present) {
-		s.notes.leaveOut(name, "names or free text")
-		return fitted{feature: leftOut}
-	}
-	sortLabels(categories)
-	commonest := slices.MaxFunc(categories, func(a, b string) int { return counts[a] - counts[b] })
-	counts[commonest] += len(rows) - present
-
-	result := fitted{categories: map[string]int32{}}
-	for _, category := range categories {
-		share := float64(counts[category]) / float64(len(rows))
-		indicator := summary{mean: share, sd: math.Sqrt(share * (1 - share)), nonZero: counts[category]}
-		result.categories[category] = s.addFeature(e, name+"="+category, indicator)
-	}
-	result.feature = result.categories[commonest]
-	s.notes.encoded = append(s.notes.encoded, brief(name)+" ("+countOf(len(categories), "")+")")
-	s.notes.lookAlikes(name, categories)
-	return result
+	return counts
 }
 
 // isIdentifier reports whether a column of whole numbers is named as an
@@ -160,7 +208,8 @@ func (f *file) isIdentifier(j int, rows []int32) bool {
 	}
 	all, values := f.Values(j), make([]float64, len(rows))
 	for i, row := range rows {
-		if values[i] = all[row]; values[i] != math.Trunc(values[i]) {
+		values[i] = all[row]
+		if values[i] != math.Trunc(values[i]) {
 			return false
 		}
 	}

@@ -17,7 +17,11 @@ import (
 //go:embed mnist/*.gz
 var mnistFiles embed.FS
 
-const mnistPixels = 28 * 28
+const (
+	mnistPixels     = 28 * 28
+	mnistPCARows    = 41_000
+	mnistComponents = 300
+)
 
 // MNIST is the standard split, with pixels divided by 255.
 func MNIST[T kernel.Float](ctx context.Context, sparse bool, progress Progress) (*Data[T], error) {
@@ -27,11 +31,32 @@ func MNIST[T kernel.Float](ctx context.Context, sparse bool, progress Progress) 
 // MNISTComponents is 300 principal components of the first 41,000 training
 // images and of the test images.
 func MNISTComponents[T kernel.Float](ctx context.Context, progress Progress) (*Data[T], error) {
-	d, err := mnist[T](ctx, 41_000, false, progress)
+	d, err := mnist[T](ctx, mnistPCARows, false, progress)
 	if err != nil {
 		return nil, err
 	}
-	return d, reduce(ctx, d, 300, progress)
+	return d, reduce(ctx, d, mnistComponents, progress)
+}
+
+// MNISTComponentsOf is like MNISTComponents, but finds the components from some
+// of its training rows, and has others of them as its test rows.
+func MNISTComponentsOf[T kernel.Float](ctx context.Context, train, held []int32) (*Data[T], error) {
+	d, err := mnist[T](ctx, mnistPCARows, false, noProgress)
+	if err != nil {
+		return nil, err
+	}
+	d.Train, d.Test = d.Train.pick(train), d.Train.pick(held)
+	return d, reduce(ctx, d, mnistComponents, noProgress)
+}
+
+// pick copies some rows of a dense set.
+func (s *Set[T]) pick(rows []int32) Set[T] {
+	picked := Set[T]{Dense: kernel.NewMatrix[T](len(rows), s.Dense.Stride), Y: make([]T, len(rows))}
+	for i, row := range rows {
+		copy(picked.Dense.Row(i), s.Dense.Row(int(row)))
+		picked.Y[i] = s.Y[row]
+	}
+	return picked
 }
 
 func mnist[T kernel.Float](ctx context.Context, trainRows int, sparse bool, progress Progress) (*Data[T], error) {
@@ -42,9 +67,10 @@ func mnist[T kernel.Float](ctx context.Context, trainRows int, sparse bool, prog
 	for pixel := range mnistPixels {
 		d.Features = append(d.Features, Column{Name: fmt.Sprint("pixel", pixel), Scale: 255})
 	}
+	d.Info = d.withTransform()
 	var group errgroup.Group
 	group.Go(func() error { return readDigits(ctx, &d.Train, "train", trainRows, sparse, progress) })
-	group.Go(func() error { return readDigits(ctx, &d.Test, "t10k", 10_000, sparse, func(string, float64) {}) })
+	group.Go(func() error { return readDigits(ctx, &d.Test, "t10k", 10_000, sparse, noProgress) })
 	return d, group.Wait()
 }
 
@@ -74,7 +100,8 @@ func readDigits[T kernel.Float](ctx context.Context, set *Set[T], name string, r
 	for i := range shade {
 		shade[i] = T(i) / 255
 	}
-	if inked := rows * mnistPixels / 5; sparse {
+	if sparse {
+		inked := rows * mnistPixels / 5
 		set.Sparse = kernel.Sparse[T]{Start: []int{0}, Column: make([]int32, 0, inked), Value: kernel.Alloc[T](inked)[:0]}
 	} else {
 		set.Dense = kernel.NewMatrix[T](rows, mnistPixels+1)
@@ -84,7 +111,8 @@ func readDigits[T kernel.Float](ctx context.Context, set *Set[T], name string, r
 	image[mnistPixels] = 255 // the constant 1
 	for i := range rows {
 		if i%4096 == 0 {
-			if progress("unpacking MNIST", float64(i)/float64(rows)); ctx.Err() != nil {
+			progress("unpacking MNIST", float64(i)/float64(rows))
+			if ctx.Err() != nil {
 				return ctx.Err()
 			}
 		}

@@ -14,11 +14,19 @@ type rowReader func(row int) (columns []int32, values []float64)
 // summary describes a column over the training rows, with its missing cells
 // filled by the mean.
 type summary struct {
+	rows             int
 	mean, sd         float64 // sd is 0 for a constant
 	low, high        float64
 	missing, nonZero int
 	correlation      float64 // with the target; meaningless for sparse rows
+	mode             float64 // the non-zero value that most such cells have, if one does
+	atMode           int
 }
+
+// stored counts the cells that aren't zero once filled.
+func (s summary) stored() int { return s.nonZero + s.missing }
+
+func (s summary) isFinite() bool { return !math.IsNaN(0 * (s.mean + s.sd + max(s.high-s.low, 0))) }
 
 // extent is what the first pass learns of a column.
 type extent struct {
@@ -28,7 +36,11 @@ type extent struct {
 
 // spread is what the second pass learns. Deviations from the first pass's mean
 // are in units of the column's range, so their squares stay within float64's.
-type spread struct{ centre, perUnit, sum, squares, byTarget float64 }
+type spread struct {
+	centre, perUnit, mode  float64
+	sum, squares, byTarget float64
+	atMode                 int
+}
 
 // summarize makes two passes over the rows, each in parts that are added up in
 // a fixed order. target gives a row's standardised target.
@@ -51,8 +63,10 @@ func summarize(ctx context.Context, newReader func() rowReader, width int, rows 
 		return nil, err
 	}
 	summaries, zeros, start := make([]summary, width), make([]int, width), make([]spread, width)
+	modes := likelyModes(newReader(), width, rows)
 	for j := range summaries {
 		s := &summaries[j]
+		s.rows, s.mode = len(rows), modes[j]
 		s.low, s.high, zeros[j] = math.Inf(1), math.Inf(-1), len(rows)
 		for _, part := range extents {
 			e := part[j]
@@ -66,7 +80,7 @@ func summarize(ctx context.Context, newReader func() rowReader, width int, rows 
 		s.mean /= float64(max(len(rows)-s.missing, 1))
 		// Values that differ only in their last bits, like 0.3 and 0.1+0.2, are one value.
 		if s.high-s.low > 0x1p-50*max(-s.low, s.high) {
-			start[j] = spread{centre: s.mean, perUnit: 1 / (s.high - s.low)}
+			start[j] = spread{centre: s.mean, perUnit: 1 / (s.high - s.low), mode: s.mode}
 		} else if s.missing < len(rows) {
 			s.mean = s.low
 		}
@@ -91,13 +105,54 @@ func summarize(ctx context.Context, newReader func() rowReader, width int, rows 
 		s, zero := &summaries[j], -total.centre*total.perUnit
 		total.sum, total.squares = float64(zeros[j])*zero, float64(zeros[j])*zero*zero
 		for _, part := range spreads {
-			total.sum, total.squares, total.byTarget = total.sum+part[j].sum, total.squares+part[j].squares, total.byTarget+part[j].byTarget
+			total.sum += part[j].sum
+			total.squares += part[j].squares
+			total.byTarget += part[j].byTarget
+			s.atMode += part[j].atMode
 		}
 		n, drift := float64(len(rows)), total.sum/float64(len(rows)-s.missing) // the first mean's rounding error
 		sd := math.Sqrt((total.squares - drift*total.sum) / n)
 		s.mean, s.sd, s.correlation = s.mean+drift/total.perUnit, sd/total.perUnit, total.byTarget/n/sd
 	}
 	return summaries, nil
+}
+
+// likelyModes finds, by Boyer and Moore's vote on a sample of the rows, the value
+// that most of each column's non-zero cells have. Any value may come of a column with none.
+func likelyModes(read rowReader, width int, rows []int32) []float64 {
+	const sampleRows = 200
+	modes, leads := slices.Repeat([]float64{math.NaN()}, width), make([]int16, width)
+	for _, row := range spreadOver(rows, sampleRows) {
+		at, values := read(int(row))
+		for k, v := range values {
+			switch j := at[k]; {
+			case v == 0 || math.IsNaN(v):
+			case v == modes[j] || leads[j] == 0:
+				modes[j] = v
+				leads[j]++
+			default:
+				leads[j]--
+			}
+		}
+	}
+	return modes
+}
+
+// spreadOver returns at most n of the rows, evenly spaced.
+func spreadOver(rows []int32, n int) []int32 {
+	sample := make([]int32, min(n, len(rows)))
+	for i := range sample {
+		sample[i] = rows[i*len(rows)/len(sample)]
+	}
+	return sample
+}
+
+// oneIf compiles to no branch, which in a loop over cells would be unpredictable.
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 func addExtents(columns []extent, at []int32, values []float64) {
@@ -109,8 +164,7 @@ func addExtents(columns []extent, at []int32, values []float64) {
 		}
 		e.sum += v
 		e.present++
-		magnitude := math.Float64bits(v) << 1
-		e.nonZero += int32((magnitude | -magnitude) >> 63) // a branch here would be unpredictable
+		e.nonZero += int32(oneIf(math.Float64bits(v)<<1 != 0))
 		if v < e.low {
 			e.low = v
 		}
@@ -127,6 +181,7 @@ func addSpreads(columns []spread, at []int32, values []float64, target float64) 
 			s.sum += d
 			s.squares += d * d
 			s.byTarget += d * target
+			s.atMode += oneIf(math.Float64bits(v) == math.Float64bits(s.mode))
 		}
 	}
 }

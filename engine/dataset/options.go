@@ -28,9 +28,9 @@ type Options struct {
 	Scale Scale  `json:"scale,omitempty"` // if empty, ScaleAuto, or ScaleNone with NoStandardize
 	Split Split  `json:"split,omitempty"` // if empty, SplitAuto
 	Group string `json:"group,omitempty"` // a column; rows that agree in it stay on one side of a split
-	// FillText gives missing text the commonest category in place of its own.
-	// Only races that began in a version 1 save have it.
-	FillText bool `json:"fill_text,omitempty"`
+	// Version1 marks a race that began in a version 1 save, and must go on with
+	// the same rows. Its missing text gets the commonest category, not its own.
+	Version1 bool `json:"version1,omitempty"`
 }
 
 // Scale says how features are scaled.
@@ -59,7 +59,7 @@ func (o Options) AsInVersion1() Options {
 	if !o.NoStandardize {
 		o.Scale = ScaleStandard
 	}
-	o.Split, o.FillText = SplitRandom, true
+	o.Split, o.Version1 = SplitRandom, true
 	return o
 }
 

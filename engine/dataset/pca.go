@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"runtime"
 
@@ -26,7 +25,7 @@ const (
 func reduce[T kernel.Float](ctx context.Context, d *Data[T], components int, progress Progress) error {
 	const stage = "finding principal components"
 	progress(stage, 0)
-	centre(d)
+	mean := centre(d)
 	covariance, err := lowerCovariance(ctx, &d.Train.Dense, len(d.Features))
 	if err != nil {
 		return err
@@ -42,11 +41,20 @@ func reduce[T kernel.Float](ctx context.Context, d *Data[T], components int, pro
 			return err
 		}
 	}
-	d.Features = make([]Column, components)
-	for i := range d.Features {
-		d.Features[i] = Column{Name: fmt.Sprint("pc", i+1), Scale: 1}
-	}
+	d.Transform.PCA = projectionOf(mean[:len(d.Features)], axes, components)
+	d.Features = d.Transform.Outputs()
 	return nil
+}
+
+func projectionOf[T kernel.Float](mean []T, axes []kernel.Matrix[T], components int) *Projection {
+	p := &Projection{Axes: make([][]float64, components)}
+	for feature, centre := range mean {
+		p.Mean = append(p.Mean, float64(centre))
+		for c := range p.Axes {
+			p.Axes[c] = append(p.Axes[c], float64(axes[c/pcaColumns].Row(feature)[c%pcaColumns]))
+		}
+	}
+	return p
 }
 
 // inBlocks calls do on every block of rows, each part's blocks in order.
@@ -65,7 +73,8 @@ func inBlocks(ctx context.Context, rows int, do func(part, from, to int)) error 
 	return group.Wait()
 }
 
-func centre[T kernel.Float](d *Data[T]) {
+// centre subtracts the mean of the training rows from every row, and returns it.
+func centre[T kernel.Float](d *Data[T]) []T {
 	train := &d.Train.Dense
 	sums, mean := make([]float64, len(d.Features)), kernel.Alloc[T](train.Stride)
 	for i := range train.Rows {
@@ -81,6 +90,7 @@ func centre[T kernel.Float](d *Data[T]) {
 			kernel.Mix(x.Row(i), 1, x.Row(i), -1, mean)
 		}
 	}
+	return mean
 }
 
 // lowerCovariance returns the rows of xᵀx/n, each as far as the diagonal.
@@ -143,7 +153,7 @@ func principalAxes[T kernel.Float](ctx context.Context, covariance [][]float64, 
 	var vectors mat.Dense
 	eigen.VectorsTo(&vectors)
 	values := eigen.Values(nil) // ascending
-	rounding := values[len(values)-1] * map[int]float64{4: 1e-6, 8: 1e-13}[kernel.Size[T]()]
+	rounding := values[len(values)-1] * negligibleVariance[T]()
 	var axes []kernel.Matrix[T]
 	for c := range components {
 		if c%pcaColumns == 0 {
@@ -156,6 +166,14 @@ func principalAxes[T kernel.Float](ctx context.Context, covariance [][]float64, 
 		}
 	}
 	return axes, nil
+}
+
+// negligibleVariance is the share of the largest variance that rounding alone can make.
+func negligibleVariance[T kernel.Float]() float64 {
+	if kernel.Size[T]() == 4 {
+		return 1e-6
+	}
+	return 1e-13
 }
 
 func project[T kernel.Float](ctx context.Context, x *kernel.Matrix[T], axes []kernel.Matrix[T], components int) (kernel.Matrix[T], error) {

@@ -2,70 +2,135 @@ package dataset
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
+	"strings"
 
 	"descent/engine/kernel"
 )
 
 const maxPCAFeatures = 4096
 
-// Prepare splits the rows, fits an encoding on the training ones and applies it
-// to all. It uses up s. preferSparse is for models that gain more from skipping
-// zeros. progress may be nil.
+// Prepare splits the rows, fits a transform on the training ones and applies it
+// to all. It uses up s, unless that is lasting. preferSparse is for models
+// that gain more from skipping zeros. progress may be nil.
 func Prepare[T kernel.Float](ctx context.Context, s *Source, seed uint64, preferSparse bool, progress Progress) (*Data[T], error) {
 	if progress == nil {
-		progress = func(string, float64) {}
+		progress = noProgress
 	}
-	d, err := prepare[T](ctx, s, seed, preferSparse, progress)
+	d, err := splitAndPrepare[T](ctx, s, seed, preferSparse, progress)
 	if err != nil {
 		return nil, printableError{err}
 	}
 	return d, nil
 }
 
-func prepare[T kernel.Float](ctx context.Context, s *Source, seed uint64, preferSparse bool, progress Progress) (*Data[T], error) {
+func splitAndPrepare[T kernel.Float](ctx context.Context, s *Source, seed uint64, preferSparse bool, progress Progress) (d *Data[T], err error) {
 	progress("preparing", 0)
-	groups, groupOf := 1, func(int32) int { return 0 }
-	if s.task == Classification {
-		groups, groupOf = len(s.classes), func(row int32) int { return int(s.main.y[row]) }
+	if s.splitter, err = s.chooseSplit(); err != nil {
+		return nil, err
 	}
-	train, test := splitRows(s.main.rows, groups, groupOf, s.options.holdout(), seed)
+	train, test, err := s.splitter.holdOut(s.main.rows, s.options.holdout(), seed)
+	if err != nil {
+		return nil, err
+	}
+	s.noteSplit(train, test)
+	if s.test != nil {
+		test = s.test.rows
+	}
+	if d, err = prepare[T](ctx, s, train, test, preferSparse, progress); err != nil {
+		return nil, err
+	}
+	s.train = train
+	d.Notes = s.describe(len(train), len(test))
+	return d, nil
+}
+
+// Folds cuts the rows that Prepare trained on into parts for validation.
+func (s *Source) Folds(seed uint64) (Folds, error) { return s.splitter.folds(s.train, seed) }
+
+// PrepareAgain prepares a lasting source as if the given rows of its main file were
+// the training rows and the test rows. It leaves s as it is, and makes no notes.
+func PrepareAgain[T kernel.Float](ctx context.Context, s *Source, train, held []int32, preferSparse bool) (*Data[T], error) {
+	again := *s
+	again.test, again.notes = nil, notebook{}
+	d, err := prepare[T](ctx, &again, train, held, preferSparse, noProgress)
+	if err != nil {
+		return nil, printableError{err}
+	}
+	return d, nil
+}
+
+// prepare takes the test rows from the test file if there is one.
+func prepare[T kernel.Float](ctx context.Context, s *Source, train, test []int32, preferSparse bool, progress Progress) (*Data[T], error) {
 	e, err := s.fit(ctx, train)
 	if err != nil {
 		return nil, err
 	}
-	main := e.bind(s.main)
-	tested := main
-	if s.test != nil {
-		tested, test = e.bind(s.test), s.test.rows
-	}
-	if err := checkComponents(s.options.PCA, len(e.features)); err != nil {
+	if err := checkComponents(s.options.PCA, len(e.Features)); err != nil {
 		return nil, err
 	}
 	rows := len(train) + len(test)
-	sparse := s.options.PCA == 0 && e.suitsSparse(rows, preferSparse)
-	rowBytes := float64(kernel.Pad[T](len(e.features)+1) * kernel.Size[T]())
-	if sparse {
-		rowBytes = e.storedPerRow() * float64(4+kernel.Size[T]())
+	var store storage
+	if s.options.PCA == 0 {
+		store = e.storage(rows, preferSparse)
 	}
-	if err := CheckMemory("the prepared data", int64(rowBytes*float64(rows))); err != nil {
+	if err := CheckMemory("the prepared data", int64(bytesPerRow[T](store, len(e.Features))*float64(rows))); err != nil {
 		return nil, s.main.Errorf("%w", err)
 	}
+	encoder := e.encoder()
+	main := encoder.bind(s.main, e.usedOf(s.main))
+	tested := main
+	if s.test != nil {
+		tested = encoder.bind(s.test, e.usedOf(s.test))
+	}
+	s.noteUnseen(tested, test)
 
 	d := &Data[T]{Info: Info{
-		Task: s.task, Features: e.features, Target: e.target, Digest: s.digest(), Notes: s.describe(len(train), len(test)),
+		Task: s.task, Features: e.Features, Target: e.Target, Classes: e.Classes, Digest: s.digest(), Transform: e.Transform,
 	}}
-	for _, class := range s.classes {
-		d.Classes = append(d.Classes, Printable(class))
-	}
-	writers := []*writer[T]{newWriter(main, &d.Train, train, sparse), newWriter(tested, &d.Test, test, sparse)}
-	if err := writeAll(ctx, writers, progress); err != nil {
+	writers := []*writer[T]{newWriter(main, &d.Train, train, store), newWriter(tested, &d.Test, test, store)}
+	if err := writeAll(ctx, writers, s.Lasting, progress); err != nil {
 		return nil, err
 	}
 	if s.options.PCA > 0 {
 		err = reduce(ctx, d, s.options.PCA, progress)
 	}
 	return d, err
+}
+
+// usedOf returns the columns of a file that give features.
+func (e *encoding) usedOf(f *file) []input {
+	columns := make([]input, len(e.used))
+	for i, at := range e.used {
+		columns[i] = f.inputs[at]
+	}
+	return columns
+}
+
+func (s *Source) noteUnseen(b *binding, test []int32) {
+	var counted []string
+	for i, in := range b.columns {
+		if categories, rows := b.unseen(i, test); categories > 0 {
+			counted = append(counted, fmt.Sprintf("%s (%s, in %s)", brief(b.Name(in.index)), countOf(categories, ""), countOf(rows, "row")))
+		}
+	}
+	s.noteList("Test categories that training never saw: ", counted)
+}
+
+func (s *Source) noteList(lead string, items []string) {
+	if len(items) > 0 {
+		s.notes.addf("%s%s.", lead, listWithin(noteWidth-len(lead)-1, items))
+	}
+}
+
+// percent is like "5.2%". It never rounds a few rows to none.
+func percent(part, whole int) string {
+	share := 100 * float64(part) / float64(whole)
+	if part > 0 && share < 0.1 {
+		return "<0.1%"
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", share), ".0") + "%"
 }
 
 func checkComponents(components, features int) error {
@@ -78,15 +143,9 @@ func checkComponents(components, features int) error {
 	return nil
 }
 
-func (e *encoding) suitsSparse(rows int, preferSparse bool) bool {
-	features := len(e.features)
-	density := e.storedPerRow() / float64(features+1)
-	return features >= 100 && (preferSparse && density < 0.3 || density < 0.1 && rows*features >= 1<<20)
-}
-
-// writeAll goes through the files in stretches and hands back the memory of
-// each when it is done, so the raw and the prepared rows are never both whole.
-func writeAll[T kernel.Float](ctx context.Context, writers []*writer[T], progress Progress) error {
+// writeAll goes through the files in stretches. Unless they are to be kept, it hands back
+// the memory of each when it is done, so the raw and the prepared rows are never both whole.
+func writeAll[T kernel.Float](ctx context.Context, writers []*writer[T], keep bool, progress Progress) error {
 	const stretches, worthFreeing = 16, 24 << 20
 	released := 0
 	for stretch := 1; stretch <= stretches; stretch++ {
@@ -96,7 +155,9 @@ func writeAll[T kernel.Float](ctx context.Context, writers []*writer[T], progres
 			}
 		}
 		for _, w := range writers {
-			released += w.Release(w.Rows * stretch / stretches)
+			if !keep {
+				released += w.Release(w.Rows * stretch / stretches)
+			}
 		}
 		if released >= worthFreeing {
 			debug.FreeOSMemory()

@@ -43,7 +43,8 @@ func expectRow(t *testing.T, got []float64, tolerance float64, want ...float64) 
 
 func TestStandardisesFillsAndEncodes(t *testing.T) {
 	// a is 1 3 (2) 2, c is p q p (p), and y has mean 25 and variance 125.
-	d := mustPrepare(t, "a,c,y\n1,p,10\n3,q,20\n,p,30\n2,,40\n", Options{Test: tempFile(t, "Y,extra,c,a\n25,0,new,4\n")})
+	o := Options{Test: tempFile(t, "Y,extra,c,a\n25,0,new,4\n")}.AsInVersion1()
+	d := mustPrepare(t, "a,c,y\n1,p,10\n3,q,20\n,p,30\n2,,40\n", o)
 	root2, root3, root5 := math.Sqrt(2), math.Sqrt(3), math.Sqrt(5)
 	expectRow(t, rowOf(d, &d.Train, 0), 1e-14, -root2, 1/root3, -1/root3, 1)
 	expectRow(t, rowOf(d, &d.Train, 1), 1e-14, root2, -root3, root3, 1)
@@ -117,16 +118,21 @@ func TestSparseRowsEqualDenseOnes(t *testing.T) {
 		return fmt.Sprintf("%d,%s,4,k%d,%c,%d",
 			random.IntN(5), []string{"0", "0", "0", "0", "?", "2", "7"}[i%7], random.IntN(150), "aab"[i%3], i%2)
 	})
-	dense := mustPrepare(t, content, Options{})
-	sparse, err := prepareText[float64](t, content, Options{}, true)
-	if err != nil || dense.Train.IsSparse() || !sparse.Train.IsSparse() {
-		t.Fatal("expected one dense and one sparse set", err)
-	}
-	for _, sets := range [][2]*Set[float64]{{&sparse.Train, &dense.Train}, {&sparse.Test, &dense.Test}} {
-		for i := range sets[1].Y {
-			expectRow(t, rowOf(sparse, sets[0], i), 1e-12, rowOf(dense, sets[1], i)...)
-			if columns, _ := sets[0].Sparse.Row(i); !slices.IsSorted(columns) || len(columns) > 6 {
-				t.Fatalf("row %d stores columns %v", i, columns)
+	for _, scale := range []Scale{ScaleAuto, ScaleStandard, ScaleNone} {
+		dense := mustPrepare(t, content, Options{Scale: scale})
+		sparse, err := prepareText[float64](t, content, Options{Scale: scale}, true)
+		if err != nil || dense.Train.IsSparse() || !sparse.Train.IsSparse() {
+			t.Fatal("expected one dense and one sparse set", err)
+		}
+		if shifted := sparse.Train.Shift != nil; shifted != (scale == ScaleStandard) {
+			t.Errorf("--scale %s: shifted is %v", scale, shifted)
+		}
+		for _, sets := range [][2]*Set[float64]{{&sparse.Train, &dense.Train}, {&sparse.Test, &dense.Test}} {
+			for i := range sets[1].Y {
+				expectRow(t, rowOf(sparse, sets[0], i), 1e-12, rowOf(dense, sets[1], i)...)
+				if columns, _ := sets[0].Sparse.Row(i); !slices.IsSorted(columns) || len(columns) > 7 {
+					t.Fatalf("row %d stores columns %v", i, columns)
+				}
 			}
 		}
 	}
@@ -134,7 +140,7 @@ func TestSparseRowsEqualDenseOnes(t *testing.T) {
 
 func TestWideLIBSVMStaysSparse(t *testing.T) {
 	content := csvOf("", 100, func(i int) string { return fmt.Sprintf("%d %d:3 50000:%d", i%2, 1+i/10, i%2) })
-	d := mustPrepare(t, content, Options{Test: tempFile(t, "1 1:3 60000:1\n")})
+	d := mustPrepare(t, content, Options{Scale: ScaleStandard, Test: tempFile(t, "1 1:3 60000:1\n")})
 	if len(d.Features) != 50_000 || !d.Train.IsSparse() || len(d.Train.Sparse.Value) > 300 {
 		t.Fatalf("%d features, %d stored values", len(d.Features), len(d.Train.Sparse.Value))
 	}

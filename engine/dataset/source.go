@@ -13,6 +13,9 @@ import (
 
 // Source is a file, and perhaps a test file, read but not yet split or scaled.
 type Source struct {
+	// Lasting keeps the cells through Prepare, so that PrepareAgain can use them.
+	Lasting bool
+
 	kept    map[int]bool // the columns of --keep
 	options Options
 	main    *file
@@ -22,6 +25,10 @@ type Source struct {
 	classes []string
 	digests []string
 	notes   notebook
+
+	// Prepare sets these.
+	splitter *splitter
+	train    []int32
 }
 
 // file is a table with its columns' parts settled.

@@ -145,6 +145,7 @@ func TestNotes(t *testing.T) {
 		"One-hot encoded: colour (2).",
 		"Dates as days: day.",
 		"Gives the target away (see --drop): twice.",
+		"To test on the latest rows by day, give --split time.",
 	}
 	if !slices.Equal(d.Notes, want) {
 		t.Errorf("notes:\n%s", strings.Join(d.Notes, "\n"))
