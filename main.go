@@ -10,8 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"descent/engine"
 	"descent/engine/optim"
+	"descent/engine/problem"
 	"descent/tui/complete"
 	"descent/tui/flags"
 	"descent/tui/launch"
@@ -137,7 +137,7 @@ func main() {
 		kong.BindTo(launch.UntilSignal(), (*context.Context)(nil)),
 		kong.Vars{
 			"version":    "descent " + version(),
-			"problems":   names(engine.Builtins, func(b engine.Builtin) string { return b.Name }),
+			"problems":   names(problem.Builtins, func(b problem.Builtin) string { return b.Name }),
 			"optimizers": "sgd " + names(optim.All, func(o *optim.Optimizer) string { return o.Name }),
 			"lessons":    names(lesson.All(), func(l lesson.Lesson) string { return l.Name }),
 		})
@@ -153,7 +153,7 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		err = engine.SpecError(err.Error() + " (descent --help lists the commands and flags)")
+		err = problem.SpecError(err.Error() + " (descent --help lists the commands and flags)")
 	} else {
 		err = command.Run(&c)
 	}

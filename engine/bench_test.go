@@ -18,10 +18,12 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/kernel"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // gaussian returns a problem of random rows and classes, read from a .npy stream.
-func gaussian(t testing.TB, rows, features, classes int, spec engine.Spec) *engine.Problem {
+func gaussian(t testing.TB, rows, features, classes int, spec problem.Spec) *problem.Problem {
 	rng, values := rand.New(rand.NewPCG(1, 2)), make([]float32, 0, rows*(features+1))
 	for range rows {
 		for range features {
@@ -32,7 +34,7 @@ func gaussian(t testing.TB, rows, features, classes int, spec engine.Spec) *engi
 	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, features+1))
 	file, _ := binary.Append([]byte("\x93NUMPY\x01\x00\x76\x00"+header), binary.LittleEndian, values)
 	spec.Problem, spec.File = "-", dataset.Options{Task: dataset.Classification, Holdout: new(0.0)}
-	p, err := engine.Load(t.Context(), spec, bytes.NewReader(file), nil)
+	p, err := problem.Load(t.Context(), spec, bytes.NewReader(file), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,12 +42,12 @@ func gaussian(t testing.TB, rows, features, classes int, spec engine.Spec) *engi
 }
 
 // epochTime reports the median wall time of an epoch of some lanes, and returns it in ms.
-func epochTime(b *testing.B, p *engine.Problem, detail engine.Detail, lanes ...string) float64 {
+func epochTime(b *testing.B, p *problem.Problem, detail train.Detail, lanes ...string) float64 {
 	var times []float64
 	for epochs := 2.0; b.Loop(); {
-		from := lineup(b, p.WithBudget(engine.Budget{Clock: engine.Epochs, Amount: epochs}), lanes...)
+		from := lineup(b, p.WithBudget(problem.Budget{Clock: problem.Epochs, Amount: epochs}), lanes...)
 		began := time.Now()
-		if end := p.Run(b.Context(), from, detail, nil); end.Lanes[0].Diverged {
+		if end := engine.Run(b.Context(), p, from, detail, nil); end.Lanes[0].Diverged {
 			b.Fatal("diverged")
 		}
 		seconds := time.Since(began).Seconds() / epochs
@@ -89,21 +91,21 @@ func peak() (best float64) {
 	return best
 }
 
-func linearEpoch(b *testing.B, p *engine.Problem, batch string) {
-	ms := epochTime(b, p, engine.AtEnd, "gd,lr=1e-4,l2=0.01,batch="+batch)
+func linearEpoch(b *testing.B, p *problem.Problem, batch string) {
+	ms := epochTime(b, p, train.AtEnd, "gd,lr=1e-4,l2=0.01,batch="+batch)
 	b.ReportMetric(100*float64(2*p.TrainRows*p.Parameters)/ms/peak(), "%peak")
 	againstJAX(b, ms, "gd", batch, fmt.Sprintf("%dx%dx%d", p.TrainRows, len(p.Features), len(p.Classes)))
 }
 
 // lazily loads a problem only if a benchmark that needs it is selected.
-func lazily(b *testing.B, spec engine.Spec) func() *engine.Problem {
-	return sync.OnceValue(func() *engine.Problem { return load(b, spec) })
+func lazily(b *testing.B, spec problem.Spec) func() *problem.Problem {
+	return sync.OnceValue(func() *problem.Problem { return load(b, spec) })
 }
 
 var benchBatches = []string{"1", "32", "500", "full"}
 
 func BenchmarkEpoch(b *testing.B) {
-	pca, mlp := lazily(b, engine.Spec{Problem: "mnist-pca"}), lazily(b, engine.Spec{Problem: "mnist", Model: "mlp:128"})
+	pca, mlp := lazily(b, problem.Spec{Problem: "mnist-pca"}), lazily(b, problem.Spec{Problem: "mnist", Model: "mlp:128"})
 	for _, batch := range benchBatches {
 		b.Run("mnist-pca/"+batch, func(b *testing.B) {
 			linearEpoch(b, pca(), batch)
@@ -111,13 +113,13 @@ func BenchmarkEpoch(b *testing.B) {
 	}
 	for _, batch := range []string{"32", "128", "full"} {
 		b.Run("mlp/"+batch, func(b *testing.B) {
-			againstJAX(b, epochTime(b, mlp(), engine.AtEnd, "adam,lr=0.001,batch="+batch), "adam", batch, "60000x784x128x10")
+			againstJAX(b, epochTime(b, mlp(), train.AtEnd, "adam,lr=0.001,batch="+batch), "adam", batch, "60000x784x128x10")
 		})
 	}
 	for _, shape := range [][3]int{{30011, 20, 2}, {30011, 21, 29}, {20011, 54, 7}, {15013, 257, 3}, {10007, 617, 26}, {9001, 999, 2}, {9001, 1000, 30}} {
 		name := fmt.Sprintf("%dx%dx%d", shape[0], shape[1], shape[2])
-		p := sync.OnceValue(func() *engine.Problem {
-			return gaussian(b, shape[0], shape[1], shape[2], engine.Spec{Precision: 32, Reduction: "sum"})
+		p := sync.OnceValue(func() *problem.Problem {
+			return gaussian(b, shape[0], shape[1], shape[2], problem.Spec{Precision: 32, Reduction: "sum"})
 		})
 		for _, batch := range benchBatches {
 			b.Run(name+"/"+batch, func(b *testing.B) {
@@ -128,35 +130,35 @@ func BenchmarkEpoch(b *testing.B) {
 }
 
 func BenchmarkRules(b *testing.B) {
-	p := lazily(b, engine.Spec{Problem: "mnist-pca"})
+	p := lazily(b, problem.Spec{Problem: "mnist-pca"})
 	for _, rule := range []string{"gd", "momentum", "nesterov", "adam"} {
-		b.Run(rule, func(b *testing.B) { epochTime(b, p(), engine.AtEnd, rule+",batch=1,lr=1e-5") })
+		b.Run(rule, func(b *testing.B) { epochTime(b, p(), train.AtEnd, rule+",batch=1,lr=1e-5") })
 	}
 }
 
 func BenchmarkCores(b *testing.B) {
 	for _, c := range []struct {
 		name   string
-		detail engine.Detail
+		detail train.Detail
 		lanes  []string
 	}{
-		{"full", engine.AtEnd, []string{"gd"}},
-		{"full-evaluated", engine.PerEpoch, []string{"gd"}},
-		{"two-lanes", engine.PerEpoch, []string{"gd,batch=32", "momentum,batch=32"}},
+		{"full", train.AtEnd, []string{"gd"}},
+		{"full-evaluated", train.PerEpoch, []string{"gd"}},
+		{"two-lanes", train.PerEpoch, []string{"gd,batch=32", "momentum,batch=32"}},
 	} {
 		for _, cores := range []int{1, 2} {
 			b.Run(fmt.Sprint(c.name, "/cores=", cores), func(b *testing.B) {
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-				epochTime(b, load(b, engine.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...)
+				epochTime(b, load(b, problem.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...)
 			})
 		}
 	}
 }
 
 func BenchmarkSigmoidSteps(b *testing.B) {
-	p, steps, seconds := load(b, engine.Spec{}), 0, 0.0
+	p, steps, seconds := load(b, problem.Spec{}), 0, 0.0
 	for b.Loop() {
-		l := p.Run(b.Context(), lineup(b, p, "sgd"), engine.PerEpoch, nil).Lanes[0]
+		l := engine.Run(b.Context(), p, lineup(b, p, "sgd"), train.PerEpoch, nil).Lanes[0]
 		steps, seconds = steps+l.Now.Step, seconds+l.Now.Seconds
 	}
 	b.ReportMetric(float64(steps)/seconds/1e6, "Msteps/s")
@@ -164,6 +166,6 @@ func BenchmarkSigmoidSteps(b *testing.B) {
 
 func BenchmarkPrepareMNISTPCA(b *testing.B) {
 	for b.Loop() {
-		load(b, engine.Spec{Problem: "mnist-pca"})
+		load(b, problem.Spec{Problem: "mnist-pca"})
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // A Command changes a race. Commands are relative, as the snapshot that
@@ -45,30 +48,30 @@ func Pause() Command { return Command{pauses: true, apply: func(*coordinator) {}
 
 // Step pauses, and has every lane that is on take one update.
 func Step() Command {
-	return stepAll(func(l *Lane, goal *limit) { goal.Step = l.Now.Step + 1 })
+	return stepAll(func(l *train.Lane, goal *train.Limit) { goal.Step = l.Now.Step + 1 })
 }
 
 // FinishEpoch pauses, and has every lane that is on finish its epoch.
 func FinishEpoch() Command {
-	return stepAll(func(l *Lane, goal *limit) { goal.Rows = (l.Now.Rows/l.EpochRows + 1) * l.EpochRows })
+	return stepAll(func(l *train.Lane, goal *train.Limit) { goal.Rows = (l.Now.Rows/l.EpochRows() + 1) * l.EpochRows() })
 }
 
 // StepBack pauses, and has every lane that is on undo one update.
 func StepBack() Command {
-	return stepAll(func(l *Lane, goal *limit) { goal.Step = max(0, l.Now.Step-1) })
+	return stepAll(func(l *train.Lane, goal *train.Limit) { goal.Step = max(0, l.Now.Step-1) })
 }
 
-func stepAll(aim func(l *Lane, goal *limit)) Command {
+func stepAll(aim func(l *train.Lane, goal *train.Limit)) Command {
 	return Command{pauses: true, needs: settled, haste: isStep, apply: func(c *coordinator) {
 		for _, i := range c.Racing() {
-			goal := noLimit
+			goal := train.NoLimit
 			aim(&c.Lanes[i], &goal)
 			c.posts[i].goal, c.stepped = &goal, true
 		}
 	}}
 }
 
-func onLane(index int, needs need, change func(c *coordinator, l *Lane)) Command {
+func onLane(index int, needs need, change func(c *coordinator, l *train.Lane)) Command {
 	return Command{needs: needs, apply: func(c *coordinator) {
 		if index >= 0 && index < len(c.Lanes) {
 			change(c, &c.Lanes[index])
@@ -78,7 +81,7 @@ func onLane(index int, needs need, change func(c *coordinator, l *Lane)) Command
 
 // Toggle switches a lane on or off.
 func Toggle(lane int) Command {
-	toggle := onLane(lane, stepsTaken, func(c *coordinator, l *Lane) {
+	toggle := onLane(lane, stepsTaken, func(c *coordinator, l *train.Lane) {
 		if l.On, c.posts[lane].goal = !l.On, nil; l.On {
 			c.join(lane)
 		}
@@ -89,9 +92,9 @@ func Toggle(lane int) Command {
 
 // ScaleRate doubles a lane's rate so many times, or halves it, from now on.
 func ScaleRate(lane, doublings int) Command {
-	return onLane(lane, idle, func(_ *coordinator, l *Lane) {
-		l.edit(func(e *Edit) {
-			if factor := math.Ldexp(e.Factor, doublings); factor >= 0x1p-200 && factor <= 0x1p200 && !math.IsInf(factor*l.Spec.Rate, 0) {
+	return onLane(lane, idle, func(_ *coordinator, l *train.Lane) {
+		l.Edit(func(e *train.Edit) {
+			if factor := math.Ldexp(e.Factor, doublings); factor >= 0x1p-200 && factor <= 0x1p200 && !math.IsInf(factor*l.Spec.Rate(), 0) {
 				e.Factor = factor
 			}
 		})
@@ -100,22 +103,22 @@ func ScaleRate(lane, doublings int) Command {
 
 // ScaleBatch doubles a lane's batch size so many times, or halves it, from now on.
 func ScaleBatch(lane, doublings int) Command {
-	return onLane(lane, idle, func(_ *coordinator, l *Lane) {
-		if batch := int(min(float64(l.EpochRows), math.Ceil(math.Ldexp(float64(l.Batch()), doublings)))); batch != l.Batch() {
-			if batch == l.EpochRows {
-				batch = FullBatch
+	return onLane(lane, idle, func(_ *coordinator, l *train.Lane) {
+		if batch := int(min(float64(l.EpochRows()), math.Ceil(math.Ldexp(float64(l.Batch()), doublings)))); batch != l.Batch() {
+			if batch == l.EpochRows() {
+				batch = problem.FullBatch
 			}
-			l.edit(func(e *Edit) { e.Batch = batch })
+			l.Edit(func(e *train.Edit) { e.Batch = batch })
 		}
 	})
 }
 
 // Copy adds a twin of a lane, at its present state.
 func Copy(lane int) Command {
-	return onLane(lane, idle, func(c *coordinator, l *Lane) {
-		if twin := *l; len(c.Lanes) < MaxLanes {
+	return onLane(lane, idle, func(c *coordinator, l *train.Lane) {
+		if twin := *l; len(c.Lanes) < problem.MaxLanes {
 			twin.On, twin.Spec.Name = true, l.Spec.Name+" copy"
-			if slices.ContainsFunc(c.Lanes, func(o Lane) bool { return o.Spec.Name == twin.Spec.Name }) {
+			if slices.ContainsFunc(c.Lanes, func(o train.Lane) bool { return o.Spec.Name == twin.Spec.Name }) {
 				twin.Spec.Name += fmt.Sprint(" ", len(c.Lanes)+1)
 			}
 			c.addLane(twin)
@@ -125,30 +128,28 @@ func Copy(lane int) Command {
 
 // Add returns the command that adds a lane to a race like s. It will catch up.
 func (s Snapshot) Add(text string) (Command, error) {
-	spec, err := ParseLane(text)
+	spec, err := problem.ParseLane(text)
 	if err == nil {
-		spec, err = s.fill(spec)
+		spec, err = s.Fill(spec)
 	}
-	if len(s.Lanes) >= MaxLanes {
-		err = specErrorf("a race has at most %d lanes", MaxLanes)
+	if len(s.Lanes) >= problem.MaxLanes {
+		err = problem.SpecErrorf("a race has at most %d lanes", problem.MaxLanes)
 	}
 	return Command{needs: stepsTaken, apply: func(c *coordinator) {
-		var specs []LaneSpec
+		var specs []problem.LaneSpec
 		for _, l := range c.Lanes {
 			specs = append(specs, l.Spec)
 		}
-		if specs = append(specs, spec); len(specs) <= MaxLanes {
-			c.nameLanes(specs)
+		if specs = append(specs, spec); len(specs) <= problem.MaxLanes {
+			c.NameLanes(specs)
 			c.addLane(c.freshLane(specs[len(specs)-1]))
 			c.join(len(specs) - 1)
 		}
 	}}, err
 }
 
-func (c *coordinator) freshLane(s LaneSpec) Lane {
-	l := c.problem.newLane(s)
-	l.Budget, l.Edits[0].Span = c.Budget, c.Budget.Amount
-	return l
+func (c *coordinator) freshLane(s problem.LaneSpec) train.Lane {
+	return train.NewLane(c.problem.WithBudget(c.Spec.Budget), s)
 }
 
 // Restart takes every lane back to step 0, with its present rate and batch size.
@@ -156,7 +157,7 @@ func Restart() Command {
 	return Command{needs: idle, haste: cancels, apply: func(c *coordinator) {
 		for i, old := range c.Lanes {
 			l := c.freshLane(old.Current())
-			l.On, l.AutoRate = old.On, old.AutoRate && (!old.Spec.HasRate() || l.Spec.Rate == old.Spec.Rate)
+			l.On, l.AutoRate = old.On, old.AutoRate && (!old.Spec.HasRate() || l.Spec.Rate() == old.Spec.Rate())
 			c.Lanes[i] = l
 		}
 		c.level()
@@ -166,7 +167,7 @@ func Restart() Command {
 // NextClock moves to the next of the Clocks.
 func NextClock() Command {
 	return Command{needs: stepsTaken, haste: overtakes, apply: func(c *coordinator) {
-		c.Clock = Clocks[(slices.Index(Clocks, c.Clock)+1)%len(Clocks)]
+		c.Clock = problem.Clocks[(slices.Index(problem.Clocks, c.Clock)+1)%len(problem.Clocks)]
 		c.level()
 	}}
 }

@@ -2,11 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"time"
 
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 const (
@@ -21,11 +24,12 @@ const (
 type coordinator struct {
 	Snapshot
 	race    *Race
-	problem *Problem
+	problem *problem.Problem
 	options Options
 	posts   []*post // one a lane
 	reports chan report
-	abandon chan struct{}
+	ctx     context.Context // of the lanes' work
+	abandon context.CancelFunc
 
 	pending  []Command
 	applied  time.Time // when the queue last moved
@@ -38,16 +42,17 @@ type coordinator struct {
 type post struct {
 	orders   chan order
 	busy     bool
-	joining  bool    // it is catching up, and holds no one back
-	goal     *limit  // set by a key, in place of the horizon
-	stepWall float64 // seconds that a step has lately taken, measuring included
+	joining  bool         // it is catching up, and holds no one back
+	goal     *train.Limit // set by a key, in place of the horizon
+	stepWall float64      // seconds that a step has lately taken, measuring included
 }
 
 func newCoordinator(r *Race, from Snapshot, options Options) *coordinator {
 	c := &coordinator{
 		Snapshot: from, race: r, problem: r.Problem, options: options,
-		reports: make(chan report, MaxLanes), abandon: make(chan struct{}),
+		reports: make(chan report, problem.MaxLanes),
 	}
+	c.ctx, c.abandon = context.WithCancel(context.Background())
 	c.Lanes = nil
 	for _, l := range from.Lanes {
 		c.addLane(l)
@@ -56,7 +61,7 @@ func newCoordinator(r *Race, from Snapshot, options Options) *coordinator {
 	return c
 }
 
-func (c *coordinator) addLane(l Lane) {
+func (c *coordinator) addLane(l train.Lane) {
 	l.Curve, l.Epochs = slices.Clip(l.Curve), slices.Clip(l.Epochs) // others may hold them too
 	c.Lanes, c.posts = append(c.Lanes, l), append(c.posts, &post{})
 }
@@ -93,7 +98,7 @@ func (c *coordinator) run(quit <-chan struct{}) {
 }
 
 func (c *coordinator) close() {
-	close(c.abandon)
+	c.abandon()
 	for _, p := range c.posts {
 		if p.orders != nil {
 			close(p.orders)
@@ -143,7 +148,7 @@ func (c *coordinator) moveHorizon() {
 			if wall := c.posts[i].stepWall; wall > 0 {
 				steps = max(2, leadSeconds/wall)
 			}
-			lead := history.Point{Step: int(steps), Epoch: steps * float64(l.Batch()) / float64(l.EpochRows), Seconds: leadSeconds}
+			lead := history.Point{Step: int(steps), Epoch: steps * float64(l.Batch()) / float64(l.EpochRows()), Seconds: leadSeconds}
 			reach = min(reach, l.At(c.Clock)+c.Clock.Of(lead)*(1+1e-6))
 		}
 	}
@@ -156,7 +161,7 @@ func (c *coordinator) moveHorizon() {
 // orderFor returns what lane i should do next, if anything.
 func (c *coordinator) orderFor(i int) (o order, wanted bool) {
 	l, p := &c.Lanes[i], c.posts[i]
-	o = order{lane: *l, limit: noLimit, settle: c.Paused || c.stopping, hurried: c.options.Watched && !c.paced() && !c.Paused}
+	o = order{lane: *l, limit: train.NoLimit, settle: c.Paused || c.stopping, fullSpeed: c.options.Watched && !c.paced() && !c.Paused}
 	switch {
 	case p.goal != nil:
 		o.limit = *p.goal
@@ -166,11 +171,11 @@ func (c *coordinator) orderFor(i int) (o order, wanted bool) {
 	case c.stopping || c.stepped || c.Paused && !c.options.Watched:
 		o.limit.Step = l.Now.Step
 	case c.options.Watched:
-		o.limit = l.limitAt(Budget{c.Clock, c.Horizon})
+		o.limit = l.LimitAt(problem.Budget{Clock: c.Clock, Amount: c.Horizon})
 		o.limit.Step = max(o.limit.Step, l.Now.Step)
 	}
 	needsRate := !l.Spec.HasRate() && !c.stopping
-	return o, needsRate || l.canStep(o.limit) || o.settle && !l.Exact()
+	return o, needsRate || l.CanStep(o.limit) || o.settle && !l.Exact()
 }
 
 func (c *coordinator) dispatch() {
@@ -180,7 +185,7 @@ func (c *coordinator) dispatch() {
 	c.moveHorizon()
 	// The hindmost lanes go first: they are what the others wait for.
 	var ready []int
-	free := cap(c.problem.cores)
+	free := c.problem.Cores.Size()
 	for i, p := range c.posts {
 		if _, wanted := c.orderFor(i); p.busy {
 			free--
@@ -193,7 +198,7 @@ func (c *coordinator) dispatch() {
 		p := c.posts[i]
 		if p.orders == nil {
 			p.orders = make(chan order, 1)
-			go c.problem.work(i, c.options, c.abandon, p.orders, c.reports)
+			go work(c.ctx, c.problem, i, c.options, p.orders, c.reports)
 		}
 		o, _ := c.orderFor(i)
 		p.busy = true

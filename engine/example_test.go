@@ -6,23 +6,25 @@ import (
 	"log"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 func Example() {
 	ctx := context.Background()
-	problem, err := engine.Load(ctx, engine.Spec{
+	p, err := problem.Load(ctx, problem.Spec{
 		Problem: "two-points",
 		Lanes:   []string{"sgd", "momentum,batch=1", "nesterov,batch=1"},
-		Budget:  engine.Budget{Clock: engine.Steps, Amount: 60},
+		Budget:  problem.Budget{Clock: problem.Steps, Amount: 60},
 	}, nil, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
-	lineup, err := problem.Lineup()
+	lineup, err := engine.Lineup(p)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, lane := range problem.Run(ctx, lineup, engine.PerEpoch, nil).Lanes {
+	for _, lane := range engine.Run(ctx, p, lineup, train.PerEpoch, nil).Lanes {
 		fmt.Printf("%s: %.3g\n", lane.Spec.Name, lane.Curve.Last().TrainLoss)
 	}
 	// Output:

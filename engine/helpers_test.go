@@ -5,37 +5,39 @@ import (
 	"testing"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
-func load(t testing.TB, spec engine.Spec) *engine.Problem {
+func load(t testing.TB, spec problem.Spec) *problem.Problem {
 	t.Helper()
-	p, err := engine.Load(t.Context(), spec, nil, nil)
+	p, err := problem.Load(t.Context(), spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return p
 }
 
-func lineup(t testing.TB, p *engine.Problem, lanes ...string) engine.Snapshot {
+func lineup(t testing.TB, p *problem.Problem, lanes ...string) engine.Snapshot {
 	t.Helper()
 	q := *p
 	if lanes != nil {
 		q.Spec.Lanes = lanes
 	}
-	s, err := q.Lineup()
+	s, err := engine.Lineup(&q)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return s
 }
 
-func run(t testing.TB, p *engine.Problem, detail engine.Detail, lanes ...string) []engine.Lane {
+func run(t testing.TB, p *problem.Problem, detail train.Detail, lanes ...string) []train.Lane {
 	t.Helper()
-	return p.Run(t.Context(), lineup(t, p, lanes...), detail, nil).Lanes
+	return engine.Run(t.Context(), p, lineup(t, p, lanes...), detail, nil).Lanes
 }
 
-func epochs(n float64) engine.Budget { return engine.Budget{Clock: engine.Epochs, Amount: n} }
-func steps(n float64) engine.Budget  { return engine.Budget{Clock: engine.Steps, Amount: n} }
+func epochs(n float64) problem.Budget { return problem.Budget{Clock: problem.Epochs, Amount: n} }
+func steps(n float64) problem.Budget  { return problem.Budget{Clock: problem.Steps, Amount: n} }
 
 func near(got, want, tolerance float64) bool {
 	return math.Abs(got-want) <= tolerance*max(math.Abs(want), 1e-3)

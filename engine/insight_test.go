@@ -11,16 +11,18 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/dataset"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
-func csvProblem(t *testing.T, text string) *engine.Problem {
+func csvProblem(t *testing.T, text string) *problem.Problem {
 	path := filepath.Join(t.TempDir(), "data.csv")
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return load(t, engine.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
+	return load(t, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
 }
 
 // slope is the lecture's gradient for one point.
@@ -30,10 +32,10 @@ func slope(at []float64, x, y float64) []float64 {
 }
 
 func TestAnInspectionHasTheLecturesNumbers(t *testing.T) {
-	p := load(t, engine.Spec{Problem: "two-points", Budget: steps(4)})
-	l := run(t, p, engine.AtEnd, "nesterov,batch=1")[0]
-	in := p.Inspect(t.Context(), l)
-	ahead := floats.AddScaledTo(make([]float64, 2), in.Before[0], -0.9, in.Before[1])
+	p := load(t, problem.Spec{Problem: "two-points", Budget: steps(4)})
+	l := run(t, p, train.AtEnd, "nesterov,batch=1")[0]
+	in := analyze.Inspect(t.Context(), p, l)
+	ahead := floats.AddScaledTo(make([]float64, 2), in.Before.Theta, -0.9, in.Before.State["v"])
 	own, other := slope(ahead, 2.5, 0.9), slope(ahead, 0.5, 0.2)
 	truth := []float64{(own[0] + other[0]) / 2, (own[1] + other[1]) / 2}
 	angle := math.Abs(math.Atan2(own[1], own[0])-math.Atan2(truth[1], truth[0])) * 180 / math.Pi
@@ -42,7 +44,7 @@ func TestAnInspectionHasTheLecturesNumbers(t *testing.T) {
 		"look-ahead":    floats.EqualApprox(in.LookAhead, ahead, 1e-14),
 		"gradient":      floats.EqualApprox(in.Gradient, own, 1e-14),
 		"true gradient": floats.EqualApprox(in.TrueGradient, truth, 1e-14) && near(in.Angle(), angle, 1e-9),
-		"result":        slices.Equal(in.After[0], l.Now.Values.Params()) && in.LossAfter == l.Curve.Last().TrainLoss,
+		"result":        slices.Equal(in.After.Theta, l.Now.Values.Params()) && in.LossAfter == l.Curve.Last().TrainLoss,
 		"rows helped":   in.Better == 2 && in.Worse == 0,
 		"recent steps":  len(in.Recent) == 5 && in.Recent[3].TrainLoss == in.LossBefore,
 	} {
@@ -64,7 +66,7 @@ func TestTheOptimum(t *testing.T) {
 		{"separable", "x,y\n1,a\n2,a\n4,b\n7,b\n", 0, true},
 		{"one class apart", "x,y\n0,a\n0,a\n5,b\n5,c\n", math.Ln2 / 2, true},
 	} {
-		if o := csvProblem(t, c.text).Optimum(t.Context()); !near(o.Loss, c.loss, 1e-6) || o.Separable != c.separable {
+		if o := analyze.FindOptimum(t.Context(), csvProblem(t, c.text)); !near(o.Loss, c.loss, 1e-6) || o.Separable != c.separable {
 			t.Errorf("%s: %+v, want loss %v", c.name, o, c.loss)
 		}
 	}
@@ -73,7 +75,7 @@ func TestTheOptimum(t *testing.T) {
 func TestAProbedRateReachesTheOptimum(t *testing.T) {
 	for _, name := range []string{"regression", "binary", "classes"} {
 		p := load(t, table(name)).WithBudget(epochs(1000))
-		l, best := run(t, p, engine.AtEnd, "nesterov,batch=full")[0], p.Optimum(t.Context())
+		l, best := run(t, p, train.AtEnd, "nesterov,batch=full")[0], analyze.FindOptimum(t.Context(), p)
 		if got := l.Curve.Last().TrainLoss; !l.AutoRate || got > 1.02*best.Loss && !best.Separable {
 			t.Errorf("%s: %s ends at %v, and the optimum is %v", name, l.Spec, got, best.Loss)
 		}
@@ -85,7 +87,7 @@ func TestAProbedRateSurvivesARareHugeRow(t *testing.T) {
 	for i := range 20_000 {
 		fmt.Fprintf(&text, "%v,%v,%v\n", math.Sin(float64(i)), 1-min(1, i%7001), math.Sin(float64(i))+math.Cos(float64(3*i)))
 	}
-	for _, l := range run(t, csvProblem(t, text.String()).WithBudget(epochs(20)), engine.PerEpoch, "sgd", "momentum,batch=1", "nesterov") {
+	for _, l := range run(t, csvProblem(t, text.String()).WithBudget(epochs(20)), train.PerEpoch, "sgd", "momentum,batch=1", "nesterov") {
 		if l.Diverged || l.Curve.Last().TrainLoss > 0.3 {
 			t.Errorf("%s ends at %v", l.Spec, l.Curve.Last().TrainLoss)
 		}
@@ -93,9 +95,9 @@ func TestAProbedRateSurvivesARareHugeRow(t *testing.T) {
 }
 
 func TestTheWinnerDependsOnTheClock(t *testing.T) {
-	p := load(t, engine.Spec{Seed: engine.DefaultSeed})
-	st := p.Run(t.Context(), lineup(t, p, "gd", "sgd"), engine.PerEpoch, nil).Standings()
-	if !st.Leads(1, engine.Epochs) || st.Leads(0, engine.Epochs) || !st.Leads(0, engine.Steps) || st.Leads(1, engine.Steps) {
+	p := load(t, problem.Spec{Seed: problem.DefaultSeed})
+	st := analyze.StandingsOf(run(t, p, train.PerEpoch, "gd", "sgd"))
+	if !st.Leads(1, problem.Epochs) || st.Leads(0, problem.Epochs) || !st.Leads(0, problem.Steps) || st.Leads(1, problem.Steps) {
 		t.Errorf("%+v", st)
 	}
 }
@@ -114,7 +116,7 @@ func TestLaneSpecs(t *testing.T) {
 		"rmsprop,lr=1,lr=2":           "lane rmsprop,lr=1,lr=2 gives lr twice",
 		"nesterov,schedule=sometimes": "schedule=sometimes in lane nesterov: want constant, cosine or linear",
 	} {
-		spec, err := engine.ParseLane(text)
+		spec, err := problem.ParseLane(text)
 		if err != nil && !strings.HasPrefix(err.Error(), want) || err == nil && spec.String() != want {
 			t.Errorf("%q gives %v, want %s", text, err, want)
 		}

@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"time"
+
+	"descent/engine/problem"
 )
 
 // applyCommands carries out the queue, in order, as far as it can without waiting.
@@ -55,11 +57,11 @@ func (c *coordinator) hurry() bool {
 // horizon joins the hindmost lane, for lanes that are switched on to catch up to.
 func (c *coordinator) clearGoals() {
 	for i, p := range c.posts {
-		if l := &c.Lanes[i]; p.goal != nil && !p.busy && p.goal.Step >= l.Now.Step && !l.canStep(*p.goal) {
+		if l := &c.Lanes[i]; p.goal != nil && !p.busy && p.goal.Step >= l.Now.Step && !l.CanStep(*p.goal) {
 			p.goal = nil
 		}
 		if l := &c.Lanes[i]; p.joining && !p.busy && !c.stepped {
-			p.joining = l.canStep(l.limitAt(Budget{c.Clock, c.Horizon}))
+			p.joining = l.CanStep(l.LimitAt(problem.Budget{Clock: c.Clock, Amount: c.Horizon}))
 		}
 	}
 	if c.stepped && !slices.ContainsFunc(c.posts, func(p *post) bool { return p.goal != nil }) {

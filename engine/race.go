@@ -6,7 +6,7 @@
 // Commands wait in a queue that never blocks, and take effect in order. The
 // coordinator does no arithmetic: it moves a horizon along the clock and hands
 // each idle lane a few milliseconds of work towards it. A lane answers with a
-// new immutable [Lane], and the coordinator publishes those as a [Snapshot].
+// new immutable [train.Lane], and the coordinator publishes those as a [Snapshot].
 // Nothing ever waits for whoever reads them.
 package engine
 
@@ -17,18 +17,20 @@ import (
 	"sync/atomic"
 
 	"descent/engine/mailbox"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // Options say how a race is run. None of them changes a lane's values.
 type Options struct {
 	// Watched holds the lanes level, and paces a quick race to about 20 seconds.
 	Watched bool
-	Detail  Detail
+	Detail  train.Detail
 }
 
 // A Race is a running race. Its methods are safe to call from any goroutine.
 type Race struct {
-	Problem *Problem
+	Problem *problem.Problem
 
 	mu      sync.Mutex
 	queue   []Command
@@ -39,8 +41,8 @@ type Race struct {
 	stopped chan struct{}
 }
 
-// Start races on from a snapshot of p, such as its Lineup, until Stop.
-func (p *Problem) Start(from Snapshot, options Options) *Race {
+// Start races on from a snapshot of p, such as its [Lineup], until Stop.
+func Start(p *problem.Problem, from Snapshot, options Options) *Race {
 	ctx, quit := context.WithCancel(context.Background())
 	r := &Race{Problem: p, wake: mailbox.New(), changed: mailbox.New(), quit: quit, stopped: make(chan struct{})}
 	c := newCoordinator(r, from, options)
@@ -51,9 +53,9 @@ func (p *Problem) Start(from Snapshot, options Options) *Race {
 
 // Run races from a snapshot to the end, as fast as it can. If ctx ends first,
 // it returns the race so far. It calls watch, unless nil, whenever lanes move.
-func (p *Problem) Run(ctx context.Context, from Snapshot, detail Detail, watch func(Snapshot)) Snapshot {
+func Run(ctx context.Context, p *problem.Problem, from Snapshot, detail train.Detail, watch func(Snapshot)) Snapshot {
 	from.Paused = false
-	r := p.Start(from, Options{Detail: detail})
+	r := Start(p, from, Options{Detail: detail})
 	for s := r.Snapshot(); !s.Over() && ctx.Err() == nil; s = r.Snapshot() {
 		if watch != nil {
 			watch(s)

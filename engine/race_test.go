@@ -9,11 +9,13 @@ import (
 	"testing"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
-func bits(l engine.Lane) string { return fmt.Sprint(l.Now.Step, l.Diverged, l.Now.Values.Floats()) }
+func bits(l train.Lane) string { return fmt.Sprint(l.Now.Step, l.Diverged, l.Now.Values.Floats()) }
 
-func losses(l engine.Lane) (all []float64) {
+func losses(l train.Lane) (all []float64) {
 	for _, p := range l.Epochs {
 		all = append(all, p.TrainLoss)
 	}
@@ -21,10 +23,10 @@ func losses(l engine.Lane) (all []float64) {
 }
 
 // watch starts a race as the dashboard does, but paused and at full speed.
-func watch(t *testing.T, p *engine.Problem, lanes ...string) *engine.Race {
+func watch(t *testing.T, p *problem.Problem, lanes ...string) *engine.Race {
 	from := lineup(t, p, lanes...)
 	from.Paused, from.Speed = true, engine.FullSpeed
-	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
 	t.Cleanup(func() { race.Stop() })
 	return race
 }
@@ -54,7 +56,7 @@ func TestRandomCommandsChangeNoValue(t *testing.T) {
 	spec.Model, spec.Budget = "mlp:6", epochs(40)
 	spec.Lanes = []string{"gd", "sgd,lr=0.05", "nesterov,batch=7,lr=0.02,schedule=cosine", "nadam,batch=16,lr=0.01,l2=0.01", "gd,batch=5,lr=1e9"}
 	p := load(t, spec)
-	want := run(t, p, engine.PerEpoch)
+	want := run(t, p, train.PerEpoch)
 	for seed := range uint64(12) {
 		rng, race := rand.New(rand.NewPCG(seed, 0)), watch(t, p)
 		for range 150 {
@@ -88,7 +90,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 	var results []string
 	for _, cores := range []int{1, 2, 5} {
 		runtime.GOMAXPROCS(cores)
-		l := run(t, gaussian(t, 9000, 120, 30, engine.Spec{Budget: epochs(2)}), engine.PerEpoch, "adam,batch=full,lr=0.01")[0]
+		l := run(t, gaussian(t, 9000, 120, 30, problem.Spec{Budget: epochs(2)}), train.PerEpoch, "adam,batch=full,lr=0.01")[0]
 		results = append(results, bits(l)+fmt.Sprint(losses(l)))
 	}
 	if len(slices.Compact(results)) != 1 {
@@ -97,7 +99,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 }
 
 func TestSteppingAndCatchingUp(t *testing.T) {
-	race := watch(t, load(t, engine.Spec{}))
+	race := watch(t, load(t, problem.Spec{}))
 	for _, c := range []struct {
 		times    int
 		commands []engine.Command
@@ -117,10 +119,10 @@ func TestSteppingAndCatchingUp(t *testing.T) {
 }
 
 func TestLanesAreHeldLevelOnTheClock(t *testing.T) {
-	p := load(t, engine.Spec{Budget: epochs(1e6)})
+	p := load(t, problem.Spec{Budget: epochs(1e6)})
 	from := lineup(t, p)
-	from.Clock, from.Speed = engine.Steps, engine.FullSpeed
-	race := p.Start(from, engine.Options{Watched: true})
+	from.Clock, from.Speed = problem.Steps, engine.FullSpeed
+	race := engine.Start(p, from, engine.Options{Watched: true})
 	defer race.Stop()
 	for race.Snapshot().Lanes[0].Now.Step < 1000 {
 		<-race.Changed()
@@ -131,12 +133,12 @@ func TestLanesAreHeldLevelOnTheClock(t *testing.T) {
 }
 
 func TestEditsAreReplayedAndCopiesPartWays(t *testing.T) {
-	p := load(t, engine.Spec{Budget: epochs(5)})
+	p := load(t, problem.Spec{Budget: epochs(5)})
 	race := watch(t, p, "momentum,batch=8,lr=0.1")
 	send(race, 10, engine.Step())
 	send(race, 1, engine.Copy(0), engine.ScaleRate(1, 1), engine.ScaleBatch(1, -1))
 	before := send(race, 20, engine.Step())
-	if s := before.Lanes[1].Current(); s.Rate != 0.2 || s.Batch != 4 || before.Lanes[1].Now.Rows != 10*8+20*4 {
+	if s := before.Lanes[1].Current(); s.Rate() != 0.2 || s.Batch != 4 || before.Lanes[1].Now.Rows != 10*8+20*4 {
 		t.Fatalf("the copy is %s, after %d rows", s, before.Lanes[1].Now.Rows)
 	}
 	back := send(race, 25, engine.StepBack())
@@ -146,13 +148,13 @@ func TestEditsAreReplayedAndCopiesPartWays(t *testing.T) {
 	if again := send(race, 25, engine.Step()); bits(again.Lanes[1]) != bits(before.Lanes[1]) {
 		t.Error("going forward again gave other bits")
 	}
-	if got, want := finish(race).Lanes[0], run(t, p, engine.AtEnd, "momentum,batch=8,lr=0.1")[0]; bits(got) != bits(want) {
+	if got, want := finish(race).Lanes[0], run(t, p, train.AtEnd, "momentum,batch=8,lr=0.1")[0]; bits(got) != bits(want) {
 		t.Error("editing a copy changed its original")
 	}
 }
 
 func TestADivergedLaneCanBeRescued(t *testing.T) {
-	race := watch(t, load(t, engine.Spec{Problem: "ravine"}), "gd,lr=0.1", "gd")
+	race := watch(t, load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1", "gd")
 	s := finish(race)
 	// y grows fourfold a step, so the loss passes 1e9 times the first at step 8.
 	if l := s.Lanes[0]; !l.Diverged || l.Now.Step != 8 || !s.Lanes[1].Finished() {
@@ -166,10 +168,10 @@ func TestADivergedLaneCanBeRescued(t *testing.T) {
 }
 
 func TestAnInterruptedRunIsMeasuredWhereItStopped(t *testing.T) {
-	p := gaussian(t, 5000, 20, 3, engine.Spec{Budget: epochs(1e8)})
+	p := gaussian(t, 5000, 20, 3, problem.Spec{Budget: epochs(1e8)})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s := p.Run(ctx, lineup(t, p, "sgd,lr=0.01"), engine.PerEpoch, func(s engine.Snapshot) {
+	s := engine.Run(ctx, p, lineup(t, p, "sgd,lr=0.01"), train.PerEpoch, func(s engine.Snapshot) {
 		if s.Lanes[0].Now.Step > 0 {
 			cancel()
 		}
@@ -180,7 +182,7 @@ func TestAnInterruptedRunIsMeasuredWhereItStopped(t *testing.T) {
 }
 
 func TestATimeBudgetIsSpent(t *testing.T) {
-	for _, l := range run(t, load(t, engine.Spec{Budget: engine.Budget{Clock: engine.Time, Amount: 0.01}}), engine.AtEnd, "gd", "sgd") {
+	for _, l := range run(t, load(t, problem.Spec{Budget: problem.Budget{Clock: problem.Time, Amount: 0.01}}), train.AtEnd, "gd", "sgd") {
 		if !l.Finished() || l.Now.Seconds < 0.01 {
 			t.Errorf("%s stopped after %v s", l.Spec.Name, l.Now.Seconds)
 		}
@@ -191,9 +193,9 @@ func TestLongRacesStayBounded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("long")
 	}
-	race := watch(t, load(t, engine.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
+	race := watch(t, load(t, problem.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
 	end := finish(race).Lanes[0]
-	if len(end.Curve) > engine.CurveLimit || len(end.Epochs) > engine.EpochLimit || len(end.Past) > 64 {
+	if len(end.Curve) > train.CurveLimit || len(end.Epochs) > train.EpochLimit || len(end.Past) > 64 {
 		t.Errorf("%d points, %d epochs, %d checkpoints", len(end.Curve), len(end.Epochs), len(end.Past))
 	}
 	if again := send(race, 1, engine.StepBack(), engine.StepBack(), engine.Step(), engine.Step()).Lanes[0]; bits(again) != bits(end) {
@@ -204,17 +206,17 @@ func TestLongRacesStayBounded(t *testing.T) {
 func TestStepsAllocateNothing(t *testing.T) {
 	spec := table("classes")
 	spec.Model = "mlp:8"
-	for _, p := range []*engine.Problem{load(t, spec), load(t, table("classes"))} {
+	for _, p := range []*problem.Problem{load(t, spec), load(t, table("classes"))} {
 		const many = 50_000
 		p = p.WithBudget(steps(many))
-		if n := testing.AllocsPerRun(1, func() { run(t, p, engine.AtEnd, "adam,batch=1,lr=0.001", "nesterov,batch=4,lr=0.001") }); n > many/20 {
+		if n := testing.AllocsPerRun(1, func() { run(t, p, train.AtEnd, "adam,batch=1,lr=0.001", "nesterov,batch=4,lr=0.001") }); n > many/20 {
 			t.Errorf("%v allocations in %d steps", n, many)
 		}
 	}
 }
 
 func TestAnEditToADivergedLaneGoesBackWithIt(t *testing.T) {
-	race := watch(t, load(t, engine.Spec{Problem: "ravine"}), "gd,lr=0.1")
+	race := watch(t, load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1")
 	finish(race)
 	send(race, 1, engine.ScaleRate(0, -2), engine.StepBack(), engine.StepBack())
 	if l := finish(race).Lanes[0]; !l.Finished() || len(l.Edits) != 2 || l.Edits[1].Step != 6 {
@@ -227,14 +229,14 @@ func TestASlowEpochHoldsNothingUp(t *testing.T) {
 		t.Skip("long")
 	}
 	// An epoch of this takes many seconds.
-	p := gaussian(t, 20_000, 4, 2, engine.Spec{Model: "mlp:500,500", Precision: 64})
+	p := gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:500,500", Precision: 64})
 	race := watch(t, p, "adadelta,batch=1,lr=0.1")
 	if s := send(race, 1, engine.FinishEpoch(), engine.Step(), engine.Restart()); s.Lanes[0].Now.Step != 0 {
 		t.Errorf("restarted to step %d", s.Lanes[0].Now.Step)
 	}
 	race.Send(engine.FinishEpoch())
 	race.Send(engine.ScaleRate(0, 1))
-	if l := race.Stop().Lanes[0]; l.Current().Rate != 0.2 {
+	if l := race.Stop().Lanes[0]; l.Current().Rate() != 0.2 {
 		t.Errorf("stopped as %s", l.Current())
 	}
 }

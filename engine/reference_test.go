@@ -11,6 +11,8 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/kernel"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 func readJSON(t *testing.T, path string, into any) {
@@ -31,8 +33,8 @@ func atEveryLevel(t *testing.T, test func(t *testing.T)) {
 	}
 }
 
-func specOf(t *testing.T, args []string) engine.Spec {
-	s := engine.Spec{Problem: args[0], Budget: epochs(0)}
+func specOf(t *testing.T, args []string) problem.Spec {
+	s := problem.Spec{Problem: args[0], Budget: epochs(0)}
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.StringVar(&s.File.Target, "target", "", "")
 	flags.StringVar((*string)(&s.File.Task), "task", "", "")
@@ -68,7 +70,7 @@ func TestLanesMatchPyTorch(t *testing.T) {
 			for precision, tolerance := range map[int]float64{64: 1e-9, 32: 1e-3} {
 				spec := specOf(t, c.Args)
 				spec.Precision = precision
-				for i, l := range run(t, load(t, spec), engine.PerEpoch) {
+				for i, l := range run(t, load(t, spec), train.PerEpoch) {
 					want, name := c.Lanes[i], fmt.Sprintf("%s, float%d, %s", c.Name, precision, spec.Lanes[i])
 					if l.StepsPerEpoch() != want.StepsPerEpoch || len(l.Epochs) != len(want.TrainLoss) {
 						t.Fatalf("%s: %d epochs of %d steps", name, len(l.Epochs)-1, l.StepsPerEpoch())
@@ -100,14 +102,14 @@ func TestMNISTPCAMatchesNumPy(t *testing.T) {
 		TestError float64 `json:"test_error"`
 	}
 	readJSON(t, "testdata/mnist-pca.json", &reference)
-	p := load(t, engine.Spec{Problem: "mnist-pca", Init: "zeros", NoShuffle: true})
+	p := load(t, problem.Spec{Problem: "mnist-pca", Init: "zeros", NoShuffle: true})
 	atEveryLevel(t, func(t *testing.T) {
 		for batch, points := range reference {
 			last := points[len(points)-1].Epoch
 			if kernel.Current() == kernel.Plain {
 				last = 5 // it is twenty times slower
 			}
-			l := run(t, p.WithBudget(epochs(float64(last))), engine.PerEpoch, "gd,batch="+batch)[0]
+			l := run(t, p.WithBudget(epochs(float64(last))), train.PerEpoch, "gd,batch="+batch)[0]
 			for _, want := range points {
 				if want.Epoch > last {
 					break
@@ -122,7 +124,7 @@ func TestMNISTPCAMatchesNumPy(t *testing.T) {
 }
 
 func TestStepsPerEpochAreOneNAndNOverB(t *testing.T) {
-	for i, l := range run(t, load(t, engine.Spec{Budget: epochs(3)}), engine.PerEpoch, "gd", "sgd", "gd,batch=10") {
+	for i, l := range run(t, load(t, problem.Spec{Budget: epochs(3)}), train.PerEpoch, "gd", "sgd", "gd,batch=10") {
 		if want := []int{1, 64, 7}[i]; l.StepsPerEpoch() != want || l.Now.Step != 3*want {
 			t.Errorf("%s took %d steps, at %d an epoch", l.Spec.Name, l.Now.Step, l.StepsPerEpoch())
 		}
@@ -130,7 +132,7 @@ func TestStepsPerEpochAreOneNAndNOverB(t *testing.T) {
 }
 
 func TestOnlyStochasticStepsRaiseTheLoss(t *testing.T) {
-	lanes := run(t, load(t, engine.Spec{Budget: epochs(100)}), engine.PerStep, "gd,lr=0.5", "sgd,lr=0.5")
+	lanes := run(t, load(t, problem.Spec{Budget: epochs(100)}), train.PerStep, "gd,lr=0.5", "sgd,lr=0.5")
 	if rises, of := lanes[0].Rises(); rises != 0 || of != 100 {
 		t.Errorf("%d of %d full steps raised the loss", rises, of)
 	}
@@ -140,7 +142,7 @@ func TestOnlyStochasticStepsRaiseTheLoss(t *testing.T) {
 }
 
 func TestSixtyStochasticSteps(t *testing.T) {
-	lanes := run(t, load(t, engine.Spec{Problem: "two-points", Budget: steps(60)}), engine.AtEnd, "sgd", "momentum,batch=1", "nesterov,batch=1")
+	lanes := run(t, load(t, problem.Spec{Problem: "two-points", Budget: steps(60)}), train.AtEnd, "sgd", "momentum,batch=1", "nesterov,batch=1")
 	for i, want := range []float64{0.2060, 0.00539, 0.00236} {
 		if got := lanes[i].Curve.Last().TrainLoss; !near(got, want, 2.5e-3) {
 			t.Errorf("%s: loss %v, want %v", lanes[i].Spec.Name, got, want)
@@ -149,8 +151,8 @@ func TestSixtyStochasticSteps(t *testing.T) {
 }
 
 func TestNoBuiltinLaneDiverges(t *testing.T) {
-	for _, b := range engine.Builtins {
-		spec := engine.Spec{Problem: b.Name, Seed: engine.DefaultSeed}
+	for _, b := range problem.Builtins {
+		spec := problem.Spec{Problem: b.Name, Seed: problem.DefaultSeed}
 		if b.Name == "mnist" || b.Name == "mnist-pca" {
 			if spec.Budget = epochs(3); testing.Short() || kernel.Current() == kernel.Plain {
 				continue
@@ -161,7 +163,7 @@ func TestNoBuiltinLaneDiverges(t *testing.T) {
 		for i := range from.Lanes {
 			from.Lanes[i].On = true
 		}
-		for _, l := range p.Run(t.Context(), from, engine.PerEpoch, nil).Lanes {
+		for _, l := range engine.Run(t.Context(), p, from, train.PerEpoch, nil).Lanes {
 			if l.Diverged || l.Curve.Last().TrainLoss >= l.Curve[0].TrainLoss {
 				t.Errorf("%s, %s: the loss went from %v to %v", b.Name, l.Spec, l.Curve[0].TrainLoss, l.Curve.Last().TrainLoss)
 			}
@@ -170,6 +172,6 @@ func TestNoBuiltinLaneDiverges(t *testing.T) {
 }
 
 // table is a reference file, with every row trained on.
-func table(name string) engine.Spec {
-	return engine.Spec{Problem: "testdata/" + name + ".csv", File: dataset.Options{Holdout: new(0.0)}}
+func table(name string) problem.Spec {
+	return problem.Spec{Problem: "testdata/" + name + ".csv", File: dataset.Options{Holdout: new(0.0)}}
 }

@@ -5,17 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"slices"
 
 	"descent/engine/dataset"
+	"descent/engine/problem"
 )
 
 // ErrDataLost means that a saved race's data has changed or gone.
 var ErrDataLost = errors.New("the race can't go on, as its data has changed or gone")
 
 // Reload prepares the problem of a saved race again, and returns the race on it.
-func Reload(ctx context.Context, saved Snapshot, stdin io.Reader, progress dataset.Progress) (*Problem, Snapshot, error) {
-	p, err := Load(ctx, saved.Spec, stdin, progress)
+func Reload(ctx context.Context, saved Snapshot, stdin io.Reader, progress dataset.Progress) (*problem.Problem, Snapshot, error) {
+	p, err := problem.Load(ctx, saved.Spec, stdin, progress)
 	switch path := dataset.Printable(saved.Spec.File.Path); {
 	case ctx.Err() != nil:
 		return nil, saved, ctx.Err()
@@ -28,16 +29,9 @@ func Reload(ctx context.Context, saved Snapshot, stdin io.Reader, progress datas
 	}
 	p.Given = saved.Given
 	p.Given.File = p.Spec.File
-	saved.Setup = &p.Setup
-	return p, saved, nil
-}
-
-// absolute lets a saved race find its files from any folder.
-func absolute(o dataset.Options) dataset.Options {
-	for _, path := range o.Paths() {
-		if full, err := filepath.Abs(*path); err == nil && *path != "" && *path != "-" {
-			*path = full
-		}
+	saved.Setup, saved.Lanes = &p.Setup, slices.Clone(saved.Lanes)
+	for i := range saved.Lanes {
+		saved.Lanes[i].Setup = &p.Setup
 	}
-	return o
+	return p, saved, nil
 }

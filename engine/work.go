@@ -1,55 +1,69 @@
 package engine
 
-import "time"
+import (
+	"context"
+	"time"
+
+	"descent/engine/analyze"
+	"descent/engine/problem"
+	"descent/engine/train"
+)
 
 // An order is a little work for a lane.
 type order struct {
-	lane    Lane
-	limit   limit // behind the lane, to rewind it
-	settle  bool
-	hurried bool
+	lane      train.Lane
+	limit     train.Limit // behind the lane, to rewind it
+	settle    bool
+	fullSpeed bool
 }
 
 type report struct {
 	index    int
-	lane     Lane
+	lane     train.Lane
 	stepWall float64
 }
 
+// How long a lane works before it reports. Each report copies the lane's state,
+// so a large one reports less often.
+const (
+	watchedSlice   = 10 * time.Millisecond
+	unwatchedSlice = 50 * time.Millisecond
+	slicePerByte   = 20 * time.Nanosecond
+)
+
 // work is a lane's goroutine.
-func (p *Problem) work(index int, options Options, stop halt, orders <-chan order, reports chan<- report) {
-	var r *runner
+func work(ctx context.Context, p *problem.Problem, index int, options Options, orders <-chan order, reports chan<- report) {
+	slice := unwatchedSlice
+	if options.Watched {
+		slice = watchedSlice
+	}
+	var r *train.Runner
 	for o := range orders {
-		p.cores.take()
+		p.Cores.Acquire()
 		l := o.lane
 		if r == nil {
-			r = p.newRunner(stop, l.Spec, options.Detail)
+			r = train.NewRunner(ctx, p, l.Spec, options.Detail)
 		}
 		if !l.Spec.HasRate() {
-			l.Spec.Rate = p.chooseRate(stop, l.Spec)
+			l.Spec = l.Spec.WithRate(analyze.ChooseRate(ctx, p, l.Spec))
 		}
 		began := time.Now()
-		r.hurried = o.hurried
+		r.FullSpeed = o.fullSpeed
 		if o.limit.Step < l.Now.Step {
-			r.rewind(&l, o.limit.Step)
+			r.Rewind(&l, o.limit.Step)
 		} else {
-			// Each report copies the lane's state, so a large one reports less often.
-			slice := 10*time.Millisecond + time.Duration(20*l.Now.Values.Bytes())
-			if !options.Watched {
-				slice += 40 * time.Millisecond
-			}
-			r.advance(&l, o.limit, began.Add(slice))
+			r.Advance(&l, o.limit, began.Add(slice+slicePerByte*time.Duration(l.Now.Values.Bytes())))
 		}
 		done := report{index: index}
 		if taken := l.Now.Step - o.lane.Now.Step; taken > 0 {
 			done.stepWall = time.Since(began).Seconds() / float64(taken)
 		}
-		if o.settle && !l.canStep(o.limit) {
-			r.settle(&l)
+		if o.settle && !l.CanStep(o.limit) {
+			r.Settle(&l)
 		} else if options.Watched {
-			r.refresh(&l)
+			r.Refresh(&l)
 		}
-		p.cores.release()
+		p.Cores.Release()
 		done.lane = l
 		reports <- done
 	}

@@ -6,6 +6,7 @@ import (
 
 	"descent/engine/dataset"
 	"descent/engine/kernel"
+	"descent/engine/tensor"
 )
 
 // A Model is read-only. Its parameters, θ, are one flat slice, padded and
@@ -13,10 +14,8 @@ import (
 type Model[T kernel.Float] interface {
 	// Size is the length of θ, padding included.
 	Size() int
-	// Places gives the index in θ of each parameter, in the order that users
-	// know: layer by layer, weights (outputs × inputs) and then biases.
-	Places() []int32
-	// Random draws start values, in the order of Places.
+	Layout() tensor.Layout
+	// Random draws start values, in the order of --init.
 	Random(source *rand.PCG) []float64
 	NewWorker() Worker[T]
 }

@@ -12,6 +12,7 @@ import (
 
 	"descent/engine/dataset"
 	"descent/engine/kernel"
+	"descent/engine/tensor"
 )
 
 // twinSets returns the same rows twice: dense, and as sparse rows plus a shift.
@@ -45,7 +46,7 @@ func twinSets(rows, features, classes int) (dense, sparse *dataset.Set[float64])
 
 func spread(m Model[float64], values []float64) []float64 {
 	theta := kernel.Alloc[float64](m.Size())
-	for i, place := range m.Places() {
+	for i, place := range placesOf(m.Layout()) {
 		theta[place] = values[i]
 	}
 	return theta
@@ -111,11 +112,21 @@ func TestLossesComeFromLogits(t *testing.T) {
 		set.Dense.Data[0] = 1
 		m := NewNetwork[float32](Shape{Head: c.head, Classes: len(c.biases)})
 		theta := kernel.Alloc[float32](m.Size())
-		for i, place := range m.Places() {
+		for i, place := range placesOf(m.Layout()) {
 			theta[place] = c.biases[i]
 		}
 		if got := m.NewWorker().Score(theta, All(set, onlyRow)).Loss; math.Abs(got-c.want) > 1e-7 {
 			t.Errorf("logits %v cost %v, want %v", c.biases, got, c.want)
 		}
 	}
+}
+
+// placesOf is the index in θ of each parameter, in the order of --init.
+func placesOf(layout tensor.Layout) (places []int) {
+	for _, t := range layout {
+		for i := range t.Rows * t.Columns {
+			places = append(places, t.At(i/t.Columns, i%t.Columns))
+		}
+	}
+	return places
 }

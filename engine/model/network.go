@@ -1,10 +1,12 @@
 package model
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"descent/engine/kernel"
+	"descent/engine/tensor"
 )
 
 // Activation is the function after a hidden layer.
@@ -72,23 +74,20 @@ func NewNetwork[T kernel.Float](shape Shape) Model[T] {
 
 func (n *network[T]) Size() int { return n.layers[len(n.Hidden)].end() }
 
-func (n *network[T]) Places() []int32 {
-	places := make([]int32, 0, int(n.Parameters()))
+func (n *network[T]) Layout() (layout tensor.Layout) {
 	for i, l := range n.layers {
-		perOutput, perInput := l.stride, 1
+		weights := tensor.Tensor{
+			Name: fmt.Sprint("weights", i+1), Rows: l.outputs, Columns: l.inputs,
+			Offset: l.offset, RowStride: l.stride, ColumnStride: 1,
+		}
 		if i < len(n.Hidden) {
-			perOutput, perInput = 1, l.stride
+			weights.RowStride, weights.ColumnStride = 1, l.stride
 		}
-		for out := range l.outputs {
-			for in := range l.inputs {
-				places = append(places, int32(l.offset+out*perOutput+in*perInput))
-			}
-		}
-		for out := range l.outputs {
-			places = append(places, int32(l.offset+out*perOutput+l.inputs*perInput))
-		}
+		biases := weights
+		biases.Name, biases.Columns, biases.Offset = fmt.Sprint("biases", i+1), 1, weights.At(0, l.inputs)
+		layout = append(layout, weights, biases)
 	}
-	return places
+	return layout
 }
 
 // Random draws each layer from ±1/√inputs, as PyTorch does.

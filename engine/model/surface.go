@@ -5,6 +5,7 @@ import (
 
 	"descent/engine/dataset"
 	"descent/engine/kernel"
+	"descent/engine/tensor"
 )
 
 // A Surface is a loss over two parameters, with its gradient. It needs no data.
@@ -45,7 +46,7 @@ type surface[T kernel.Float] struct{ f Surface }
 func NewSurface[T kernel.Float](f Surface) Model[T] { return surface[T]{f} }
 
 func (surface[T]) Size() int              { return kernel.Pad[T](2) }
-func (surface[T]) Places() []int32        { return []int32{0, 1} }
+func (surface[T]) Layout() tensor.Layout  { return tensor.Flat(2) }
 func (surface[T]) Block() int             { return 1 }
 func (s surface[T]) NewWorker() Worker[T] { return s }
 

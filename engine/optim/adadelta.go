@@ -1,15 +1,29 @@
 package optim
 
-import "descent/engine/kernel"
+import (
+	"fmt"
+
+	"descent/engine/kernel"
+)
 
 // Adadelta sizes each step by the steps before it (Zeiler, 2012).
 var Adadelta = Optimizer{
-	Name: "adadelta", About: "sizes steps by earlier steps",
-	Equation: []string{"v ← ρ v + (1 − ρ) g²", "Δ = g √((u + ε) / (v + ε))", "u ← ρ u + (1 − ρ) Δ²", "θ ← θ − η Δ"},
-	Slots:    []string{"u", "v"}, Keys: []string{"rho", "eps"}, Defaults: Settings{Rho: 0.9, Eps: 1e-6},
-	single: adadelta[float32], double: adadelta[float64],
+	Name:      "adadelta",
+	About:     "sizes steps by earlier steps",
+	Equation:  []string{"v ← ρ v + (1 − ρ) g²", "Δ = g √((u + ε) / (v + ε))", "u ← ρ u + (1 − ρ) Δ²", "θ ← θ − η Δ"},
+	Keys:      []Key{{Name: "rho", Symbol: "ρ", Default: 0.9, Range: Share}, epsilon(1e-6)},
+	Padded:    Padded{adadelta[float32], adadelta[float64]},
+	UsualRate: 1,
+	Adaptive:  true,
+	Torch: func(keys Values) string {
+		return torchCall("Adadelta", keys, fmt.Sprintf(", rho=%g, eps=%g", keys["rho"], keys["eps"]))
+	},
 }
 
-func adadelta[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	kernel.Adadelta(s.Theta, s.Slots[0], s.Slots[1], gradient.Whole(), k.Rho, k.Eps, eta)
+func adadelta[T kernel.Float](s *State[T], keys Values) Step[T] {
+	u, v := s.Vector("u"), s.Vector("v")
+	rho, eps := keys["rho"], keys["eps"]
+	return func(f Objective[T], rate float64) {
+		kernel.Adadelta(s.Theta, u, v, f.Gradient(s.Theta), rho, eps, rate)
+	}
 }

@@ -4,11 +4,17 @@ import "descent/engine/kernel"
 
 // GD steps straight downhill.
 var GD = Optimizer{
-	Name: "gd", About: "plain gradient descent",
-	Equation: []string{"θ ← θ − η g"},
-	single:   gd[float32], double: gd[float64],
+	Name:      "gd",
+	About:     "plain gradient descent",
+	Equation:  []string{"θ ← θ − η g"},
+	Padded:    Padded{gd[float32], gd[float64]},
+	UsualRate: 0.05,
+	FullBatch: true,
+	Torch:     func(keys Values) string { return torchCall("SGD", keys, "") },
 }
 
-func gd[T kernel.Float](s *State[T], _ *Settings, gradient Gradient[T], eta float64) {
-	gradient.Mix(s.Theta, 1, -eta, s.Theta) // θ ← θ − η g
+func gd[T kernel.Float](s *State[T], _ Values) Step[T] {
+	return func(f Objective[T], rate float64) {
+		f.Mix(s.Theta, 1, -rate, s.Theta) // θ ← θ − η g
+	}
 }

@@ -1,17 +1,29 @@
 package optim
 
-import "descent/engine/kernel"
+import (
+	"fmt"
+
+	"descent/engine/kernel"
+)
 
 // Momentum keeps a share γ of its velocity (Polyak, 1964).
 var Momentum = Optimizer{
-	Name: "momentum", About: "keeps a share of its velocity",
+	Name:     "momentum",
+	About:    "keeps a share of its velocity",
 	Equation: []string{"v ← γ v + g", "θ ← θ − η v"},
-	Slots:    []string{"v"}, Keys: []string{"gamma"}, Defaults: Settings{Gamma: 0.9},
-	single: momentum[float32], double: momentum[float64],
+	Keys:     []Key{{Name: "gamma", Symbol: "γ", Default: 0.9, Range: Share}},
+	Padded:   Padded{momentum[float32], momentum[float64]},
+	Momentum: "gamma",
+	Velocity: "v",
+	Torch: func(keys Values) string {
+		return torchCall("SGD", keys, fmt.Sprintf(", momentum=%g", keys["gamma"]))
+	},
 }
 
-func momentum[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	theta, v := s.Theta, s.Slots[0]
-	gradient.Mix(v, k.Gamma, 1, theta)   // v ← γ v + g
-	kernel.Mix(theta, 1, theta, -eta, v) // θ ← θ − η v
+func momentum[T kernel.Float](s *State[T], keys Values) Step[T] {
+	theta, v, gamma := s.Theta, s.Vector("v"), keys["gamma"]
+	return func(f Objective[T], rate float64) {
+		f.Mix(v, gamma, 1, theta)             // v ← γ v + g
+		kernel.Mix(theta, 1, theta, -rate, v) // θ ← θ − η v
+	}
 }

@@ -11,17 +11,31 @@ import (
 //
 //	m′ = μₜ₊₁ m/(1 − Πₜ₊₁) + (1 − μₜ) g/(1 − Πₜ)
 var NAdam = Optimizer{
-	Name: "nadam", About: "Adam that looks ahead",
-	Equation: []string{firstMoment, secondMoment, "θ ← θ − η (μ m′ + (1 − μ) g′) / (√v′ + ε)"},
-	Slots:    Adam.Slots, Keys: Adam.Keys, Defaults: Adam.Defaults,
-	single: nadam[float32], double: nadam[float64],
+	Name:        "nadam",
+	About:       "Adam that looks ahead",
+	Equation:    []string{firstMoment, secondMoment, "θ ← θ − η (μ m′ + (1 − μ) g′) / (√v′ + ε)"},
+	Keys:        Adam.Keys,
+	Padded:      Padded{nadam[float32], nadam[float64]},
+	HighestRate: 1,
+	Adaptive:    true,
+	Momentum:    "beta1",
+	Torch:       func(keys Values) string { return torchCall("NAdam", keys, torchBetas(keys)) },
 }
 
 var nadamFade = 0.004 * math.Log(0.96)
 
-func nadam[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	mu := func(t int) float64 { return k.Beta1 * (1 - math.Exp(max(-50, nadamFade*float64(t)))/2) }
-	now, next := mu(s.Step), mu(s.Step+1)
-	s.Scalars[0] = warm(s.Scalars[0], now)
-	moments(s, k, gradient, eta*next/warm(s.Scalars[0], next), eta*(1-now)/s.Scalars[0], 0)
+// leastExponent keeps a term that is far below rounding from turning denormal.
+const leastExponent = -50
+
+func nadam[T kernel.Float](s *State[T], keys Values) Step[T] {
+	means := newMoments(s, keys)
+	mu := func(t int) float64 {
+		return means.beta1 * (1 - math.Exp(max(leastExponent, nadamFade*float64(t)))/2)
+	}
+	return func(f Objective[T], rate float64) {
+		now, next := mu(s.Step), mu(s.Step+1)
+		correction := nextCorrection(means.corrections[0], now)
+		means.corrections[0] = correction
+		means.step(f, rate*next/nextCorrection(correction, next), rate*(1-now)/correction, 0)
+	}
 }

@@ -1,19 +1,34 @@
 package optim
 
-import "descent/engine/kernel"
+import (
+	"fmt"
+
+	"descent/engine/kernel"
+)
 
 // Nesterov is momentum that takes the gradient where its velocity is about to
 // carry it (Nesterov, 1983; in the form of Sutskever et al., 2013).
 var Nesterov = Optimizer{
-	Name: "nesterov", About: "momentum that looks ahead",
+	Name:     "nesterov",
+	About:    "momentum that looks ahead",
 	Equation: []string{"g at θ − η γ v", "v ← γ v + g", "θ ← θ − η v"},
-	Slots:    Momentum.Slots, Keys: Momentum.Keys, Defaults: Momentum.Defaults,
-	single: nesterov[float32], double: nesterov[float64],
+	Keys:     Momentum.Keys,
+	Padded:   Padded{nesterov[float32], nesterov[float64]},
+	Momentum: "gamma",
+	Velocity: "v",
+	Torch: func(keys Values) string {
+		if keys["gamma"] == 0 { // PyTorch refuses nesterov without momentum
+			return GD.Torch(keys)
+		}
+		return torchCall("SGD", keys, fmt.Sprintf(", momentum=%g, nesterov=True", keys["gamma"]))
+	},
 }
 
-func nesterov[T kernel.Float](s *State[T], k *Settings, gradient Gradient[T], eta float64) {
-	theta, v, ahead := s.Theta, s.Slots[0], s.Scratch
-	kernel.Mix(ahead, 1, theta, -eta*k.Gamma, v) // θ − η γ v
-	gradient.Mix(v, k.Gamma, 1, ahead)           // v ← γ v + g
-	kernel.Mix(theta, 1, theta, -eta, v)         // θ ← θ − η v
+func nesterov[T kernel.Float](s *State[T], keys Values) Step[T] {
+	theta, v, ahead, gamma := s.Theta, s.Vector("v"), s.Scratch(), keys["gamma"]
+	return func(f Objective[T], rate float64) {
+		kernel.Mix(ahead, 1, theta, -rate*gamma, v) // θ − η γ v
+		f.Mix(v, gamma, 1, ahead)                   // v ← γ v + g
+		kernel.Mix(theta, 1, theta, -rate, v)       // θ ← θ − η v
+	}
 }

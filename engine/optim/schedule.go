@@ -12,6 +12,9 @@ const (
 	Linear   Schedule = "linear"
 )
 
+// Schedules lists them.
+var Schedules = []Schedule{Constant, Cosine, Linear}
+
 // Factor multiplies the rate once the given share of all steps has been taken.
 func (s Schedule) Factor(share float64) float64 {
 	switch s {

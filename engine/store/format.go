@@ -4,14 +4,13 @@ package store
 import (
 	"fmt"
 
-	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/history"
-	"descent/engine/optim"
+	"descent/engine/problem"
 )
 
 // Version is that of the files that Write makes.
-const Version = 1
+const Version = 2
 
 const (
 	formatName   = "descent race"
@@ -23,19 +22,19 @@ type header struct {
 	Version int    `json:"version"`
 }
 
-// The manifest's types, with engine.Spec, are the format. The engine's other
+// The manifest's types, with problem.Spec, are the format. The engine's other
 // types can change without changing it.
 type manifest struct {
 	header
-	Given engine.Spec `json:"given"`
-	Spec  engine.Spec `json:"spec"`
+	Given problem.Spec `json:"given"`
+	Spec  problem.Spec `json:"spec"`
 	// RawPaths stands in for Spec's paths if one is not UTF-8, which JSON can't hold.
-	RawPaths [][]byte     `json:"raw_paths,omitempty"`
-	Problem  problemEntry `json:"problem"`
-	Clock    engine.Clock `json:"clock"`
-	Paused   bool         `json:"paused"`
-	Speed    int          `json:"speed"`
-	Lanes    []laneEntry  `json:"lanes"`
+	RawPaths [][]byte      `json:"raw_paths,omitempty"`
+	Problem  problemEntry  `json:"problem"`
+	Clock    problem.Clock `json:"clock"`
+	Paused   bool          `json:"paused"`
+	Speed    int           `json:"speed"`
+	Lanes    []laneEntry   `json:"lanes"`
 }
 
 type problemEntry struct {
@@ -70,7 +69,13 @@ type stateEntry struct {
 	Step    int           `json:"step"`
 	Rows    int           `json:"rows"`
 	Seconds float64       `json:"seconds"`
-	Scalars optim.Scalars `json:"scalars"`
+	Buffers []bufferEntry `json:"buffers,omitempty"` // of the rule, in the order of the array after θ
+	Scalars []float64     `json:"scalars,omitempty"` // only in version 1
+}
+
+type bufferEntry struct {
+	Name   string `json:"name"`
+	Length int    `json:"length"`
 }
 
 func arrayName(lane int, what any) string { return fmt.Sprintf("lane%d/%v.f64", lane, what) }

@@ -13,6 +13,8 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // Read opens a saved race. The result can be reported on as it is, or raced on
@@ -87,19 +89,19 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 		}
 	}
 	p := m.Problem
-	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > engine.MaxParameters || len(m.Lanes) > engine.MaxLanes || len(m.Lanes) == 0 ||
-		!slices.Contains(engine.Clocks, m.Clock) || m.Spec.Budget.Clock == "" || m.Speed < engine.SlowestSpeed || m.Speed > engine.FullSpeed {
+	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > problem.MaxParameters || len(m.Lanes) > problem.MaxLanes || len(m.Lanes) == 0 ||
+		!slices.Contains(problem.Clocks, m.Clock) || m.Spec.Budget.Clock == "" || m.Speed < engine.SlowestSpeed || m.Speed > engine.FullSpeed {
 		return s, errors.New("an impossible problem")
 	}
 	for i, note := range p.Notes {
 		p.Notes[i] = dataset.Printable(note)
 	}
-	s = engine.Snapshot{Budget: m.Spec.Budget, Clock: m.Clock, Paused: m.Paused, Speed: m.Speed, Setup: &engine.Setup{
+	s = engine.Snapshot{Clock: m.Clock, Paused: m.Paused, Speed: m.Speed, Setup: &problem.Setup{
 		Given: m.Given, Spec: m.Spec, TrainRows: p.TrainRows, TestRows: p.TestRows, Parameters: p.Parameters, Baseline: p.Baseline,
 		Info: dataset.Info{Task: p.Task, Features: make([]dataset.Column, p.Features), Classes: p.Classes, Notes: p.Notes, Digest: p.Digest},
 	}}
 	for i, entry := range m.Lanes {
-		l, err := laneReader{archive, s.Setup, i}.lane(entry)
+		l, err := laneReader{archive: archive, version: m.Version, setup: s.Setup, index: i}.lane(entry)
 		if err != nil {
 			return s, fmt.Errorf("lane %d: %w", i+1, err)
 		}
@@ -110,17 +112,18 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 
 type laneReader struct {
 	archive *zip.Reader
-	setup   *engine.Setup
+	version int
+	setup   *problem.Setup
 	index   int
 }
 
-func (r laneReader) lane(entry laneEntry) (l engine.Lane, err error) {
-	l = engine.Lane{AutoRate: entry.AutoRate, On: entry.On, Diverged: entry.Diverged, EpochRows: max(1, r.setup.TrainRows), Budget: r.setup.Spec.Budget}
-	if l.Spec, err = engine.ParseLane(entry.Spec); err != nil {
+func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
+	l = train.Lane{AutoRate: entry.AutoRate, On: entry.On, Diverged: entry.Diverged, Setup: r.setup}
+	if l.Spec, err = problem.ParseLane(entry.Spec); err != nil {
 		return l, err
 	}
 	for _, e := range entry.Edits {
-		if l.Edits = append(l.Edits, engine.Edit(e)); e.Batch < 1 || e.Step < 0 {
+		if l.Edits = append(l.Edits, train.Edit(e)); e.Batch < 1 || e.Step < 0 {
 			return l, errors.New("an impossible edit")
 		}
 	}
@@ -128,20 +131,14 @@ func (r laneReader) lane(entry laneEntry) (l engine.Lane, err error) {
 		return l, errors.New("no state")
 	}
 	for k, state := range entry.States {
-		vectors, err := r.rows(k, r.setup.Parameters)
+		checkpoint, err := r.checkpoint(k, state, l.Spec.Optimizer.Name)
 		if err != nil {
 			return l, err
-		}
-		if len(vectors) > 1+len(l.Spec.Optimizer.Slots) || state.Step < 0 || state.Rows < state.Step {
-			return l, errors.New("an impossible state")
 		}
 		if l.Now != nil {
 			l.Past = append(l.Past, l.Now)
 		}
-		l.Now = &engine.Checkpoint{
-			Position: engine.Position{Step: state.Step, Rows: state.Rows, Seconds: state.Seconds},
-			Scalars:  state.Scalars, Values: engine.Floats(vectors),
-		}
+		l.Now = checkpoint
 	}
 	if l.Curve, err = r.series("curve"); err == nil {
 		l.Epochs, err = r.series("epochs")
@@ -149,25 +146,57 @@ func (r laneReader) lane(entry laneEntry) (l engine.Lane, err error) {
 	return l, err
 }
 
-// rows reads an array of one or more rows of a given size.
-func (r laneReader) rows(what any, size int) ([][]float64, error) {
+func (r laneReader) checkpoint(k int, state stateEntry, optimizer string) (*train.Checkpoint, error) {
+	values, err := r.array(k)
+	if err != nil {
+		return nil, err
+	}
+	parameters := r.setup.Parameters
+	if r.version == 1 {
+		state.Buffers, values = buffersOfVersion1(optimizer, parameters, values, state.Scalars)
+	}
+	impossible := errors.New("an impossible state")
+	if len(values) < parameters || state.Step < 0 || state.Rows < state.Step {
+		return nil, impossible
+	}
+	floats := train.Floats{Theta: values[:parameters], State: map[string][]float64{}}
+	values = values[parameters:]
+	for _, buffer := range state.Buffers {
+		if buffer.Length < 0 || buffer.Length > len(values) {
+			return nil, impossible
+		}
+		floats.State[buffer.Name], values = values[:buffer.Length], values[buffer.Length:]
+	}
+	if len(values) > 0 {
+		return nil, impossible
+	}
+	return &train.Checkpoint{Position: train.Position{Step: state.Step, Rows: state.Rows, Seconds: state.Seconds}, Values: floats}, nil
+}
+
+func (r laneReader) array(what any) ([]float64, error) {
 	raw, err := fs.ReadFile(r.archive, arrayName(r.index, what))
 	if err != nil {
 		return nil, err
 	}
-	values := make([]float64, len(raw)/8)
-	if _, err := binary.Decode(raw, binary.LittleEndian, values); err != nil || len(values) == 0 || len(values)%size != 0 {
-		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.index, what))
-	}
-	return slices.Collect(slices.Chunk(values, size)), nil
+	values := make([]float64, len(raw)/binary.Size(0.0))
+	_, err = binary.Decode(raw, binary.LittleEndian, values)
+	return values, err
 }
 
 func (r laneReader) series(what string) (series history.Series, err error) {
-	rows, err := r.rows(what, pointSize)
-	for i, row := range rows {
-		if series = append(series, pointOf(row)); i == 0 && row[0] != 0 || i > 0 && series[i].Step <= series[i-1].Step {
+	values, err := r.array(what)
+	if err != nil {
+		return nil, err
+	}
+	if len(values) == 0 || len(values)%pointSize != 0 {
+		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.index, what))
+	}
+	for row := range slices.Chunk(values, pointSize) {
+		point := pointOf(row)
+		if len(series) == 0 && point.Step != 0 || len(series) > 0 && point.Step <= series.Last().Step {
 			return nil, errors.New("steps out of order")
 		}
+		series = append(series, point)
 	}
-	return series, err
+	return series, nil
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/adrg/xdg"
 
 	"descent/engine"
+	"descent/engine/problem"
 	"descent/engine/store"
+	"descent/engine/train"
 )
 
 func must[V any](value V, err error) V {
@@ -37,13 +39,13 @@ func do(race *engine.Race, times int, commands ...engine.Command) engine.Snapsho
 
 // edited is a paused race with a copy, edits, and a lane that was never on.
 func edited(t *testing.T) *engine.Race {
-	p := must(engine.Load(t.Context(), engine.Spec{
-		Problem: "spiral", Model: "mlp:3", Seed: 7, Budget: engine.Budget{Clock: engine.Epochs, Amount: 4},
+	p := must(problem.Load(t.Context(), problem.Spec{
+		Problem: "spiral", Model: "mlp:3", Seed: 7, Budget: problem.Budget{Clock: problem.Epochs, Amount: 4},
 		Lanes: []string{"adam,batch=50,lr=0.05,schedule=cosine", "nesterov,batch=7,lr=0.1,l2=0.001", "adadelta"},
 	}, nil, nil))
-	from := must(p.Lineup())
+	from := must(engine.Lineup(p))
 	from.Paused, from.Speed, from.Lanes[2].On = true, engine.FullSpeed, false
-	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
 	t.Cleanup(func() { race.Stop() })
 	do(race, 5, engine.Step())
 	do(race, 1, engine.Copy(1), engine.ScaleRate(3, 1), engine.Step(), engine.ScaleBatch(3, 1))
@@ -56,13 +58,13 @@ func resume(t *testing.T, path string) *engine.Race {
 	if err != nil {
 		t.Fatal(err)
 	}
-	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
 	t.Cleanup(func() { race.Stop() })
 	return race
 }
 
 // onward goes back past the edits, and then to the end.
-func onward(race *engine.Race) []engine.Lane {
+func onward(race *engine.Race) []train.Lane {
 	do(race, 7, engine.StepBack())
 	return do(race, 1, engine.Toggle(2), engine.TogglePause()).Lanes
 }
@@ -74,7 +76,7 @@ func TestAResumedRaceGivesTheSameBits(t *testing.T) {
 	}
 	resumed := onward(resume(t, path))
 	for i, want := range onward(race) {
-		describe := func(l engine.Lane) string {
+		describe := func(l train.Lane) string {
 			return fmt.Sprint(l.Spec, l.Edits, l.Now.Step, l.Now.Values.Floats(), len(l.Curve), l.Epochs[0], l.Epochs.Last().TrainLoss)
 		}
 		if got := resumed[i]; !got.Finished() || describe(got) != describe(want) {
@@ -130,7 +132,7 @@ func TestDamageIsNoticed(t *testing.T) {
 
 	var newer bytes.Buffer
 	archive := zip.NewWriter(&newer)
-	must(must(archive.Create("race.json")).Write([]byte(`{"format": "descent race", "version": 2, "lanes": 5}`)))
+	must(must(archive.Create("race.json")).Write([]byte(`{"format": "descent race", "version": 99, "lanes": 5}`)))
 	if _, err := read(must(&newer, archive.Close()).Bytes()); err == nil || !strings.Contains(err.Error(), "newer descent") {
 		t.Errorf("a newer file: %v", err)
 	}

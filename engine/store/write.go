@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"slices"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/train"
 )
 
 // pastBytes bounds the checkpoints saved with a lane. They only spare stepping
@@ -34,6 +36,17 @@ func Write(path string, s engine.Snapshot) error {
 		return fmt.Errorf("saving the race: %s", dataset.Printable(err.Error()))
 	}
 	return nil
+}
+
+// stateOf describes a checkpoint, and returns its numbers: θ, and then the rule's buffers.
+func stateOf(c *train.Checkpoint) (stateEntry, []float64) {
+	entry, floats := stateEntry{Step: c.Step, Rows: c.Rows, Seconds: c.Seconds}, c.Values.Floats()
+	values := slices.Clone(floats.Theta)
+	for _, name := range slices.Sorted(maps.Keys(floats.State)) {
+		entry.Buffers = append(entry.Buffers, bufferEntry{Name: name, Length: len(floats.State[name])})
+		values = append(values, floats.State[name]...)
+	}
+	return entry, values
 }
 
 func encode(out io.Writer, s engine.Snapshot) (err error) {
@@ -65,10 +78,11 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 		for _, e := range l.Edits {
 			entry.Edits = append(entry.Edits, editEntry(e))
 		}
-		past := slices.DeleteFunc(slices.Clone(l.Past), func(c *engine.Checkpoint) bool { return c.Step == l.Now.Step })
+		past := slices.DeleteFunc(slices.Clone(l.Past), func(c *train.Checkpoint) bool { return c.Step == l.Now.Step })
 		for k, c := range append(past.Within(pastBytes), l.Now) {
-			entry.States = append(entry.States, stateEntry{c.Step, c.Rows, c.Seconds, c.Scalars})
-			array(i, k, slices.Concat(c.Values.Floats()...))
+			state, values := stateOf(c)
+			entry.States = append(entry.States, state)
+			array(i, k, values)
 		}
 		array(i, "curve", flatten(l.Curve))
 		array(i, "epochs", flatten(l.Epochs))

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"descent/engine"
+	"descent/engine/analyze"
+	"descent/engine/problem"
 )
 
 const (
@@ -19,21 +21,21 @@ var defaultLanes = []string{"gd", "momentum", "nesterov", "adam"}
 // An Arm is an optimizer and a batch size: a row of the grid.
 type Arm struct {
 	Lane int // index of the spec that it comes from
-	Spec engine.LaneSpec
+	Spec problem.LaneSpec
 }
 
 // armsOf crosses the problem's lanes with batch sizes, where they give none.
-func armsOf(p *engine.Problem) (arms []Arm, err error) {
+func armsOf(p *problem.Problem) (arms []Arm, err error) {
 	texts := p.Given.Lanes
 	if len(texts) == 0 {
 		texts = defaultLanes
 	}
 	for i, text := range texts {
-		spec, err := engine.ParseLane(text)
+		spec, err := problem.ParseLane(text)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := p.LineupOf(spec); err != nil {
+		if _, err := engine.LineupOf(p, spec); err != nil {
 			return nil, err
 		}
 		batches := []int{spec.Batch}
@@ -57,19 +59,19 @@ func batchSizes(rows int) (sizes []int) {
 	for ; size <= rows/2 && len(sizes) < 4; size *= 4 {
 		sizes = append(sizes, size)
 	}
-	return append(sizes, engine.FullBatch)
+	return append(sizes, problem.FullBatch)
 }
 
 // firstRungs are the rates round one that is usual for the arm, nearest first.
-func firstRungs(p *engine.Problem, s engine.LaneSpec) (rungs []int) {
-	usual := cmp.Or(map[string]float64{"gd": 0.05, "adagrad": 0.1, "adadelta": 1}[s.Optimizer.Name], 0.01)
-	if s.Batch >= p.TrainRows && p.TrainRows > 0 { // few steps, and no noise
+func firstRungs(p *problem.Problem, s problem.LaneSpec) (rungs []int) {
+	usual := cmp.Or(s.Optimizer.UsualRate, 0.01)
+	if s.Batch >= p.TrainRows && !p.IsSurface() { // few steps, and no noise
 		usual *= 5
 	}
-	if p.Spec.Reduction == "sum" && !s.Adaptive() {
+	if p.SumsRows() && !s.Optimizer.Adaptive {
 		usual /= float64(max(1, min(s.Batch, p.TrainRows)))
 	}
-	return nearest(engine.RungOf(usual), firstRates, nil)
+	return nearest(analyze.RungOf(usual), firstRates, nil)
 }
 
 // nearest returns the n rungs closest to centre that have not been tried.

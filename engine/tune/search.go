@@ -14,8 +14,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/history"
 	"descent/engine/mailbox"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // Seeds is the number of fresh seeds that each finalist runs on.
@@ -29,7 +32,7 @@ const (
 // A Trial is one setting, judged at the end of its budget.
 type Trial struct {
 	Arm, Rung int
-	Spec      engine.LaneSpec
+	Spec      problem.LaneSpec
 	Seed      uint64
 	Done      bool
 	Diverged  bool
@@ -42,7 +45,7 @@ func byLoss(a, b Trial) int { return cmp.Compare(a.Loss, b.Loss) }
 
 // State is a search at one moment.
 type State struct {
-	*engine.Setup
+	*problem.Setup
 	ValidationRows int // 0 if trials are judged on their training loss
 	Splits         int // into training and validation rows, that a trial is the mean of
 	Arms           []Arm
@@ -56,9 +59,9 @@ type State struct {
 
 // A Search is a running search. Its methods are safe to call from any goroutine.
 type Search struct {
-	Problem *engine.Problem // with the trials' budget
+	Problem *problem.Problem // with the trials' budget
 
-	splits  []*engine.Problem // of the training rows, which every trial runs on
+	splits  []*problem.Problem // of the training rows, which every trial runs on
 	began   time.Time
 	changed mailbox.Flag
 	ended   chan struct{}
@@ -69,16 +72,16 @@ type Search struct {
 
 // Start searches in the background until it is done or ctx ends. The lanes of
 // p's spec narrow the search.
-func Start(ctx context.Context, p *engine.Problem) (*Search, error) {
+func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 	if p.Given.Budget.Clock == "" && p.TrainRows >= leastValidated {
-		budget := engine.Budget{Clock: engine.Epochs, Amount: 60}
-		if p.TrainRows*len(p.Features) >= engine.LargeCells {
+		budget := problem.Budget{Clock: problem.Epochs, Amount: 60}
+		if p.TrainRows*len(p.Features) >= problem.LargeCells {
 			budget.Amount = 10
 		}
 		p = p.WithBudget(budget)
 	}
 	if p.Spec.Budget.Amount == 0 {
-		return nil, engine.SpecError("a search needs a budget above 0")
+		return nil, problem.SpecError("a search needs a budget above 0")
 	}
 	s := &Search{Problem: p, began: time.Now(), changed: mailbox.New(), ended: make(chan struct{})}
 	s.splits = splitsOf(p)
@@ -101,11 +104,11 @@ func Start(ctx context.Context, p *engine.Problem) (*Search, error) {
 
 // splitsOf cross-validates a small problem, where one fifth is too few rows to
 // go by and five runs cost little.
-func splitsOf(p *engine.Problem) (splits []*engine.Problem) {
+func splitsOf(p *problem.Problem) (splits []*problem.Problem) {
 	if p.TrainRows < leastValidated {
-		return []*engine.Problem{p.WithoutTest()}
+		return []*problem.Problem{p.WithoutTest()}
 	}
-	for fifth := 0; fifth == 0 || fifth < engine.Fifths && p.Small(); fifth++ {
+	for fifth := 0; fifth == 0 || fifth < problem.Fifths && p.Small(); fifth++ {
 		splits = append(splits, p.Validation(fifth))
 	}
 	return splits
@@ -177,7 +180,7 @@ func (s *Search) plan(round int) (trials []Trial) {
 	for a, arm := range st.Arms {
 		switch {
 		case arm.Spec.HasRate() && round == 0:
-			rungs[a] = []int{engine.RungOf(max(arm.Spec.Rate, 1e-300))}
+			rungs[a] = []int{analyze.RungOf(max(arm.Spec.Rate(), 1e-300))}
 		case arm.Spec.HasRate():
 		case round == 0:
 			rungs[a] = firstRungs(s.splits[0], arm.Spec)
@@ -191,7 +194,7 @@ func (s *Search) plan(round int) (trials []Trial) {
 		for a, arm := range st.Arms {
 			if i < len(rungs[a]) {
 				if !arm.Spec.HasRate() {
-					arm.Spec.Rate = engine.Rung(rungs[a][i])
+					arm.Spec = arm.Spec.WithRate(analyze.Rung(rungs[a][i]))
 				}
 				trials = append(trials, Trial{Arm: a, Rung: rungs[a][i], Spec: arm.Spec, Seed: st.Spec.Seed})
 			}
@@ -234,7 +237,7 @@ func (s *Search) try(ctx context.Context, t Trial) (Trial, error) {
 		if err != nil {
 			return t, err
 		}
-		t.Spec.L2, t.End, t.Done = lane.Spec.L2, lane.Curve.Last(), true
+		t.Spec.Keys, t.End, t.Done = lane.Spec.Keys, lane.Curve.Last(), true
 		loss := t.End.TrainLoss
 		if p.TestRows > 0 {
 			loss = t.End.TestLoss
@@ -243,7 +246,11 @@ func (s *Search) try(ctx context.Context, t Trial) (Trial, error) {
 			t.Loss = math.Inf(1)
 			return t, nil
 		}
-		t.Loss, t.folds = t.Loss+share*loss, append(t.folds, p.FoldLosses(lane.Now.Values.Params(), folds/len(s.splits))...)
+		t.Loss += share * loss
+		trained := p.At(ctx, lane.Now.Values.Params())
+		for _, fold := range p.Test.Folds(folds / len(s.splits)) {
+			t.folds = append(t.folds, trained.Score(fold).Loss)
+		}
 		mean.TrainLoss += share * t.End.TrainLoss
 		mean.TestLoss += share * t.End.TestLoss
 		mean.TestError += share * t.End.TestError
@@ -252,12 +259,12 @@ func (s *Search) try(ctx context.Context, t Trial) (Trial, error) {
 	return t, nil
 }
 
-func race(ctx context.Context, p *engine.Problem, spec engine.LaneSpec) (engine.Lane, error) {
-	lineup, err := p.LineupOf(spec)
+func race(ctx context.Context, p *problem.Problem, spec problem.LaneSpec) (train.Lane, error) {
+	lineup, err := engine.LineupOf(p, spec)
 	if err != nil || ctx.Err() != nil {
-		return engine.Lane{}, cmp.Or(err, ctx.Err())
+		return train.Lane{}, cmp.Or(err, ctx.Err())
 	}
-	return p.Run(ctx, lineup, engine.AtEnd, nil).Lanes[0], ctx.Err()
+	return engine.Run(ctx, p, lineup, train.AtEnd, nil).Lanes[0], ctx.Err()
 }
 
 // Row returns an arm's trials that are done, by rate.

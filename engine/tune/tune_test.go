@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/engine/tune"
 )
 
@@ -45,15 +47,15 @@ func table(t *testing.T, seed uint64, rows int, noise, scale float64) (path stri
 	return path, mat.Dot(&miss, &miss) / (mat.Dot(y, y) - mat.Sum(y)*mat.Sum(y)/float64(rows)) / 2
 }
 
-func load(t *testing.T, spec engine.Spec) *engine.Problem {
-	p, err := engine.Load(t.Context(), spec, nil, nil)
+func load(t *testing.T, spec problem.Spec) *problem.Problem {
+	p, err := problem.Load(t.Context(), spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return p
 }
 
-func start(ctx context.Context, t *testing.T, spec engine.Spec) *tune.Search {
+func start(ctx context.Context, t *testing.T, spec problem.Spec) *tune.Search {
 	s, err := tune.Start(ctx, load(t, spec))
 	if err != nil {
 		t.Fatal(err)
@@ -61,7 +63,7 @@ func start(ctx context.Context, t *testing.T, spec engine.Spec) *tune.Search {
 	return s
 }
 
-func search(t *testing.T, spec engine.Spec) tune.State {
+func search(t *testing.T, spec problem.Spec) tune.State {
 	s := start(t.Context(), t, spec)
 	<-s.Ended()
 	return s.State()
@@ -77,13 +79,13 @@ func verdict(st tune.State) (text string) {
 func TestTheWinnerComesCloseToLeastSquares(t *testing.T) {
 	for seed, noise := range []float64{0.05, 1, 3} {
 		path, best := table(t, uint64(seed), 1200, noise, 1)
-		st := search(t, engine.Spec{Problem: path})
+		st := search(t, problem.Spec{Problem: path})
 		winner := st.Ranking()[0]
-		again := engine.Spec{Problem: path, Lanes: []string{winner.Spec.String()}, Budget: st.Spec.Budget}
+		again := problem.Spec{Problem: path, Lanes: []string{winner.Spec.String()}, Budget: st.Spec.Budget}
 		again.File.Holdout = new(0.0)
 		p := load(t, again)
-		lineup, _ := p.Lineup()
-		if got := p.Run(t.Context(), lineup, engine.AtEnd, nil).Lanes[0].Curve.Last().TrainLoss; got > 1.02*best || winner.Runs != tune.Seeds {
+		lineup, _ := engine.Lineup(p)
+		if got := engine.Run(t.Context(), p, lineup, train.AtEnd, nil).Lanes[0].Curve.Last().TrainLoss; got > 1.02*best || winner.Runs != tune.Seeds {
 			t.Errorf("%s ends at %v, and least squares at %v", winner.Spec, got, best)
 		}
 		for arm := range st.Arms {
@@ -101,7 +103,7 @@ func TestNeitherCoresNorTestRowsSwayTheVerdict(t *testing.T) {
 	var tests []float64
 	for cores := 1; cores <= 3; cores++ {
 		runtime.GOMAXPROCS(cores)
-		spec := engine.Spec{Problem: path}
+		spec := problem.Spec{Problem: path}
 		spec.File.Test, _ = table(t, uint64(10+cores), 50, float64(cores), float64(cores))
 		st := search(t, spec)
 		verdicts, tests = append(verdicts, verdict(st)), append(tests, st.Final.End.TestLoss)
@@ -113,25 +115,25 @@ func TestNeitherCoresNorTestRowsSwayTheVerdict(t *testing.T) {
 
 func TestTheGridFollowsTheBestRate(t *testing.T) {
 	path, _ := table(t, 1, 300, 1, 1e4)
-	spec := engine.Spec{Problem: path, Lanes: []string{"momentum,batch=16,gamma=0.5"}}
+	spec := problem.Spec{Problem: path, Lanes: []string{"momentum,batch=16,gamma=0.5"}}
 	spec.File.NoStandardize = true
 	st := search(t, spec)
 	winner, row := st.Ranking()[0], st.Row(0)
-	if s := winner.Spec; len(st.Arms) != 1 || s.Gamma != 0.5 || s.Rate > 1e-8 || winner.Rung == row[0].Rung {
-		t.Errorf("%s, of %d rates from %v", s, len(row), row[0].Spec.Rate)
+	if s := winner.Spec; len(st.Arms) != 1 || s.Keys["gamma"] != 0.5 || s.Rate() > 1e-8 || winner.Rung == row[0].Rung {
+		t.Errorf("%s, of %d rates from %v", s, len(row), row[0].Spec.Rate())
 	}
 }
 
 func TestEverythingMayDiverge(t *testing.T) {
 	path, _ := table(t, 1, 300, 1, 1)
-	if st := search(t, engine.Spec{Problem: path, Lanes: []string{"gd,lr=1000"}}); !st.Done || st.Ranking() != nil || len(st.Trials) != len(st.Arms) {
+	if st := search(t, problem.Spec{Problem: path, Lanes: []string{"gd,lr=1000"}}); !st.Done || st.Ranking() != nil || len(st.Trials) != len(st.Arms) {
 		t.Errorf("%d trials give %s", len(st.Trials), verdict(st))
 	}
 }
 
 func TestASearchCutShortHasAVerdict(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	s := start(ctx, t, engine.Spec{Problem: "spiral", Budget: engine.Budget{Clock: engine.Epochs, Amount: 500}})
+	s := start(ctx, t, problem.Spec{Problem: "spiral", Budget: problem.Budget{Clock: problem.Epochs, Amount: 500}})
 	for s.State().Ranking() == nil {
 		<-s.Changed()
 	}

@@ -146,5 +146,5 @@ func (st State) GoodRates(f Finalist) (low, high float64) {
 	for good(to + 1) {
 		to++
 	}
-	return row[from].Spec.Rate, row[to].Spec.Rate
+	return row[from].Spec.Rate(), row[to].Spec.Rate()
 }

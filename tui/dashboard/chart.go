@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"descent/engine"
+	"descent/engine/analyze"
 	"descent/tui/look"
 	"descent/tui/plot"
 	"descent/tui/report"
@@ -23,7 +23,7 @@ func (p *chartPane) draw(v *view, a area) look.Pane {
 	return pane
 }
 
-func optimumLegend(o *engine.Optimum) string {
+func optimumLegend(o *analyze.Optimum) string {
 	switch {
 	case o == nil:
 		return "finding the lowest loss…"

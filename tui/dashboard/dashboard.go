@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/store"
 	"descent/tui/lesson"
 	"descent/tui/screen"
@@ -24,7 +25,7 @@ type Dashboard struct {
 	caption   lesson.Caption
 	bindings  []binding
 	leave     func() screen.Screen // on q, unless nil
-	optimum   background[struct{}, *engine.Optimum]
+	optimum   background[struct{}, *analyze.Optimum]
 
 	laneCount int // with those that have been asked for
 	selected  int // may be one that has been asked for

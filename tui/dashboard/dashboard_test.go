@@ -10,21 +10,23 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/screen"
 )
 
-func open(t *testing.T, spec engine.Spec) *Dashboard {
-	p, err := engine.Load(t.Context(), spec, nil, nil)
+func open(t *testing.T, spec problem.Spec) *Dashboard {
+	p, err := problem.Load(t.Context(), spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	from, err := p.Lineup()
+	from, err := engine.Lineup(p)
 	if err != nil {
 		t.Fatal(err)
 	}
 	from.Paused, from.Speed = true, engine.FullSpeed
-	race := p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep})
+	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
 	t.Cleanup(func() { race.Stop() })
 	return New(t.Context(), race, nil)
 }
@@ -65,9 +67,9 @@ func shown(d *Dashboard, theme look.Theme, width, height int) []string {
 
 func TestAnyKeysAtAnySize(t *testing.T) {
 	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvf\t\tz\x1b?a"
-	for seed, spec := range []engine.Spec{
-		{}, {Problem: "two-points", Budget: engine.Budget{Clock: engine.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
-		{Problem: "spiral", Model: "mlp:4", Budget: engine.Budget{Clock: engine.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: engine.Budget{Clock: engine.Epochs}},
+	for seed, spec := range []problem.Spec{
+		{}, {Problem: "two-points", Budget: problem.Budget{Clock: problem.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
+		{Problem: "spiral", Model: "mlp:4", Budget: problem.Budget{Clock: problem.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: problem.Budget{Clock: problem.Epochs}},
 	} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), open(t, spec)
 		for range 250 {
@@ -101,7 +103,7 @@ func TestWhatKeysShow(t *testing.T) {
 		{"spiral", "ef", "fit of 1▸full"},
 		{"ravine", "]]]]] ", "1 diverged at step"},
 	} {
-		d := open(t, engine.Spec{Problem: c.problem, Seed: engine.DefaultSeed})
+		d := open(t, problem.Spec{Problem: c.problem, Seed: problem.DefaultSeed})
 		for _, key := range c.keys {
 			press(d, string(key))
 			d.race.Rest()

@@ -9,8 +9,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"descent/engine"
 	"descent/engine/history"
+	"descent/engine/problem"
 	"descent/tui/look"
 )
 
@@ -42,7 +42,7 @@ func (l *lag) behind(rows, height int) int {
 func (p *epochsPane) footOf(v *view, ends history.Series) int {
 	foot := p.foot
 	// Off the epoch clock lanes are epochs apart, so the table follows the selected one.
-	if l := v.lane(); foot == following && l.On && v.now.Clock != engine.Epochs {
+	if l := v.lane(); foot == following && l.On && v.now.Clock != problem.Epochs {
 		foot = l.Epochs.Last().Epoch
 	}
 	return sort.Search(len(ends), func(i int) bool { return ends[i].Epoch > foot })

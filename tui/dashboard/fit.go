@@ -3,18 +3,20 @@ package dashboard
 import (
 	"context"
 
-	"descent/engine"
+	"descent/engine/analyze"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
 
-func hasFit(p *engine.Problem) bool {
+func hasFit(p *problem.Problem) bool {
 	return len(p.Features) == 1 || len(p.Features) == 2
 }
 
 // A fitKey is all that the picture of a fit depends on.
 type fitKey struct {
-	state         *engine.Checkpoint
+	state         *train.Checkpoint
 	lane          int
 	theme         look.Theme
 	width, height int
@@ -47,8 +49,8 @@ func (f *fitPane) draw(v *view, a area) look.Pane {
 
 // drawFit draws the rows with the model's curve through them, or for two
 // features over what it predicts for each place.
-func drawFit(p *engine.Problem, key fitKey) []string {
-	gauge := p.Gauge()
+func drawFit(p *problem.Problem, key fitKey) []string {
+	gauge := analyze.NewGauge(p)
 	gauge.Set(key.state.Values.Params())
 	points, targets := make([]plot.XY, gauge.Rows()), make([]float64, gauge.Rows())
 	for i := range points {

@@ -3,7 +3,8 @@ package dashboard
 import (
 	"context"
 
-	"descent/engine"
+	"descent/engine/analyze"
+	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
@@ -11,12 +12,12 @@ import (
 // inspected is the step that an inspection is of.
 type inspected struct {
 	lane  int
-	state *engine.Checkpoint
+	state *train.Checkpoint
 }
 
 type inspection struct {
-	*engine.Inspection // nil before the first step
-	lane               int
+	*analyze.Inspection // nil before the first step
+	lane                int
 }
 
 // The inspector replays the selected lane's last step for its three panes.
@@ -41,7 +42,7 @@ func (i *inspector) rows(v *view) []row {
 func (i *inspector) inspect(v *view) inspection {
 	lane := *v.lane()
 	return i.latest.get(v.jobs, inspected{v.selected, lane.Now}, func(ctx context.Context) inspection {
-		return inspection{v.problem.Inspect(ctx, lane), v.selected}
+		return inspection{analyze.Inspect(ctx, v.problem, lane), v.selected}
 	})
 }
 

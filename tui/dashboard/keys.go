@@ -6,6 +6,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 )
 
 // A binding is some keys, their line of help and what they do.
@@ -119,8 +120,8 @@ func (d *Dashboard) move(v *view, key string) {
 }
 
 func (d *Dashboard) addLane(command engine.Command) {
-	if d.laneCount == engine.MaxLanes {
-		d.message = fmt.Sprintf("a race has at most %d lanes", engine.MaxLanes)
+	if d.laneCount == problem.MaxLanes {
+		d.message = fmt.Sprintf("a race has at most %d lanes", problem.MaxLanes)
 		return
 	}
 	d.race.Send(command)

@@ -105,8 +105,8 @@ func laneLegend(v *view) string {
 	}
 	s := l.Current()
 	parts := []string{s.Optimizer.Name, "rate " + report.Rate(l)}
-	if s.L2 > 0 {
-		parts = append(parts, "l2 "+look.Short(s.L2, 3))
+	if s.L2() > 0 {
+		parts = append(parts, "l2 "+look.Short(s.L2(), 3))
 	}
 	if s.Schedule != "constant" {
 		parts = append(parts, string(s.Schedule))

@@ -34,19 +34,19 @@ func (p pullPane) draw(v *view, a area) look.Pane {
 	}
 
 	// The arrows are the moves that each would make: −ηg, and −ηγv for the velocity.
-	before, after, eta := plot.XY(in.Before[0]), plot.XY(in.After[0]), in.Spec.Rate
+	before, after, eta := plot.XY(in.Before.Theta), plot.XY(in.After.Theta), in.Spec.Rate()
 	along := func(from plot.XY, by float64, v []float64) plot.XY {
 		return plot.XY{from[0] - by*v[0], from[1] - by*v[1]}
 	}
-	if in.Spec.Adaptive() { // which has no one rate, so g is drawn as long as the step
+	if in.Spec.Optimizer.Adaptive { // which has no one rate, so g is drawn as long as the step
 		eta = floats.Distance(before[:], after[:], 2) / floats.Norm(in.Gradient, 2)
 	}
 	from, coasted := before, before
-	if in.Spec.Gamma > 0 {
-		coasted = along(before, eta*in.Spec.Gamma, in.Before[1])
+	if in.Spec.Optimizer.Velocity != "" {
+		coasted = along(before, eta*in.Spec.Keys[in.Spec.Optimizer.Momentum], in.Before.State[in.Spec.Optimizer.Velocity])
 		legend = append(legend, v.Theme.Paint(look.Accent, "v")+" velocity")
 	}
-	if in.LookAhead != nil && in.Spec.Gamma > 0 {
+	if in.LookAhead != nil && in.Spec.Optimizer.Velocity != "" {
 		from, legend[2] = plot.XY(in.LookAhead), v.Theme.Paint(look.Accent, "v")+" ahead"
 	}
 	g, t := along(from, eta, in.Gradient), along(from, eta, in.TrueGradient)
@@ -59,7 +59,7 @@ func (p pullPane) draw(v *view, a area) look.Pane {
 	plane.Arrow(from, t, truth)
 	plane.Arrow(from, g, batch)
 	title := "pulls from ○"
-	if !slices.Equal(g[:], after[:]) && (in.Spec.Gamma > 0 || in.Spec.Adaptive()) {
+	if !slices.Equal(g[:], after[:]) && (in.Spec.Optimizer.Velocity != "" || in.Spec.Optimizer.Adaptive) {
 		plane.Label(after, plot.Pen{Ink: batch.Ink, Mark: '●'})
 		title += ", landing at ●"
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"gonum.org/v1/gonum/floats"
 
-	"descent/engine"
+	"descent/engine/analyze"
 	"descent/tui/look"
 )
 
@@ -30,30 +30,32 @@ func digitsToTell(before, after []float64) (digits int) {
 	return digits
 }
 
-var greek = map[string]string{"gamma": "γ", "rho": "ρ", "beta1": "β₁", "beta2": "β₂", "eps": "ε", "decay": "λ"}
-
-func constants(in *engine.Inspection) string {
-	parts := []string{"η = " + look.Short(in.Spec.Rate, 4)}
+func constants(in *analyze.Inspection) string {
+	parts := []string{"η = " + look.Short(in.Spec.Rate(), 4)}
 	for _, key := range in.Spec.Optimizer.Keys {
-		parts = append(parts, greek[key]+" = "+look.Short(*in.Spec.Field(key), 4))
+		parts = append(parts, key.Symbol+" = "+look.Short(in.Spec.Keys[key.Name], 4))
 	}
-	if in.Spec.L2 > 0 {
-		parts = append(parts, "g has "+look.Short(in.Spec.L2, 4)+" θ")
+	if in.Spec.L2() > 0 {
+		parts = append(parts, "g has "+look.Short(in.Spec.L2(), 4)+" θ")
 	}
 	return strings.Join(parts, " · ")
 }
 
 // ruleLines is the rule's equations, each beside the same with the step's
 // numbers in it; or, where that won't fit, beside its value before and after.
-func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []string) {
+func ruleLines(theme look.Theme, in *analyze.Inspection, width int) (lines []string) {
 	o := in.Spec.Optimizer
-	values, after := map[string]string{"g": vector(in.Gradient, 3), "η": look.Short(in.Spec.Rate, 3) + " ×"}, map[string]string{}
+	values, after := map[string]string{"g": vector(in.Gradient, 3), "η": look.Short(in.Spec.Rate(), 3) + " ×"}, map[string]string{}
 	for _, key := range o.Keys {
-		values[greek[key]] = look.Short(*in.Spec.Field(key), 4) + " ×"
+		values[key.Symbol] = look.Short(in.Spec.Keys[key.Name], 4) + " ×"
 	}
-	for i, name := range append([]string{"θ"}, o.Slots...) {
-		digits := digitsToTell(in.Before[i], in.After[i])
-		values[name], after[name] = vector(in.Before[i], digits), vector(in.After[i], digits)
+	note := func(name string, from, to []float64) {
+		digits := digitsToTell(from, to)
+		values[name], after[name] = vector(from, digits), vector(to, digits)
+	}
+	note("θ", in.Before.Theta, in.After.Theta)
+	for name, from := range in.Before.State {
+		note(name, from, in.After.State[name])
 	}
 	before, column := maps.Clone(values), 0
 	for _, equation := range o.Equation {
@@ -77,7 +79,7 @@ func ruleLines(theme look.Theme, in *engine.Inspection, width int) (lines []stri
 				numbers = before[name] + " → " + after[name]
 			}
 		case in.LookAhead != nil:
-			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead, digitsToTell(in.Before[0], in.After[0]))
+			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead, digitsToTell(in.Before.Theta, in.After.Theta))
 		}
 		lines = append(lines, theme.Paint(look.Strong, look.Fit(theme.Spell(equation), column))+numbers)
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"descent/engine"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/report"
 	"descent/tui/screen"
@@ -17,13 +19,13 @@ func header(v *view) string {
 	if l := &s.Lanes[v.selected]; s.Paused && l.On && !l.Done() { // single steps take lanes apart
 		at = l.At(s.Clock)
 	}
-	position := map[engine.Clock]string{engine.Epochs: "epoch ", engine.Steps: "step ", engine.Time: "compute "}[s.Clock]
-	if s.Clock == engine.Epochs && at >= 1 && !s.Paused {
+	position := map[problem.Clock]string{problem.Epochs: "epoch ", problem.Steps: "step ", problem.Time: "compute "}[s.Clock]
+	if s.Clock == problem.Epochs && at >= 1 && !s.Paused {
 		at = math.Floor(at)
 	}
 	position += report.OnClock(s.Clock, at)
-	if s.Clock == s.Budget.Clock {
-		position += "/" + report.OnClock(s.Clock, s.Budget.Amount)
+	if s.Clock == s.Spec.Budget.Clock {
+		position += "/" + report.OnClock(s.Clock, s.Spec.Budget.Amount)
 	}
 	speed := "×" + look.Short(math.Ldexp(1, s.Speed), 3)
 	if s.Speed == engine.FullSpeed {
@@ -42,7 +44,7 @@ func state(v *view) string {
 		return "no lane is on"
 	case s.Over():
 		return "finished"
-	case slices.ContainsFunc(s.Lanes, func(l engine.Lane) bool { return l.On && !l.Spec.HasRate() }):
+	case slices.ContainsFunc(s.Lanes, func(l train.Lane) bool { return l.On && !l.Spec.HasRate() }):
 		return "choosing rates"
 	case s.Paused && s.Settled:
 		return "paused"

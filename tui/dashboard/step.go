@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"descent/engine"
+	"descent/engine/analyze"
 	"descent/tui/look"
 )
 
@@ -32,7 +32,7 @@ func (p stepPane) draw(v *view, a area) look.Pane {
 	add := func(label, text string) {
 		lines = append(lines, " "+v.Theme.Paint(look.Dim, look.Fit(label, labelWidth-1))+text)
 	}
-	if v.problem.TrainRows > 0 {
+	if !v.problem.IsSurface() {
 		add("rows", drawnRows(in.Rows, v.problem.TrainRows, a.width-labelWidth))
 	}
 	add("gradient", gradientLine(in.Inspection, v.problem.TrainRows))
@@ -47,7 +47,7 @@ func (p stepPane) draw(v *view, a area) look.Pane {
 	}
 	digits := max(4, digitsToTell([]float64{in.LossBefore}, []float64{in.LossAfter}))
 	add("loss", fmt.Sprintf("%s → %s: it %s by %s", look.Short(in.LossBefore, digits), look.Short(in.LossAfter, digits), change, look.Short(math.Abs(in.LossAfter-in.LossBefore), 3)))
-	if v.problem.TrainRows > 0 {
+	if !v.problem.IsSurface() {
 		among := "all " + look.Counted(in.Sample, "row")
 		if in.Sample < v.problem.TrainRows {
 			among = "a fixed sample of " + look.Counted(in.Sample, "row")
@@ -69,7 +69,7 @@ func drawnRows(rows []int32, of, width int) string {
 	return text
 }
 
-func gradientLine(in *engine.Inspection, rows int) string {
+func gradientLine(in *analyze.Inspection, rows int) string {
 	g := "g = " + vector(in.Gradient, 3)
 	switch {
 	case len(in.Rows) >= rows:

@@ -4,21 +4,21 @@ import (
 	"fmt"
 	"math"
 
-	"descent/engine"
+	"descent/engine/analyze"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
 
 // terrain is the loss over a grid of two parameters, kept while the view holds still.
 type terrain struct {
-	gauge  *engine.Gauge
+	gauge  *analyze.Gauge
 	grid   plot.Grid
 	losses []float64
 }
 
 func (t *terrain) shade(v *view, plane plot.Plane) {
 	if t.gauge == nil {
-		t.gauge = v.problem.Gauge()
+		t.gauge = analyze.NewGauge(v.problem)
 	}
 	if t.grid != plane.Grid() {
 		t.grid, t.losses = plane.Grid(), plane.Grid().Sample(func(at plot.XY) float64 {
@@ -30,7 +30,7 @@ func (t *terrain) shade(v *view, plane plot.Plane) {
 }
 
 func knownMinima(v *view) []plot.XY {
-	if !v.problem.HasOptimum() {
+	if !analyze.HasOptimum(&v.problem.Setup) {
 		return v.problem.Minima
 	}
 	if o := v.findOptimum(); o != nil && !o.Separable {
@@ -47,7 +47,7 @@ type surfacePane struct {
 }
 
 func (p *surfacePane) draw(v *view, a area) look.Pane {
-	start, minima, lanes := v.problem.StartPoint().At, knownMinima(v), v.stacked()
+	start, minima, lanes := v.problem.Start.At, knownMinima(v), v.stacked()
 	low, high := plot.Bounds(append([]plot.XY{start}, minima...)...)
 	// Neither side is let shrink to nothing, and there is room to overshoot.
 	margin := 0.08 * max(high[0]-low[0], high[1]-low[1])
@@ -58,13 +58,13 @@ func (p *surfacePane) draw(v *view, a area) look.Pane {
 	for _, i := range lanes {
 		// A lane on its way to infinity is followed only so far.
 		for _, point := range v.now.Lanes[i].Curve {
-			if point.TrainLoss <= 100*v.problem.StartPoint().TrainLoss && !v.now.Lanes[i].Diverged {
+			if point.TrainLoss <= 100*v.problem.Start.TrainLoss && !v.now.Lanes[i].Diverged {
 				low, high = plot.Bounds(low, high, point.At)
 			}
 		}
 	}
 	x, y := "w", "b"
-	if v.problem.TrainRows == 0 {
+	if v.problem.IsSurface() {
 		x, y = "x", "y"
 	}
 	plane := plot.NewPlane(v.Theme, a.width, a.height, plot.Around(low[0], high[0]), plot.Around(low[1], high[1]), x, y)

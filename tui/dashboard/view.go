@@ -1,10 +1,14 @@
 package dashboard
 
 import (
+	"context"
 	"slices"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
@@ -27,18 +31,18 @@ type area struct {
 type view struct {
 	screen.Display
 	now      engine.Snapshot
-	problem  *engine.Problem
+	problem  *problem.Problem
 	selected int // always a lane of now
 	metric   report.Metric
 	log      bool // of the loss axes
 	caption  lesson.Caption
 	bindings []binding
-	optimum  *background[struct{}, *engine.Optimum]
+	optimum  *background[struct{}, *analyze.Optimum]
 	jobs     *jobs
 }
 
 // lane is the selected lane.
-func (v *view) lane() *engine.Lane { return &v.now.Lanes[v.selected] }
+func (v *view) lane() *train.Lane { return &v.now.Lanes[v.selected] }
 
 // stacked returns the lanes that are on, in the order to draw them: the calm over
 // the noisy, and the selected one on top.
@@ -66,7 +70,7 @@ func (v *view) metrics() []report.Metric {
 	if v.problem.TestRows > 0 {
 		metrics = append(metrics, report.TestLoss, report.TestError(v.now.Setup))
 	}
-	if v.problem.HasOptimum() {
+	if analyze.HasOptimum(&v.problem.Setup) {
 		distance := report.TrainLoss
 		distance.Name = distanceName
 		distance.Of = func(p history.Point) float64 { return v.optimum.value.Distance(p.TrainLoss) }
@@ -76,6 +80,6 @@ func (v *view) metrics() []report.Metric {
 }
 
 // findOptimum returns nil until the search, which starts when first needed, is done.
-func (v *view) findOptimum() *engine.Optimum {
-	return v.optimum.get(v.jobs, struct{}{}, v.problem.Optimum)
+func (v *view) findOptimum() *analyze.Optimum {
+	return v.optimum.get(v.jobs, struct{}{}, func(ctx context.Context) *analyze.Optimum { return analyze.FindOptimum(ctx, v.problem) })
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"descent/engine"
+	"descent/engine/problem"
 )
 
 // sample is a value of the given type that is hard to spell.
@@ -20,7 +20,7 @@ func sample(t reflect.Type) reflect.Value {
 }
 
 func TestEveryFlagComesBackFromItsSpec(t *testing.T) {
-	want := engine.Spec{Problem: "data.csv", Budget: engine.Budget{Clock: engine.Time, Amount: 0.00025}}
+	want := problem.Spec{Problem: "data.csv", Budget: problem.Budget{Clock: problem.Time, Amount: 0.00025}}
 	for _, field := range mapping(&want) {
 		field.Set(sample(field.Type()))
 	}

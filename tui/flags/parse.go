@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/alecthomas/kong"
+	"descent/engine/problem"
 
-	"descent/engine"
+	"github.com/alecthomas/kong"
 )
 
 // NewParser returns a parser for a grammar that is made of this package's flags.
@@ -20,7 +20,7 @@ func NewParser(grammar any, options ...kong.Option) *kong.Kong {
 		kong.KindMapper(reflect.String, kong.MapperFunc(text)),
 		kong.KindMapper(reflect.Int, kong.MapperFunc(wholeNumber)),
 		kong.KindMapper(reflect.Uint64, kong.MapperFunc(wholeNumber)),
-		kong.Vars{"seed": fmt.Sprint(engine.DefaultSeed)},
+		kong.Vars{"seed": fmt.Sprint(problem.DefaultSeed)},
 	}
 	return kong.Must(grammar, append(common, options...)...)
 }
@@ -30,7 +30,7 @@ func NewParser(grammar any, options ...kong.Option) *kong.Kong {
 func ParseWatch(args []string) (Watch, error) {
 	var w Watch
 	if _, err := NewParser(&w, kong.NoDefaultHelp()).Parse(args); err != nil {
-		return w, engine.SpecError(err.Error())
+		return w, problem.SpecError(err.Error())
 	}
 	return w, nil
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"descent/engine"
+	"descent/engine/problem"
 )
 
 // Race is the flags that describe a race. Each is declared here and nowhere else:
@@ -47,21 +47,21 @@ type Limits struct {
 }
 
 // Budget is the one that was given, or the zero budget.
-func (f Limits) Budget() engine.Budget {
+func (f Limits) Budget() problem.Budget {
 	switch {
 	case f.Epochs != nil:
-		return engine.Budget{Clock: engine.Epochs, Amount: float64(*f.Epochs)}
+		return problem.Budget{Clock: problem.Epochs, Amount: float64(*f.Epochs)}
 	case f.Steps != nil:
-		return engine.Budget{Clock: engine.Steps, Amount: float64(*f.Steps)}
+		return problem.Budget{Clock: problem.Steps, Amount: float64(*f.Steps)}
 	case f.Time != nil:
-		return engine.Budget{Clock: engine.Time, Amount: f.Time.Seconds()}
+		return problem.Budget{Clock: problem.Time, Amount: f.Time.Seconds()}
 	}
-	return engine.Budget{}
+	return problem.Budget{}
 }
 
 // Spec is the race that the flags describe, on the given problem.
-func (f Race) Spec(problem string) engine.Spec {
-	spec := engine.Spec{Problem: problem, Budget: f.Budget()}
+func (f Race) Spec(name string) problem.Spec {
+	spec := problem.Spec{Problem: name, Budget: f.Budget()}
 	for flag, field := range mapping(&spec) {
 		given := reflect.ValueOf(f).FieldByIndex(flag.Index)
 		field.Set(given.Convert(field.Type()))
@@ -70,7 +70,7 @@ func (f Race) Spec(problem string) engine.Spec {
 }
 
 // mapping pairs each flag of Race with its field of spec.
-func mapping(spec *engine.Spec) iter.Seq2[reflect.StructField, reflect.Value] {
+func mapping(spec *problem.Spec) iter.Seq2[reflect.StructField, reflect.Value] {
 	return func(yield func(reflect.StructField, reflect.Value) bool) {
 		for flag := range reflect.TypeFor[Race]().Fields() {
 			path, mapped := flag.Tag.Lookup("spec")

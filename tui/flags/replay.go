@@ -12,12 +12,12 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/alecthomas/kong"
 
-	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 )
 
 // Args are the arguments that parse as the spec, less those that have their defaults.
-func Args(spec engine.Spec) []string {
+func Args(spec problem.Spec) []string {
 	problem := cmp.Or(spec.File.Path, spec.Problem)
 	if problem != "-" && strings.HasPrefix(problem, "-") {
 		problem = "./" + problem
@@ -73,7 +73,7 @@ func spell(flag *kong.Flag, value reflect.Value) (args []string) {
 }
 
 // BudgetArgs are the arguments that give a budget: none for the zero budget.
-func BudgetArgs(b engine.Budget) []string {
+func BudgetArgs(b problem.Budget) []string {
 	if b.Clock == "" {
 		return nil
 	}
@@ -81,8 +81,8 @@ func BudgetArgs(b engine.Budget) []string {
 }
 
 // Amount is a budget as its flag takes it.
-func Amount(b engine.Budget) string {
-	if b.Clock == engine.Time {
+func Amount(b problem.Budget) string {
+	if b.Clock == problem.Time {
 		return strings.Replace(time.Duration(b.Amount*float64(time.Second)).String(), "µ", "u", 1)
 	}
 	return strconv.FormatFloat(b.Amount, 'f', -1, 64)

@@ -6,8 +6,8 @@ import (
 	"os"
 	"strings"
 
-	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 	"descent/tui/screen"
 )
 
@@ -23,7 +23,7 @@ func Fail(err error) int {
 			}
 		}
 	})
-	_, badSpec := errors.AsType[engine.SpecError](err)
+	_, badSpec := errors.AsType[problem.SpecError](err)
 	_, badOption := errors.AsType[*dataset.UsageError](err)
 	switch {
 	case errors.Is(err, screen.ErrInterrupted):

@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"descent/engine"
+	"descent/engine/problem"
 	"descent/engine/store"
+	"descent/engine/train"
 	"descent/tui/dashboard"
 )
 
@@ -19,11 +21,11 @@ type keeper struct {
 }
 
 // start begins a watched race that is saved as it goes, and returns its dashboard.
-func (k *keeper) start(ctx context.Context, p *engine.Problem, from engine.Snapshot, saver *store.Saver) *dashboard.Dashboard {
+func (k *keeper) start(ctx context.Context, p *problem.Problem, from engine.Snapshot, saver *store.Saver) *dashboard.Dashboard {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	ctx, k.cancel = context.WithCancel(ctx)
-	k.race, k.saver = p.Start(from, engine.Options{Watched: true, Detail: engine.PerStep}), saver
+	k.race, k.saver = engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep}), saver
 	d := dashboard.New(ctx, k.race, saver)
 	go saver.Watch(ctx, k.race.Snapshot, d.SaveFailed)
 	return d

@@ -7,22 +7,23 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 	"descent/engine/store"
 	"descent/tui/lesson"
 	"descent/tui/screen"
 )
 
 // Fresh opens the race that a spec describes.
-func Fresh(spec engine.Spec) Opener {
-	return func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
-		p, err := engine.Load(ctx, spec, os.Stdin, progress)
+func Fresh(spec problem.Spec) Opener {
+	return func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
+		p, err := problem.Load(ctx, spec, os.Stdin, progress)
 		if err != nil && store.IsSave(spec.Problem) {
-			err = engine.SpecError("that is a saved race; open it with: descent resume " + spec.Problem)
+			err = problem.SpecError("that is a saved race; open it with: descent resume " + spec.Problem)
 		}
 		if err != nil {
 			return nil, engine.Snapshot{}, err
 		}
-		lineup, err := p.Lineup()
+		lineup, err := engine.Lineup(p)
 		return p, lineup, err
 	}
 }
@@ -46,7 +47,7 @@ func (s Session) Teach(ctx context.Context, name string) error {
 
 // Resume goes on with the race saved at path, or with none the latest, to a
 // larger budget if one is given. A file that the user named is kept up to date.
-func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) (err error) {
+func (s Session) Resume(ctx context.Context, path string, budget problem.Budget) (err error) {
 	if path == "" {
 		if path, err = store.Latest(); err != nil {
 			return err
@@ -69,7 +70,7 @@ func (s Session) Resume(ctx context.Context, path string, budget engine.Budget) 
 			s.SavePath = path
 		}
 	}
-	s.Open = func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
+	s.Open = func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
 		stdin := os.Stdin
 		if screen.IsTerminal(stdin) {
 			stdin = nil // keys are no data, and reading a nil file fails

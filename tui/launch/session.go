@@ -13,7 +13,9 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 	"descent/engine/store"
+	"descent/engine/train"
 	"descent/tui/flags"
 	"descent/tui/lesson"
 	"descent/tui/look"
@@ -22,7 +24,7 @@ import (
 )
 
 // An Opener prepares a race.
-type Opener func(context.Context, dataset.Progress) (*engine.Problem, engine.Snapshot, error)
+type Opener func(context.Context, dataset.Progress) (*problem.Problem, engine.Snapshot, error)
 
 // A Session is one race, from its data to its results.
 type Session struct {
@@ -66,7 +68,7 @@ func prepared[V any](ctx context.Context, work func() V) (value V, err error) {
 }
 
 type opened struct {
-	problem *engine.Problem
+	problem *problem.Problem
 	race    engine.Snapshot
 	err     error
 }
@@ -96,9 +98,9 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	} else if o.err != nil {
 		return o.err
 	}
-	detail, bar := engine.PerEpoch, newProgress()
-	if s.Lesson.Caption != nil || !s.ForMachines() && o.race.Budget.Clock == engine.Steps {
-		detail = engine.PerStep
+	detail, bar := train.PerEpoch, newProgress()
+	if s.Lesson.Caption != nil || !s.ForMachines() && o.race.Spec.Budget.Clock == problem.Steps {
+		detail = train.PerStep
 	}
 	var latest atomic.Pointer[engine.Snapshot]
 	latest.Store(&o.race)
@@ -108,7 +110,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		go saver.Watch(running, func() engine.Snapshot { return *latest.Load() }, func(err error) { s.note(err.Error()) })
 	}
 	stopBar := bar.onStderr(s.ASCII)
-	end := o.problem.Run(ctx, o.race, detail, func(now engine.Snapshot) {
+	end := engine.Run(ctx, o.problem, o.race, detail, func(now engine.Snapshot) {
 		latest.Store(&now)
 		bar.set("racing", now.Progress())
 	})

@@ -8,6 +8,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 	"descent/engine/store"
 	"descent/engine/tune"
 	"descent/tui/dashboard"
@@ -19,9 +20,9 @@ import (
 
 // Tune searches for the best setting on a problem, with a live heat map if
 // there is a terminal for it, and writes the verdict.
-func Tune(ctx context.Context, spec engine.Spec, out Output) error {
-	open := func(ctx context.Context, progress dataset.Progress) (*engine.Problem, engine.Snapshot, error) {
-		p, err := engine.Load(ctx, spec, os.Stdin, progress)
+func Tune(ctx context.Context, spec problem.Spec, out Output) error {
+	open := func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
+		p, err := problem.Load(ctx, spec, os.Stdin, progress)
 		return p, engine.Snapshot{}, err
 	}
 	if !out.ForMachines() {

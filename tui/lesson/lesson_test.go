@@ -6,21 +6,24 @@ import (
 	"testing"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/kernel"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
-func teach(t *testing.T, name string, figures ...string) (*engine.Problem, []engine.Lane) {
+func teach(t *testing.T, name string, figures ...string) (*problem.Problem, []train.Lane) {
 	l, err := Named(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := engine.Load(t.Context(), l.Spec, nil, nil)
+	p, err := problem.Load(t.Context(), l.Spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	lineup, _ := p.Lineup()
+	lineup, _ := engine.Lineup(p)
 	l.Caption(p, lineup) // it is first drawn at step 0
-	end := p.Run(t.Context(), lineup, engine.PerStep, nil)
+	end := engine.Run(t.Context(), p, lineup, train.PerStep, nil)
 	for _, figure := range figures {
 		if caption := l.Caption(p, end); !strings.Contains(caption, figure) || len([]rune(caption)) > 3*76 {
 			t.Errorf("want %q in three lines: %s", figure, caption)
@@ -40,14 +43,14 @@ func TestMoreStepsLeaveThePlateauSooner(t *testing.T) {
 func TestNoiseFallsAsOneOverRootB(t *testing.T) {
 	p, lanes := teach(t, "noise", "1, 2, 16, 32, 64 and 1,024", "and 0%")
 	full := lanes[5].Curve
-	stray := func(l engine.Lane) (sum float64) {
+	stray := func(l train.Lane) (sum float64) {
 		for i, point := range l.Curve {
 			sum += math.Hypot(point.At[0]-full[i].At[0], point.At[1]-full[i].At[1])
 		}
 		return sum
 	}
 	for _, l := range lanes[:5] {
-		if ratio := p.GradientNoise(l.Batch()) * math.Sqrt(float64(l.Batch())) / p.GradientNoise(1); math.Abs(ratio-1) > 0.12 {
+		if ratio := analyze.GradientNoise(p, l.Batch()) * math.Sqrt(float64(l.Batch())) / analyze.GradientNoise(p, 1); math.Abs(ratio-1) > 0.12 {
 			t.Errorf("batch %d has %v of the predicted error", l.Batch(), ratio)
 		}
 	}
@@ -58,7 +61,7 @@ func TestNoiseFallsAsOneOverRootB(t *testing.T) {
 
 func TestNesterovTurnsSooner(t *testing.T) {
 	p, lanes := teach(t, "momentum", "After 60", "0.2060, 0.005388 and 0.002359")
-	if lanes[0].Curve[60].TrainLoss < 0.98*p.StartPoint().TrainLoss {
+	if lanes[0].Curve[60].TrainLoss < 0.98*p.Start.TrainLoss {
 		t.Error("plain descent has left the plateau")
 	}
 	if wide, tight := overshoot(lanes[1].Curve), overshoot(lanes[2].Curve); tight > 0.75*wide {
@@ -75,7 +78,7 @@ func TestTheWinnerOnMNISTDependsOnTheBudget(t *testing.T) {
 	if brief.Curve.Last().TestError < 0.6 || full.Curve.Last().TestError > 0.085 || mini.Curve.Last().TestError > 0.09 {
 		t.Error("500 stochastic steps should look hopeless, and the others fine")
 	}
-	for _, l := range []engine.Lane{mini, stochastic} {
+	for _, l := range []train.Lane{mini, stochastic} {
 		if gap := l.Epochs[equalEpochs].TestError - full.Epochs[equalEpochs].TestError; math.Abs(gap) > 0.01 {
 			t.Errorf("%s is %v off the full lane's error", l.Spec.Name, gap)
 		}

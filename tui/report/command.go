@@ -6,15 +6,17 @@ import (
 
 	"descent/engine"
 	"descent/engine/optim"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/flags"
 )
 
 // Command is the command line that races the given lanes on the same problem.
-func Command(setup *engine.Setup, lanes ...engine.LaneSpec) string {
+func Command(setup *problem.Setup, lanes ...problem.LaneSpec) string {
 	return flags.Line(flags.Args(withLanes(setup, lanes))...)
 }
 
-func withLanes(setup *engine.Setup, lanes []engine.LaneSpec) engine.Spec {
+func withLanes(setup *problem.Setup, lanes []problem.LaneSpec) problem.Spec {
 	spec := setup.Given
 	spec.Lanes = nil
 	for _, lane := range lanes {
@@ -26,7 +28,7 @@ func withLanes(setup *engine.Setup, lanes []engine.LaneSpec) engine.Spec {
 // Replay is the command that sets up the lanes that are on, as they now are, and
 // a heading that says whether it repeats the race.
 func Replay(s engine.Snapshot) (heading, command string) {
-	var lanes []engine.LaneSpec
+	var lanes []problem.LaneSpec
 	var earlier []float64
 	repeats := true
 	for _, i := range s.Racing() {
@@ -45,7 +47,7 @@ func Replay(s engine.Snapshot) (heading, command string) {
 	// A schedule is planned anew at each extension, so the replay is extended too.
 	const save = "replay.descent"
 	slices.Sort(earlier)
-	budgets := append(slices.Compact(earlier), s.Budget.Amount)
+	budgets := append(slices.Compact(earlier), s.Spec.Budget.Amount)
 	spec := withLanes(s.Setup, lanes)
 	spec.Budget.Amount = budgets[0]
 	stages := []string{flags.Line(slices.Concat([]string{"run"}, flags.Args(spec), []string{"--save", save})...)}
@@ -58,9 +60,9 @@ func Replay(s engine.Snapshot) (heading, command string) {
 
 // earlierBudgets are those that a lane's schedule ran to the end of before the race
 // was extended. They are the whole story unless the lane was changed part of the way.
-func earlierBudgets(l *engine.Lane) (budgets []float64, whole bool) {
+func earlierBudgets(l *train.Lane) (budgets []float64, whole bool) {
 	stepsInUnit := 1
-	if l.Budget.Clock == engine.Epochs {
+	if l.Budget().Clock == problem.Epochs {
 		stepsInUnit = l.StepsPerEpoch()
 	}
 	for i, edit := range l.Edits[1:] {

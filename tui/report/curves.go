@@ -7,6 +7,8 @@ import (
 
 	"descent/engine"
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
@@ -26,7 +28,7 @@ var (
 )
 
 // TestError is the share of wrong classes, or the RMSE.
-func TestError(s *engine.Setup) Metric {
+func TestError(s *problem.Setup) Metric {
 	of := func(p history.Point) float64 { return p.TestError }
 	if s.Classifies() {
 		return Metric{"test error", of, look.Percent, func(x float64) string { return plot.Number(100*x) + "%" }}
@@ -46,12 +48,12 @@ func Chart(s engine.Snapshot, lanes []int, metric Metric, log bool) plot.Chart {
 		})
 	}
 	end := s.Span()
-	if s.Clock == engine.Time {
+	if s.Clock == problem.Time {
 		chart.XFormat, reached = look.Seconds, cmp.Or(reached, 1e-3)
 		if end = 0; s.Over() { // an estimate would make the axis quiver
 			end = plot.Around(0, reached).High
 		}
-	} else if s.Budget.Clock == engine.Time {
+	} else if s.Spec.Budget.Clock == problem.Time {
 		end = 0
 	}
 	chart.X = plot.Growing(reached, end)
@@ -73,7 +75,7 @@ func clockTick(x float64) string {
 }
 
 // edits marks where the rate went up or down, or the batch size changed.
-func edits(l *engine.Lane, clock engine.Clock) (events []plot.Event) {
+func edits(l *train.Lane, clock problem.Clock) (events []plot.Event) {
 	for i, e := range l.Edits[1:] {
 		if e.Step > l.Now.Step {
 			break
@@ -92,8 +94,8 @@ func edits(l *engine.Lane, clock engine.Clock) (events []plot.Event) {
 }
 
 // ChartTitle names a chart's axes.
-func ChartTitle(metric Metric, clock engine.Clock, y plot.Axis) string {
-	title := metric.Name + " by " + map[engine.Clock]string{engine.Epochs: "epoch", engine.Steps: "step", engine.Time: "compute time"}[clock]
+func ChartTitle(metric Metric, clock problem.Clock, y plot.Axis) string {
+	title := metric.Name + " by " + map[problem.Clock]string{problem.Epochs: "epoch", problem.Steps: "step", problem.Time: "compute time"}[clock]
 	if y.Log {
 		return title + " · log"
 	}
@@ -101,7 +103,7 @@ func ChartTitle(metric Metric, clock engine.Clock, y plot.Axis) string {
 }
 
 // Guessing says what the dotted line is.
-func Guessing(s *engine.Setup) string {
+func Guessing(s *problem.Setup) string {
 	if s.Baseline == 0 {
 		return ""
 	}

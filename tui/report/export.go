@@ -10,6 +10,8 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // Number is null in JSON, and empty in CSV, if it is absent or not finite.
@@ -70,25 +72,25 @@ type epochJSON struct {
 	TestError Number `json:"test_error"`
 }
 
-func problemOf(s *engine.Setup) problemJSON {
+func problemOf(s *problem.Setup) problemJSON {
 	p := problemJSON{
 		s.Given.Problem, s.Task, s.TrainRows, s.TestRows, len(s.Features), len(s.Classes), s.Parameters,
 		append([]string{}, s.Notes...), s.Spec.Model, s.Spec.Precision, Number(s.Baseline),
 	}
-	if s.TrainRows == 0 {
+	if s.IsSurface() {
 		p.Task, p.Model, p.Baseline = "surface", "surface", Number(math.NaN())
 	}
 	return p
 }
 
-func laneOf(l *engine.Lane, params bool) laneJSON {
+func laneOf(l *train.Lane, params bool) laneJSON {
 	spec, status := l.Current(), "interrupted"
 	if l.Diverged {
 		status = "diverged"
 	} else if l.Finished() {
 		status = "finished"
 	}
-	lane := laneJSON{spec.Name, spec.String(), Number(spec.Rate), l.AutoRate, status, l.StepsPerEpoch(), l.Now.Step, Number(l.Now.Seconds), nil, nil}
+	lane := laneJSON{spec.Name, spec.String(), Number(spec.Rate()), l.AutoRate, status, l.StepsPerEpoch(), l.Now.Step, Number(l.Now.Seconds), nil, nil}
 	if params {
 		for _, value := range l.Now.Values.Params() {
 			lane.Params = append(lane.Params, Number(value))

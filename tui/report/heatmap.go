@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"descent/engine"
+	"descent/engine/analyze"
+	"descent/engine/optim"
+	"descent/engine/problem"
 	"descent/engine/tune"
 	"descent/tui/look"
 )
@@ -81,11 +83,11 @@ func (h Heat) Map(lane, width int) (pane look.Pane) {
 		if arm.Lane != lane {
 			continue
 		}
-		arm.Spec.Batch, arm.Spec.Rate, pane.Title = 0, math.NaN(), arm.Spec.Name
+		arm.Spec.Batch, arm.Spec.Keys, pane.Title = 0, arm.Spec.Keys.Without(optim.Rate), arm.Spec.Name
 		if pane.Title == "" {
 			pane.Title = arm.Spec.Brief(h.Setup)
 		}
-		batch := engine.BatchText(h.Arms[a].Spec.Batch)
+		batch := problem.BatchText(h.Arms[a].Spec.Batch)
 		line := h.Theme.Paint(look.Dim, strings.Repeat(" ", max(0, gutter-1-len(batch)))+batch+" ")
 		for rung := low; rung <= high; rung++ {
 			line += h.cell(Cell{a, rung}, lane, size, lowest, winner)
@@ -94,7 +96,7 @@ func (h Heat) Map(lane, width int) (pane look.Pane) {
 	}
 	labels := " rate"
 	for rung := low; rung <= high; rung++ {
-		at, text := gutter+(rung-low)*size, look.Short(engine.Rung(rung), 1)
+		at, text := gutter+(rung-low)*size, look.Short(analyze.Rung(rung), 1)
 		if (rung%3 == 0 || high-low < 2) && at > len(labels) && at+len(text) <= width {
 			labels += strings.Repeat(" ", at-len(labels)) + strings.Replace(text, "0.0001", "1e-4", 1)
 		}

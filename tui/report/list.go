@@ -3,8 +3,8 @@ package report
 import (
 	"strings"
 
-	"descent/engine"
 	"descent/engine/optim"
+	"descent/engine/problem"
 	"descent/tui/look"
 )
 
@@ -20,7 +20,7 @@ func (p Page) Glossary(heading string, entries [][2]string) []string {
 // List writes the problems, the optimizers and their settings.
 func (p Page) List() error {
 	var problems [][2]string
-	for _, b := range engine.Builtins {
+	for _, b := range problem.Builtins {
 		problems = append(problems, [2]string{b.Name, b.About})
 	}
 	problems = append(problems, [2]string{"FILE", "CSV or other delimited text, LIBSVM, .npy, .npz or IDX; - is stdin"})
@@ -30,7 +30,7 @@ func (p Page) List() error {
 		optimizers = append(optimizers, [2]string{o.Name, o.About})
 		var keys []string
 		for _, key := range o.Keys {
-			keys = append(keys, key+"="+look.Short(*o.Defaults.Field(key), 4))
+			keys = append(keys, key.Name+"="+look.Short(key.Default, 4))
 		}
 		if len(keys) > 0 {
 			optimizers = append(optimizers, [2]string{"", p.Theme.Paint(look.Dim, strings.Join(keys, " "))})

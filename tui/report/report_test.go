@@ -3,12 +3,12 @@ package report
 import (
 	"testing"
 
-	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/problem"
 )
 
-func lane(t *testing.T, text string) engine.LaneSpec {
-	s, err := engine.ParseLane(text)
+func lane(t *testing.T, text string) problem.LaneSpec {
+	s, err := problem.ParseLane(text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,8 +29,8 @@ func TestTorchLines(t *testing.T) {
 }
 
 func TestACommandIsSafeToPaste(t *testing.T) {
-	setup := &engine.Setup{TrainRows: 100, Given: engine.Spec{
-		Problem: "my $data.csv", Seed: 3, Init: "-1,2", Budget: engine.Budget{Clock: engine.Time, Amount: 1.5},
+	setup := &problem.Setup{TrainRows: 100, Given: problem.Spec{
+		Problem: "my $data.csv", Seed: 3, Init: "-1,2", Budget: problem.Budget{Clock: problem.Time, Amount: 1.5},
 		File: dataset.Options{Target: "it's", Holdout: new(0.0)},
 	}}
 	want := `descent 'my $data.csv' --seed 3 --init=-1,2 --target 'it'"'"'s' --holdout 0 --time 1.5s -l 'adam,batch=4,lr=0.1,beta1=0.5,name=a;b'`

@@ -10,18 +10,21 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/dataset"
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/tui/look"
 )
 
 // Title says what is being raced on.
-func Title(s *engine.Setup) string {
+func Title(s *problem.Setup) string {
 	parts := []string{dataset.Printable(filepath.Base(s.Given.Problem))}
 	if s.Given.Problem == "-" {
 		parts[0] = "standard input"
 	}
-	if s.TrainRows > 0 {
+	if !s.IsSurface() {
 		parts = append(parts, look.Counted(s.TrainRows, "row"))
 	}
 	parts = append(parts, look.Counted(s.Parameters, "parameter"))
@@ -58,7 +61,7 @@ func (t Tables) Name(lane, width int) string {
 	return t.Theme.Paint(look.LaneInk(lane), text)
 }
 
-func (t Tables) column(head string, spare, width int, cell func(i int, l *engine.Lane) string) look.Column {
+func (t Tables) column(head string, spare, width int, cell func(i int, l *train.Lane) string) look.Column {
 	c := look.Column{Head: head, Spare: spare, Width: width}
 	for _, i := range t.Shown {
 		text := cell(i, &t.Lanes[i])
@@ -83,8 +86,8 @@ const CoreColumns = 3
 
 // LaneTable has a row for each lane.
 func (t Tables) LaneTable() look.Table {
-	moving := func(head string, spare, width int, cell func(l *engine.Lane) string) look.Column {
-		return t.column(head, spare, width, func(_ int, l *engine.Lane) string {
+	moving := func(head string, spare, width int, cell func(l *train.Lane) string) look.Column {
+		return t.column(head, spare, width, func(_ int, l *train.Lane) string {
 			if !l.On && l.Now.Step == 0 {
 				return ""
 			}
@@ -92,12 +95,12 @@ func (t Tables) LaneTable() look.Table {
 		})
 	}
 	measured := func(m Metric, spare, width int) look.Column {
-		return moving(m.Name, spare, width, func(l *engine.Lane) string { return m.Format(m.Of(l.Curve.Last())) })
+		return moving(m.Name, spare, width, func(l *train.Lane) string { return m.Format(m.Of(l.Curve.Last())) })
 	}
 	mostSteps := 0.0
 	for _, i := range t.Racing() {
-		if t.Budget.Clock != engine.Time {
-			mostSteps = max(mostSteps, t.Lanes[i].Span(engine.Steps))
+		if t.Spec.Budget.Clock != problem.Time {
+			mostSteps = max(mostSteps, t.Lanes[i].Span(problem.Steps))
 		}
 	}
 	rule, rate := 2, 4
@@ -105,14 +108,14 @@ func (t Tables) LaneTable() look.Table {
 		rule, rate = rate, rule
 	}
 	table := look.Table{t.names()}
-	if t.TrainRows > 0 {
+	if !t.IsSurface() {
 		table = append(table,
-			t.column("batch", 3, 0, func(_ int, l *engine.Lane) string { return look.Count(l.Batch()) }),
-			t.column("steps/epoch", rule, 0, func(_ int, l *engine.Lane) string { return stepRule(l) }))
+			t.column("batch", 3, 0, func(_ int, l *train.Lane) string { return look.Count(l.Batch()) }),
+			t.column("steps/epoch", rule, 0, func(_ int, l *train.Lane) string { return stepRule(l) }))
 	}
 	table = append(table,
-		moving("steps", 1, len(look.Count(int(mostSteps))), func(l *engine.Lane) string { return look.Count(l.Now.Step) }),
-		t.column("loss", 0, 6, func(_ int, l *engine.Lane) string {
+		moving("steps", 1, len(look.Count(int(mostSteps))), func(l *train.Lane) string { return look.Count(l.Now.Step) }),
+		t.column("loss", 0, 6, func(_ int, l *train.Lane) string {
 			switch {
 			case !l.On:
 				return "off"
@@ -121,15 +124,15 @@ func (t Tables) LaneTable() look.Table {
 			}
 			return look.Loss(l.Curve.Last().TrainLoss)
 		}),
-		t.column("rate", rate, 0, func(_ int, l *engine.Lane) string { return Rate(l) }))
+		t.column("rate", rate, 0, func(_ int, l *train.Lane) string { return Rate(l) }))
 	if t.TestRows > 0 {
 		table = append(table, measured(TestLoss, 7, 0), measured(TestError(t.Setup), 5, 0))
 	}
-	if t.TrainRows > 0 {
-		table = append(table, moving("epoch", 9, 6, func(l *engine.Lane) string { return look.Epoch(l.At(engine.Epochs)) }))
+	if !t.IsSurface() {
+		table = append(table, moving("epoch", 9, 6, func(l *train.Lane) string { return look.Epoch(l.At(problem.Epochs)) }))
 	}
-	table = append(table, moving("time", 6, 6, func(l *engine.Lane) string { return look.Seconds(l.Now.Seconds) }))
-	rises, known := moving("loss rose", 8, 0, func(l *engine.Lane) string {
+	table = append(table, moving("time", 6, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
+	rises, known := moving("loss rose", 8, 0, func(l *train.Lane) string {
 		rises, of := l.Rises()
 		if of == 0 {
 			return look.Absent
@@ -138,7 +141,7 @@ func (t Tables) LaneTable() look.Table {
 	}), false
 	for _, i := range t.Shown {
 		_, of := t.Lanes[i].Rises()
-		known = known || of > 0 && t.Lanes[i].StepsPerEpoch() > 1 || t.TrainRows == 0
+		known = known || of > 0 && t.Lanes[i].StepsPerEpoch() > 1 || t.IsSurface()
 	}
 	if known {
 		table = append(table, rises)
@@ -151,7 +154,7 @@ func (t Tables) hasTwins() bool {
 	rates := map[string]string{}
 	for _, i := range t.Racing() {
 		s := t.Lanes[i].Current()
-		kind, rate := fmt.Sprint(s.Optimizer.Name, s.Batch), fmt.Sprint(s.Rate)
+		kind, rate := fmt.Sprint(s.Optimizer.Name, s.Batch), fmt.Sprint(s.Rate())
 		if cmp.Or(rates[kind], rate) != rate {
 			return true
 		}
@@ -160,26 +163,26 @@ func (t Tables) hasTwins() bool {
 	return false
 }
 
-func stepRule(l *engine.Lane) string {
+func stepRule(l *train.Lane) string {
 	switch l.Batch() {
-	case l.EpochRows:
+	case l.EpochRows():
 		return "1"
 	case 1:
-		return "N = " + look.Count(l.EpochRows)
+		return "N = " + look.Count(l.EpochRows())
 	}
 	return "⌈N/B⌉ = " + look.Count(l.StepsPerEpoch())
 }
 
 // Rate is a lane's present rate, marked if a probe chose it.
-func Rate(l *engine.Lane) string {
+func Rate(l *train.Lane) string {
 	s := l.Current()
 	switch {
 	case !s.HasRate():
 		return "auto"
-	case l.AutoRate && s.Rate == l.Spec.Rate:
-		return "auto " + look.Short(s.Rate, 4)
+	case l.AutoRate && s.Rate() == l.Spec.Rate():
+		return "auto " + look.Short(s.Rate(), 4)
 	}
-	return look.Short(s.Rate, 4)
+	return look.Short(s.Rate(), 4)
 }
 
 // EpochEnds returns the epochs of the shown lane that has come furthest.
@@ -213,11 +216,11 @@ func (t Tables) EpochTable(ends history.Series, metric Metric, head string) look
 }
 
 // OnClock writes a position on a clock.
-func OnClock(clock engine.Clock, at float64) string {
+func OnClock(clock problem.Clock, at float64) string {
 	switch clock {
-	case engine.Steps:
+	case problem.Steps:
 		return look.Count(int(at))
-	case engine.Time:
+	case problem.Time:
 		return look.Seconds(at)
 	}
 	return look.Epoch(at)
@@ -226,13 +229,13 @@ func OnClock(clock engine.Clock, at float64) string {
 // StandingsTable says what each lane needed to reach one loss, and stars the
 // leader on each clock. It is nil if no lane made progress.
 func (t Tables) StandingsTable() (title string, table look.Table) {
-	st := t.Standings()
+	st := analyze.StandingsOf(t.Lanes)
 	if len(st.Reached) == 0 {
 		return "", nil
 	}
 	table = look.Table{t.names()}
-	for _, clock := range engine.Clocks {
-		table = append(table, t.column(string(clock), 0, 0, func(i int, _ *engine.Lane) string {
+	for _, clock := range problem.Clocks {
+		table = append(table, t.column(string(clock), 0, 0, func(i int, _ *train.Lane) string {
 			point, ok := st.Reached[i]
 			switch {
 			case !ok:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/history"
 	"descent/tui/look"
 )
@@ -83,6 +84,6 @@ func milestones(ends history.Series) history.Series {
 		return ends
 	}
 	return slices.DeleteFunc(slices.Clone(ends), func(p history.Point) bool {
-		return p.Epoch > 0 && p.Epoch != ends.Last().Epoch && p.Epoch != engine.Rung(engine.RungOf(p.Epoch))
+		return p.Epoch > 0 && p.Epoch != ends.Last().Epoch && p.Epoch != analyze.Rung(analyze.RungOf(p.Epoch))
 	})
 }

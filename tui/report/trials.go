@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"descent/engine"
+	"descent/engine/problem"
 	"descent/engine/tune"
 )
 
@@ -55,12 +55,12 @@ func trialsOf(st tune.State, trials []tune.Trial) []trialJSON {
 		if t.Diverged {
 			status = "diverged"
 		}
-		if batch == engine.FullBatch {
+		if batch == problem.FullBatch {
 			batch = max(1, st.TrainRows-st.ValidationRows)
 		}
 		if e := t.End; t.Done {
 			all = append(all, trialJSON{
-				t.Spec.String(), t.Spec.Optimizer.Name, batch, Number(t.Spec.Rate), t.Seed, status,
+				t.Spec.String(), t.Spec.Optimizer.Name, batch, Number(t.Spec.Rate()), t.Seed, status,
 				Number(e.Epoch), e.Step, Number(e.Seconds), Number(e.TrainLoss), Number(e.TestLoss), Number(e.TestError),
 			})
 		}
@@ -85,10 +85,10 @@ func SearchJSON(out io.Writer, st tune.State) error {
 		}
 		low, high := st.GoodRates(f)
 		best = &bestJSON{
-			finalists[0], Number(f.Spec.Rate), [2]Number{Number(low), Number(high)}, Number(end.Epoch), end.Step, Number(end.Seconds),
+			finalists[0], Number(f.Spec.Rate()), [2]Number{Number(low), Number(high)}, Number(end.Epoch), end.Step, Number(end.Seconds),
 			Number(end.TrainLoss), Number(end.TestLoss), Number(end.TestError), replay(st, f.Spec), Torch(f.Spec), "",
 		}
-		if st.TrainRows > 0 {
+		if !st.IsSurface() {
 			best.Assumes = assumptions(st.Setup, f.Spec)
 		}
 	}

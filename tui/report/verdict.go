@@ -6,15 +6,15 @@ import (
 	"slices"
 	"strings"
 
-	"descent/engine"
 	"descent/engine/optim"
+	"descent/engine/problem"
 	"descent/engine/tune"
 	"descent/tui/flags"
 	"descent/tui/look"
 )
 
 // Setting is a lane's spec as short as it can be.
-func Setting(st tune.State, s engine.LaneSpec) string {
+func Setting(st tune.State, s problem.LaneSpec) string {
 	s.Name = ""
 	return s.Brief(st.Setup)
 }
@@ -77,14 +77,14 @@ func Verdict(st tune.State) (lines [][2]string) {
 	add("cost", "%s epochs, %s, %s of compute time", look.Epoch(end.Epoch), look.Counted(end.Step, "step"), look.Seconds(end.Seconds))
 	add("replay", "%s", replay(st, best.Spec))
 	add("torch", "%s", Torch(best.Spec))
-	if st.TrainRows > 0 {
+	if !st.IsSurface() {
 		add("with", "%s", assumptions(st.Setup, best.Spec))
 		add("scope", "this holds for the model raced (%s) at this budget; another may want other settings", st.Spec.Model)
 	}
 	return lines
 }
 
-func replay(st tune.State, s engine.LaneSpec) string {
+func replay(st tune.State, s problem.LaneSpec) string {
 	s.Name = ""
 	return Command(st.Setup, s)
 }
@@ -119,37 +119,12 @@ func VerdictLines(theme look.Theme, st tune.State, width int, wrapAll bool) (lin
 }
 
 // Torch is the torch.optim call that matches a lane.
-func Torch(s engine.LaneSpec) string {
-	class, args := "SGD", ""
-	betas := fmt.Sprintf(", betas=(%g, %g), eps=%g", s.Beta1, s.Beta2, s.Eps)
-	switch s.Optimizer {
-	case &optim.Momentum:
-		args = fmt.Sprintf(", momentum=%g", s.Gamma)
-	case &optim.Nesterov:
-		if s.Gamma > 0 { // PyTorch refuses nesterov without momentum
-			args = fmt.Sprintf(", momentum=%g, nesterov=True", s.Gamma)
-		}
-	case &optim.Adagrad:
-		class, args = "Adagrad", fmt.Sprintf(", eps=%g", s.Eps)
-	case &optim.RMSProp:
-		class, args = "RMSprop", fmt.Sprintf(", alpha=%g, eps=%g", s.Rho, s.Eps)
-	case &optim.Adadelta:
-		class, args = "Adadelta", fmt.Sprintf(", rho=%g, eps=%g", s.Rho, s.Eps)
-	case &optim.Adam:
-		class, args = "Adam", betas
-	case &optim.NAdam:
-		class, args = "NAdam", betas
-	case &optim.AdamW:
-		class, args = "AdamW", fmt.Sprintf("%s, weight_decay=%g", betas, s.Decay)
-	}
-	if s.L2 > 0 && s.Optimizer != &optim.AdamW {
-		args += fmt.Sprintf(", weight_decay=%g", s.L2)
-	}
-	return fmt.Sprintf("torch.optim.%s(model.parameters(), lr=%g%s)", class, s.Rate, args)
+func Torch(s problem.LaneSpec) string {
+	return s.Optimizer.Torch(s.Keys)
 }
 
 // assumptions is what must be so for the torch line to take the same steps.
-func assumptions(p *engine.Setup, s engine.LaneSpec) string {
+func assumptions(p *problem.Setup, s problem.LaneSpec) string {
 	loss := "0.5 * mse_loss"
 	switch {
 	case p.Spec.Model == "sigmoid":
@@ -159,8 +134,8 @@ func assumptions(p *engine.Setup, s engine.LaneSpec) string {
 	case len(p.Classes) > 2:
 		loss = "cross_entropy"
 	}
-	if s.L2 > 0 && s.Optimizer == &optim.AdamW {
-		loss += fmt.Sprintf(" plus %g/2 of the squared parameters", s.L2)
+	if s.L2() > 0 && s.Optimizer.TorchOmitsL2 {
+		loss += fmt.Sprintf(" plus %g/2 of the squared parameters", s.L2())
 	}
 	parts := []string{fmt.Sprintf("batch_size=%d", min(s.Batch, p.TrainRows)), fmt.Sprintf("%s, reduction=%q", loss, p.Spec.Reduction)}
 	switch file := p.Spec.File; {
@@ -188,7 +163,7 @@ func (p Page) Search(st tune.State) error {
 	blocks := [][]string{{
 		p.Theme.Paint(look.Strong, Title(st.Setup)),
 		fmt.Sprintf("%s of %s each, in %s; %s by rate and batch size",
-			look.Counted(done, "run"), flags.Amount(st.Spec.Budget)+map[engine.Clock]string{engine.Epochs: " epochs", engine.Steps: " steps"}[st.Spec.Budget.Clock],
+			look.Counted(done, "run"), flags.Amount(st.Spec.Budget)+map[problem.Clock]string{problem.Epochs: " epochs", problem.Steps: " steps"}[st.Spec.Budget.Clock],
 			look.Seconds(st.Elapsed.Seconds()), JudgedOn(st)),
 	}}
 	heat := Heat{State: st, Theme: p.Theme}

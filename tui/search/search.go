@@ -9,6 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"descent/engine"
+	"descent/engine/analyze"
+	"descent/engine/problem"
 	"descent/engine/tune"
 	"descent/tui/dashboard"
 	"descent/tui/look"
@@ -84,10 +86,10 @@ func (s *Screen) refresh() {
 }
 
 // chosen is the setting under the cursor, whether or not it has been tried.
-func (s *Screen) chosen() engine.LaneSpec {
+func (s *Screen) chosen() problem.LaneSpec {
 	spec := s.heat.Arms[s.cursor.Arm].Spec
 	if !spec.HasRate() {
-		spec.Rate = engine.Rung(s.cursor.Rung)
+		spec = spec.WithRate(analyze.Rung(s.cursor.Rung))
 	}
 	return spec
 }
@@ -95,13 +97,13 @@ func (s *Screen) chosen() engine.LaneSpec {
 // raceLeaders opens a dashboard, which q leaves again.
 func (s *Screen) raceLeaders() screen.Screen {
 	const lanes = 4
-	specs := []engine.LaneSpec{s.chosen()}
+	specs := []problem.LaneSpec{s.chosen()}
 	for _, f := range s.heat.Ranking() {
 		if len(specs) < lanes && (report.Cell{Arm: f.Arm, Rung: f.Rung}) != s.cursor {
 			specs = append(specs, f.Spec)
 		}
 	}
-	lineup, err := s.search.Problem.LineupOf(specs...)
+	lineup, err := engine.LineupOf(s.search.Problem, specs...)
 	if err != nil {
 		s.message = err.Error()
 		return s

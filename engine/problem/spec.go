@@ -1,4 +1,4 @@
-package engine
+package problem
 
 import (
 	"fmt"
@@ -31,31 +31,13 @@ type Spec struct {
 	Lesson     string          `json:"lesson,omitempty"` // that the race belongs to
 }
 
-// A Clock is a measure of how far a lane has come.
-type Clock string
-
-// The clocks.
-const (
-	Epochs Clock = "epochs"
-	Steps  Clock = "steps"
-	Time   Clock = "time" // seconds of compute time
-)
-
-// Clocks lists them in the order that the dashboard goes through.
-var Clocks = []Clock{Epochs, Steps, Time}
-
-// Budget is how far each lane goes.
-type Budget struct {
-	Clock  Clock   `json:"clock"`
-	Amount float64 `json:"amount"`
-}
-
 // A SpecError is a fault in what was asked for, rather than in doing it.
 type SpecError string
 
 func (e SpecError) Error() string { return string(e) }
 
-func specErrorf(format string, args ...any) error {
+// SpecErrorf returns a SpecError that is safe to print.
+func SpecErrorf(format string, args ...any) error {
 	return SpecError(dataset.Printable(fmt.Sprintf(format, args...)))
 }
 
@@ -63,7 +45,6 @@ func specErrorf(format string, args ...any) error {
 const (
 	MaxLanes      = 64
 	MaxParameters = 50_000_000
-	MaxBudget     = 1_000_000_000
 	maxLayers     = 64
 )
 
@@ -78,14 +59,14 @@ func (s Spec) Check() error {
 		{"precision", strings.TrimPrefix(strconv.Itoa(s.Precision), "0"), []string{"32", "64"}},
 	} {
 		if choice.value != "" && !slices.Contains(choice.allowed, choice.value) {
-			return specErrorf("--%s %s: want %s", choice.flag, choice.value, strings.Join(choice.allowed, " or "))
+			return SpecErrorf("--%s %s: want %s", choice.flag, choice.value, strings.Join(choice.allowed, " or "))
 		}
 	}
-	if err := s.Budget.check(); err != nil {
+	if err := s.Budget.Check(); err != nil {
 		return err
 	}
 	if len(s.Lanes) > MaxLanes {
-		return specErrorf("%d lanes: the limit is %d", len(s.Lanes), MaxLanes)
+		return SpecErrorf("%d lanes: the limit is %d", len(s.Lanes), MaxLanes)
 	}
 	for _, text := range s.Lanes {
 		if _, err := ParseLane(text); err != nil {
@@ -99,16 +80,6 @@ func (s Spec) Check() error {
 	return err
 }
 
-func (b Budget) check() error {
-	if b != (Budget{}) && !slices.Contains(Clocks, b.Clock) {
-		return specErrorf("budget on the clock %q: want epochs, steps or time", b.Clock)
-	}
-	if !(b.Amount >= 0 && b.Amount <= MaxBudget) {
-		return specErrorf("--%s %s: want 0 to %d", b.Clock, strconv.FormatFloat(b.Amount, 'f', -1, 64), MaxBudget)
-	}
-	return nil
-}
-
 func hiddenWidths(name string) (widths []int, err error) {
 	if name == "" || name == "linear" || name == "sigmoid" {
 		return nil, nil
@@ -117,7 +88,7 @@ func hiddenWidths(name string) (widths []int, err error) {
 	for text := range strings.SplitSeq(list, ",") {
 		width, err := strconv.Atoi(strings.Trim(text, " "))
 		if !ok || err != nil || width < 1 || len(widths) == maxLayers {
-			return nil, specErrorf("--model %s: want linear, sigmoid, or mlp: and up to %d widths, as in mlp:128,64", name, maxLayers)
+			return nil, SpecErrorf("--model %s: want linear, sigmoid, or mlp: and up to %d widths, as in mlp:128,64", name, maxLayers)
 		}
 		widths = append(widths, width)
 	}
@@ -132,7 +103,7 @@ func initValues(text string) (values []float64, err error) {
 	for field := range strings.SplitSeq(text, ",") {
 		value, err := strconv.ParseFloat(strings.TrimSpace(field), 64)
 		if err != nil || !finite(value) {
-			return nil, specErrorf("--init: %q is no number; want zeros, random or a list such as -2,3", field)
+			return nil, SpecErrorf("--init: %q is no number; want zeros, random or a list such as -2,3", field)
 		}
 		values = append(values, value)
 	}

@@ -1,4 +1,4 @@
-package engine
+package problem
 
 import (
 	"context"
@@ -25,8 +25,6 @@ func classic(rate float64) map[string]float64 {
 	return map[string]float64{"gd": rate, "momentum": rate, "nesterov": rate}
 }
 
-func epochs(n float64) Budget { return Budget{Epochs, n} }
-
 // landscape is a problem with no data. Its adaptive lanes get one rate that
 // makes for a path worth watching, where a probe would pick the fastest leap.
 func landscape(name, about string, f model.Surface, start string, steps, rate, adaptiveRate float64, minima ...[2]float64) Builtin {
@@ -35,7 +33,7 @@ func landscape(name, about string, f model.Surface, start string, steps, rate, a
 		rates[name] = adaptiveRate
 	}
 	return Builtin{
-		Name: name, About: about, recipe: Spec{Init: start, Budget: epochs(steps), Precision: 64},
+		Name: name, About: about, recipe: Spec{Init: start, Budget: ForEpochs(steps), Precision: 64},
 		miniBatch: FullBatch, rates: rates, surface: f, minima: minima,
 	}
 }
@@ -44,31 +42,31 @@ func landscape(name, about string, f model.Surface, start string, steps, rate, a
 var Builtins = []Builtin{
 	{
 		Name: "sigmoid", About: "one sigmoid neuron on 64 noisy points",
-		recipe:    Spec{Model: "sigmoid", Init: "-2,3", Budget: epochs(200), Precision: 64},
+		recipe:    Spec{Model: "sigmoid", Init: "-2,3", Budget: ForEpochs(200), Precision: 64},
 		miniBatch: 8, rates: classic(2),
 	},
 	{
 		Name: "two-points", About: "the same neuron on the lecture's two points",
-		recipe:    Spec{Model: "sigmoid", Init: "-2,-2", Reduction: "sum", NoShuffle: true, Budget: epochs(300), Precision: 64},
+		recipe:    Spec{Model: "sigmoid", Init: "-2,-2", Reduction: "sum", NoShuffle: true, Budget: ForEpochs(300), Precision: 64},
 		miniBatch: 2, rates: classic(1),
 	},
 	{
 		Name: "sigmoid-1024", About: "the same neuron on 1,024 noisy points",
-		recipe:    Spec{Model: "sigmoid", Init: "-2,3", Budget: epochs(50), Precision: 64},
+		recipe:    Spec{Model: "sigmoid", Init: "-2,3", Budget: ForEpochs(50), Precision: 64},
 		miniBatch: 32, rates: classic(2),
 	},
 	{
 		Name: "mnist-pca", About: "softmax on 300 principal components of 41,000 digits",
-		recipe:    Spec{Model: "linear", Reduction: "sum", Budget: epochs(200), Precision: 32},
+		recipe:    Spec{Model: "linear", Reduction: "sum", Budget: ForEpochs(200), Precision: 32},
 		miniBatch: 500, l2: 0.01, rates: classic(1e-4),
 	},
 	{
 		Name: "mnist", About: "60,000 handwritten digits, 784 pixels each",
-		recipe: Spec{Model: "linear", Budget: epochs(20), Precision: 32}, miniBatch: 128,
+		recipe: Spec{Model: "linear", Budget: ForEpochs(20), Precision: 32}, miniBatch: 128,
 	},
 	{
 		Name: "spiral", About: "two interleaved classes and a small MLP",
-		recipe: Spec{Model: "mlp:16,16", Activation: "tanh", Budget: epochs(300), Precision: 64}, miniBatch: 16,
+		recipe: Spec{Model: "mlp:16,16", Activation: "tanh", Budget: ForEpochs(300), Precision: 64}, miniBatch: 16,
 	},
 	landscape("rosenbrock", "a long curved valley", model.Rosenbrock, "-1.5,2", 2000, 5e-4, 0.05, [2]float64{1, 1}),
 	landscape("beale", "a flat basin between steep walls", model.Beale, "1,1.5", 500, 5e-3, 0.05, [2]float64{3, 0.5}),
@@ -103,9 +101,9 @@ func builtinData[T kernel.Float](ctx context.Context, name string, sparse bool, 
 	return &dataset.Data[T]{}, nil // a surface
 }
 
-// ownLanes are the nine lanes of a race that names none. The first three are on.
-func (p *Setup) ownLanes() (lanes []string) {
-	if p.TrainRows == 0 {
+// DefaultLanes are the nine lanes of a race that names none. The first three are on.
+func (p *Setup) DefaultLanes() (lanes []string) {
+	if p.IsSurface() {
 		for _, o := range optim.All {
 			lanes = append(lanes, o.Name)
 		}

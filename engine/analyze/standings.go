@@ -1,10 +1,12 @@
-package engine
+package analyze
 
 import (
 	"math"
 	"slices"
 
 	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
 
 // Standings say what each lane needed to reach one loss.
@@ -13,22 +15,21 @@ type Standings struct {
 	Reached map[int]history.Point // by lane: the first result at or below Loss
 }
 
-// Standings sets the lanes that are on against the worst of their final training
+// StandingsOf sets the lanes that are on against the worst of their final training
 // losses. Those that diverged or made no progress are left out, and so are those
 // no better than guessing, if any is. With a budget in steps it looks at every
 // measurement, and else at the ends of epochs.
-func (s Snapshot) Standings() Standings {
+func StandingsOf(lanes []train.Lane) Standings {
 	st := Standings{Reached: map[int]history.Point{}}
 	contenders, bar := map[int]history.Series{}, math.Inf(1)
-	for _, i := range s.Racing() {
-		if s.Lanes[i].Curve.Last().TrainLoss < s.Baseline {
-			bar = s.Baseline
+	for _, l := range lanes {
+		if l.On && l.Curve.Last().TrainLoss < l.Setup.Baseline {
+			bar = l.Setup.Baseline
 		}
 	}
-	for _, i := range s.Racing() {
-		l := &s.Lanes[i]
-		if final := l.Curve.Last().TrainLoss; !l.Diverged && final < min(bar, l.Curve[0].TrainLoss) {
-			if contenders[i], st.Loss = l.Results(), max(st.Loss, final); s.Budget.Clock == Steps {
+	for i, l := range lanes {
+		if final := l.Curve.Last().TrainLoss; l.On && !l.Diverged && final < min(bar, l.Curve[0].TrainLoss) {
+			if contenders[i], st.Loss = l.Results(), max(st.Loss, final); l.Budget().Clock == problem.Steps {
 				contenders[i] = l.Curve
 			}
 		}
@@ -46,7 +47,7 @@ func (s Snapshot) Standings() Standings {
 }
 
 // Leads reports whether no lane got there sooner on a clock.
-func (st Standings) Leads(lane int, clock Clock) bool {
+func (st Standings) Leads(lane int, clock problem.Clock) bool {
 	own, ok := st.Reached[lane]
 	for _, other := range st.Reached {
 		ok = ok && clock.Of(own) <= clock.Of(other)

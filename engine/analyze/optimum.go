@@ -1,9 +1,11 @@
-package engine
+package analyze
 
 import (
 	"context"
 	"math"
 	"slices"
+
+	"descent/engine/problem"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -20,26 +22,24 @@ type Optimum struct {
 	Unfinished bool
 }
 
-// HasOptimum reports whether Optimum can be trusted to find the lowest loss.
-func (p *Setup) HasOptimum() bool { return p.Spec.Model == "linear" || p.Spec.Model == "sigmoid" }
+// HasOptimum reports whether FindOptimum can be trusted to find the lowest loss.
+func HasOptimum(p *problem.Setup) bool { return p.Spec.Model == "linear" || p.Spec.Model == "sigmoid" }
 
-// Optimum searches with L-BFGS. It returns nil if ctx ends first.
-func (p *Problem) Optimum(ctx context.Context) *Optimum {
-	mean := *p
-	mean.Spec.Reduction = "mean"
+// FindOptimum searches with L-BFGS. It returns nil if ctx ends first.
+func FindOptimum(ctx context.Context, p *problem.Problem) *Optimum {
 	best := Optimum{Loss: math.Inf(1), Params: make([]float64, p.Parameters)}
-	c := mean.coreAt(best.Params)
+	c := p.At(ctx, best.Params)
 	at := func(params []float64, do func()) {
-		p.cores.take()
-		defer p.cores.release()
-		setParams(c, params)
+		p.Cores.Acquire()
+		defer p.Cores.Release()
+		c.Set(params)
 		do()
 	}
 	separated := false
-	problem := optimize.Problem{
+	search := optimize.Problem{
 		Func: func(params []float64) (loss float64) {
 			at(params, func() {
-				score := c.score(ctx.Done(), present, p.train)
+				score := c.Score(p.Train)
 				if loss = score.Loss; loss < best.Loss {
 					best.Loss, best.Params = loss, slices.Clone(params)
 				}
@@ -48,7 +48,7 @@ func (p *Problem) Optimum(ctx context.Context) *Optimum {
 			return loss
 		},
 		Grad: func(g, params []float64) {
-			at(params, func() { copy(g, c.gradient(ctx.Done(), p.train.rows)) })
+			at(params, func() { copy(g, c.Gradient(p.Train.Rows)) })
 		},
 		Status: func() (optimize.Status, error) {
 			if separated && best.Loss < 1e-3 {
@@ -67,7 +67,7 @@ func (p *Problem) Optimum(ctx context.Context) *Optimum {
 			Converger: &optimize.FunctionConverge{Relative: 1e-15, Iterations: 30},
 		}
 		// An error here is a line search that ran into rounding: the best so far stands.
-		result, _ := optimize.Minimize(problem, coarse, settings, &optimize.LBFGS{Store: 20})
+		result, _ := optimize.Minimize(search, coarse, settings, &optimize.LBFGS{Store: 20})
 		if best.Unfinished = result != nil && result.Status == optimize.IterationLimit; best.Unfinished {
 			break
 		}

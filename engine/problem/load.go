@@ -1,4 +1,4 @@
-package engine
+package problem
 
 import (
 	"cmp"
@@ -8,11 +8,12 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"reflect"
-	"runtime"
 	"strings"
 	"time"
 
+	"descent/engine/cores"
 	"descent/engine/dataset"
 	"descent/engine/kernel"
 	"descent/engine/model"
@@ -32,7 +33,7 @@ func Load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 	}
 	began := time.Now()
 	spec.Problem = cmp.Or(spec.Problem, Builtins[0].Name)
-	p := &Problem{Setup: Setup{Given: spec, Spec: spec}, cores: make(cores, runtime.GOMAXPROCS(0))}
+	p := &Problem{Setup: Setup{Given: spec, Spec: spec}, Cores: cores.NewPool()}
 	l := loader{Problem: p, builtin: builtinNamed(spec.Problem), progress: progress}
 	var err error
 	if l.builtin != nil {
@@ -75,10 +76,10 @@ func (s *Spec) fillFrom(recipe Spec) {
 func (l *loader) followRecipe() error {
 	b, s := l.builtin, &l.Spec
 	if !reflect.ValueOf(s.File).IsZero() {
-		return specErrorf("%s is built in; --target, --holdout and the other flags of data files don't apply", b.Name)
+		return SpecErrorf("%s is built in; --target, --holdout and the other flags of data files don't apply", b.Name)
 	}
 	if b.surface != nil && s.Model != "" {
-		return specErrorf("%s is a surface with no data, so it takes no --model", b.Name)
+		return SpecErrorf("%s is a surface with no data, so it takes no --model", b.Name)
 	}
 	recipe := b.recipe
 	ownModel := cmp.Or(s.Model, recipe.Model) == recipe.Model
@@ -101,18 +102,29 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 		for _, b := range Builtins {
 			names = append(names, b.Name)
 		}
-		return specErrorf("no file or problem named %q: the built-in ones are %s", s.Problem, strings.Join(names, ", "))
+		return SpecErrorf("no file or problem named %q: the built-in ones are %s", s.Problem, strings.Join(names, ", "))
 	}
-	if l.source, err = dataset.Read(ctx, s.File, stdin, l.progress); err != nil {
+	l.source, err = dataset.Read(ctx, s.File, stdin, l.progress)
+	if err != nil {
 		return err
 	}
 	s.File = absolute(s.File)
-	recipe := Spec{Model: "linear", Budget: epochs(100), Precision: 64}
+	recipe := Spec{Model: "linear", Budget: ForEpochs(100), Precision: 64}
 	if l.source.Cells() >= LargeCells {
-		recipe.Budget, recipe.Precision = epochs(20), 32
+		recipe.Budget, recipe.Precision = ForEpochs(20), 32
 	}
 	s.fillFrom(recipe)
 	return nil
+}
+
+// absolute lets a saved race find its files from any folder.
+func absolute(o dataset.Options) dataset.Options {
+	for _, path := range o.Paths() {
+		if full, err := filepath.Abs(*path); err == nil && *path != "" && *path != "-" {
+			*path = full
+		}
+	}
+	return o
 }
 
 func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
@@ -126,32 +138,43 @@ func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
 	if err != nil {
 		return err
 	}
-	b := &typed[T]{data: data}
+	b := &Typed[T]{Data: data}
 	if l.builtin != nil && l.builtin.surface != nil {
-		b.model = model.NewSurface[T](l.builtin.surface)
-	} else if b.model, err = networkFor(data, l.Spec, hidden); err != nil {
+		b.Model = model.NewSurface[T](l.builtin.surface)
+	} else {
+		b.Model, err = networkFor(data, l.Spec, hidden)
+	}
+	if err != nil {
 		return err
 	}
-	b.places = b.model.Places()
 
-	l.backend, l.Info, l.Parameters = b, data.Info, len(b.places)
+	l.Backend, l.Info, l.Parameters = b, data.Info, b.Model.Layout().Count()
 	l.TrainRows, l.TestRows = len(data.Train.Y), len(data.Test.Y)
-	l.train, l.test = subset{rows: kernel.Sequence(max(1, l.TrainRows))}, subset{true, kernel.Sequence(l.TestRows)}
+	l.Train = Subset{Rows: kernel.Sequence(l.EpochRows())}
+	l.Test = Subset{HeldOut: true, Rows: kernel.Sequence(l.TestRows)}
 	l.Baseline = guessingLoss(data.Train.Y, data.Task == dataset.Classification && l.Spec.Model != "sigmoid")
-	if l.MiniBatch == 0 {
-		for l.MiniBatch = 32; l.MiniBatch > 2 && l.MiniBatch > l.TrainRows/4; {
-			l.MiniBatch /= 2
-		}
-	}
+	l.MiniBatch = cmp.Or(l.MiniBatch, miniBatchFor(l.TrainRows))
 	return l.begin()
+}
+
+// miniBatchFor is the usual size, halved until an epoch has a few steps.
+func miniBatchFor(rows int) int {
+	const usual, smallest, leastSteps = 32, 2, 4
+	size := usual
+	for size > smallest && size > rows/leastSteps {
+		size /= 2
+	}
+	return size
 }
 
 func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec, hidden []int) (model.Model[T], error) {
 	shape := model.Shape{Features: len(data.Features), Hidden: hidden, Activation: model.Activation(spec.Activation), Classes: len(data.Classes)}
 	switch {
 	case spec.Model == "sigmoid":
-		if shape.Head = model.Sigmoid; !restoreUnitTarget(data) {
-			return nil, specErrorf("--model sigmoid needs two classes or a target from 0 to 1, which %s is not", data.Target.Name)
+		shape.Head = model.Sigmoid
+		inRange := restoreUnitTarget(data)
+		if !inRange {
+			return nil, SpecErrorf("--model sigmoid needs two classes or a target from 0 to 1, which %s is not", data.Target.Name)
 		}
 	case shape.Classes == 2:
 		shape.Head = model.Logistic
@@ -159,7 +182,7 @@ func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec, hidden []int) 
 		shape.Head = model.Softmax
 	}
 	if shape.Parameters() > MaxParameters {
-		return nil, specErrorf("--model %s would have %.0f parameters: the limit is %d", spec.Model, shape.Parameters(), MaxParameters)
+		return nil, SpecErrorf("--model %s would have %.0f parameters: the limit is %d", spec.Model, shape.Parameters(), MaxParameters)
 	}
 	network := model.NewNetwork[T](shape)
 	const copiesPerLane = 16 // θ, slots, gradients and checkpoints
@@ -173,9 +196,11 @@ func restoreUnitTarget[T kernel.Float](data *dataset.Data[T]) bool {
 	if data.Task == dataset.Classification {
 		return len(data.Classes) == 2
 	}
+	const rounding = 1e-5
 	for _, ys := range [][]T{data.Train.Y, data.Test.Y} {
 		for i, y := range ys {
-			if ys[i] = T(data.Target.Original(float64(y))); math.Abs(float64(ys[i])-0.5) > 0.50001 {
+			ys[i] = T(data.Target.Original(float64(y)))
+			if ys[i] < -rounding || ys[i] > 1+rounding {
 				return false
 			}
 		}
@@ -188,7 +213,8 @@ func restoreUnitTarget[T kernel.Float](data *dataset.Data[T]) bool {
 func guessingLoss[T kernel.Float](ys []T, crossEntropy bool) (loss float64) {
 	n, mean, counts := float64(len(ys)), 0.0, map[T]float64{}
 	for _, y := range ys {
-		if mean += float64(y) / n; crossEntropy {
+		mean += float64(y) / n
+		if crossEntropy {
 			counts[y]++
 		}
 	}

@@ -1,6 +1,6 @@
 //go:build !linux && !darwin
 
-package engine
+package cores
 
 import "time"
 

@@ -1,33 +1,24 @@
-package engine
+package analyze
 
 import (
 	"cmp"
-	"fmt"
+	"context"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"descent/engine/history"
 	"descent/engine/optim"
+	"descent/engine/problem"
+	"descent/engine/train"
 )
-
-// Rung n of the ladder of rates is …, 0.5, 1, 2, 5, 10, … with rung 0 at 1.
-func Rung(n int) float64 {
-	decade := int(math.Floor(float64(n) / 3))
-	rate, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", []int{1, 2, 5}[n-3*decade], decade), 64)
-	return rate
-}
-
-// RungOf is the rung nearest to a rate.
-func RungOf(rate float64) int { return int(math.Round(3 * math.Log10(rate))) }
 
 // A probe tries rates for one lane in short trials on training rows. No lane's
 // trials may take more rows than another's.
 type probe struct {
-	*Problem
-	stop   halt
-	spec   LaneSpec
+	*problem.Problem
+	ctx    context.Context
+	spec   problem.LaneSpec
 	scores map[int]float64 // by rung
 }
 
@@ -36,43 +27,43 @@ const (
 	probeJudges = 2048 // rows that it is taken over
 )
 
-// chooseRate returns a rate that suits s, with room to spare below divergence.
-func (p *Problem) chooseRate(stop halt, s LaneSpec) float64 {
+// ChooseRate returns a rate that suits s, with room to spare below divergence.
+func ChooseRate(ctx context.Context, p *problem.Problem, s problem.LaneSpec) float64 {
 	effort := min(1<<17, max(1<<12, 1<<30/p.Parameters)) // rows in a trial
 	// Small batches get many steps from few passes, and a full one needs many.
 	size, passes := effort/3, 30
 	if s.Batch > effort/20 || s.Batch >= p.TrainRows {
 		size, passes = effort/20, 200
 	}
-	rows, judges := p.train.rows, p.sample(probeJudges)
+	rows, judges := p.Train.Rows, p.Sample(probeJudges)
 	if len(rows) > size {
 		// Half the judges are rows that the trial never sees. On those that it has
 		// learnt by heart, any rate looks safe.
 		half := min(size, probeJudges/2)
-		drawn := p.sample(size + half)
+		drawn := p.Sample(size + half)
 		rows, judges = drawn[:size], slices.Concat(drawn[:half], drawn[len(drawn)-half:])
 		if s.Batch < size {
-			rows = slices.Concat(rows, p.longestRows())
+			rows = slices.Concat(rows, longestRows(p))
 		}
 	}
-	t := probe{Problem: p.on(rows, subset{rows: judges}), stop: stop, spec: s, scores: map[int]float64{}}
-	t.Spec.Budget, t.spec.Schedule, t.spec.Stop = epochs(float64(min(passes, effort/min(size, len(rows))))), optim.Constant, 0
+	t := probe{Problem: p.On(rows, problem.Subset{Rows: judges}), ctx: ctx, spec: s, scores: map[int]float64{}}
+	t.Spec.Budget, t.spec.Schedule, t.spec.Stop = problem.ForEpochs(float64(min(passes, effort/min(size, len(rows))))), optim.Constant, 0
 	rung := t.bestRung(s.Batch < p.TrainRows)
 
 	// A summed gradient grows with the batch, which the sample may have cut short.
-	if p.Spec.Reduction == "sum" && !s.Adaptive() && s.Batch > len(rows) {
-		rung = RungOf(Rung(rung) * float64(len(rows)) / float64(min(s.Batch, len(p.train.rows))))
+	if p.SumsRows() && !s.Optimizer.Adaptive && s.Batch > len(rows) {
+		rung = RungOf(Rung(rung) * float64(len(rows)) / float64(min(s.Batch, len(p.Train.Rows))))
 	}
 	return Rung(rung)
 }
 
 // longestRows are those of largest norm. They are what throws a small batch off,
 // and a sample would miss them.
-func (p *Problem) longestRows() (longest []int32) {
+func longestRows(p *problem.Problem) (longest []int32) {
 	const count = 8
-	norms := make([]float64, slices.Max(p.train.rows)+1)
-	for _, row := range p.train.rows {
-		if norms[row] = p.backend.squaredNorm(row); len(longest) < count || norms[row] > norms[longest[count-1]] {
+	norms := make([]float64, slices.Max(p.Train.Rows)+1)
+	for _, row := range p.Train.Rows {
+		if norms[row] = p.Backend.SquaredNorm(row); len(longest) < count || norms[row] > norms[longest[count-1]] {
 			longest = append(longest, row)
 			slices.SortStableFunc(longest, func(a, b int32) int { return cmp.Compare(norms[b], norms[a]) })
 			longest = longest[:min(count, len(longest))]
@@ -82,15 +73,12 @@ func (p *Problem) longestRows() (longest []int32) {
 }
 
 func (t *probe) bestRung(noisy bool) int {
-	top := RungOf(10)
-	if t.spec.Adaptive() && t.spec.Optimizer != &optim.Adadelta {
-		top = RungOf(1)
-	}
-	helps := func(rung int) bool { return t.score(rung) < t.start.TestLoss }
+	top := RungOf(cmp.Or(t.spec.Optimizer.HighestRate, 10))
+	helps := func(rung int) bool { return t.score(rung) < t.Start.TestLoss }
 	// Come down by decades until four have helped, then look round the best.
 	best, helpful := 0, 0
-	for rung := top; rung > -450 && helpful < 4 && !t.stop.closed(); rung -= 3 {
-		if score := t.score(rung); helpful == 0 && math.Abs(score-t.start.TestLoss) <= 1e-9*score && !math.IsInf(score, 0) {
+	for rung := top; rung > -450 && helpful < 4 && t.ctx.Err() == nil; rung -= 3 {
+		if score := t.score(rung); helpful == 0 && math.Abs(score-t.Start.TestLoss) <= 1e-9*score && !math.IsInf(score, 0) {
 			return min(rung, RungOf(1e-3)) // nothing moves: the start is a minimum, or a plateau
 		}
 		if helps(rung) {
@@ -117,11 +105,11 @@ func (t *probe) score(rung int) float64 {
 	if score, ok := t.scores[rung]; ok {
 		return score
 	}
-	t.spec.Rate = Rung(rung)
-	lane, r, score := t.newLane(t.spec), t.newRunner(t.stop, t.spec, PerEpoch), 0.0
+	t.spec = t.spec.WithRate(Rung(rung))
+	lane, r, score := train.NewLane(t.Problem, t.spec), train.NewRunner(t.ctx, t.Problem, t.spec, train.PerEpoch), 0.0
 	for look := 1.0; look <= probeLooks && !lane.Diverged; look++ {
-		r.advance(&lane, lane.limitAt(epochs(t.Spec.Budget.Amount*look/probeLooks)), time.Time{})
-		score += r.core.score(t.stop, present, t.test).Loss / probeLooks
+		r.Advance(&lane, lane.LimitAt(problem.ForEpochs(t.Spec.Budget.Amount*look/probeLooks)), time.Time{})
+		score += r.Model().Score(t.Test).Loss / probeLooks
 	}
 	if score = (score + lane.Curve.Last().TestLoss) / 2; lane.Diverged || math.IsNaN(score) || t.erratic(lane.Epochs) {
 		score = math.Inf(1)

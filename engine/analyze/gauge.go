@@ -1,9 +1,12 @@
-package engine
+package analyze
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"descent/engine/problem"
 )
 
 // gaugeRows bounds the rows behind a picture.
@@ -11,34 +14,34 @@ const gaugeRows = 1024
 
 // A Gauge evaluates the model anywhere, for pictures. It serves one goroutine.
 type Gauge struct {
-	problem *Problem
-	core    core
-	sample  subset
+	problem *problem.Problem
+	model   problem.Evaluator
+	sample  problem.Subset
 }
 
-// Gauge returns a new gauge.
-func (p *Problem) Gauge() *Gauge {
-	return &Gauge{p, p.coreAt(p.origin.Values.Params()), subset{rows: p.sample(gaugeRows)}}
+// NewGauge returns a gauge at the start values.
+func NewGauge(p *problem.Problem) *Gauge {
+	return &Gauge{problem: p, model: p.At(context.Background(), p.Origin), sample: problem.Subset{Rows: p.Sample(gaugeRows)}}
 }
 
 // Rows is the number of training rows that the gauge looks at.
-func (g *Gauge) Rows() int { return len(g.sample.rows) }
+func (g *Gauge) Rows() int { return len(g.sample.Rows) }
 
 // Set moves the gauge to the given parameters.
-func (g *Gauge) Set(params []float64) { setParams(g.core, params) }
+func (g *Gauge) Set(params []float64) { g.model.Set(params) }
 
 // Loss is the mean over the gauge's rows.
-func (g *Gauge) Loss() float64 { return g.core.score(never, present, g.sample).Loss }
+func (g *Gauge) Loss() float64 { return g.model.Score(g.sample).Loss }
 
 // Row returns the inputs and target of one of the gauge's rows, in the user's
 // units. It is for models with one or two inputs.
 func (g *Gauge) Row(i int) (features []float64, target float64) {
-	p, row := g.problem, g.sample.rows[i]
-	features = p.backend.features(row)
+	p, row := g.problem, g.sample.Rows[i]
+	features = p.Backend.Features(row)
 	for j, x := range features {
 		features[j] = p.Features[j].Original(x)
 	}
-	return features, g.original(p.backend.target(row))
+	return features, g.original(p.Backend.Target(row))
 }
 
 // Predict returns the model's value or class for inputs in the user's units.
@@ -49,7 +52,7 @@ func (g *Gauge) Predict(features ...float64) float64 {
 			stored[j] = (features[j] - column.Mean) / column.Scale
 		}
 	}
-	return g.original(g.core.predict(stored))
+	return g.original(g.model.Predict(stored))
 }
 
 func (g *Gauge) original(target float64) float64 {
@@ -61,16 +64,17 @@ func (g *Gauge) original(target float64) float64 {
 
 // GradientNoise is how far a batch's gradient is from the true one at the start
 // values, as a share of its length: the root mean square over a few epochs.
-func (p *Problem) GradientNoise(batch int) float64 {
+func GradientNoise(p *problem.Problem, batch int) float64 {
 	const epochs = 8
-	r := p.newRunner(never, measuring, AtEnd)
-	r.load(p.origin)
-	batch = min(batch, len(p.train.rows))
-	truth := r.trueGradient(batch)
+	model := p.At(context.Background(), p.Origin)
+	truth, order := model.Gradient(p.Train.Rows), make([]int32, p.EpochRows())
+	batch = min(batch, len(order))
 	var squares, count float64
-	for epoch := range epochs {
-		for rows := r.orderOf(epoch, batch == len(p.train.rows)); len(rows) >= batch; rows = rows[batch:] {
-			squares += math.Pow(floats.Distance(r.core.gradient(never, rows[:batch]), truth, 2), 2)
+	for epoch := range uint64(epochs) {
+		p.Shuffle(order, epoch)
+		for rows := order; len(rows) >= batch; rows = rows[batch:] {
+			miss := floats.Distance(model.Gradient(rows[:batch]), truth, 2)
+			squares += miss * miss
 			count++
 		}
 	}

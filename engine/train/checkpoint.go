@@ -1,9 +1,7 @@
-package engine
+package train
 
 import (
 	"slices"
-
-	"descent/engine/optim"
 )
 
 // Position is how far a lane has come.
@@ -16,28 +14,39 @@ type Position struct {
 // A Checkpoint is a lane's state after some step. It never changes.
 type Checkpoint struct {
 	Position
-	Scalars optim.Scalars
-	Values  Values
+	Values Values
 }
 
-// Values are a lane's parameters and its rule's slots, each in the order of --init.
+// Values are a lane's parameters and its rule's state.
 type Values interface {
 	Params() []float64
 	Floats() Floats
 	Bytes() int
 }
 
-// Floats are the parameters and then the slots. Slots that are left out are zero.
-type Floats [][]float64
+// Floats are Values as plain numbers. What is shaped like θ is in the order of --init.
+type Floats struct {
+	Theta []float64
+	// State is the rule's, by name. What is left out has its start value.
+	State map[string][]float64
+}
 
 // Params implements Values.
-func (f Floats) Params() []float64 { return f[0] }
+func (f Floats) Params() []float64 { return f.Theta }
 
 // Floats implements Values.
 func (f Floats) Floats() Floats { return f }
 
 // Bytes implements Values.
-func (f Floats) Bytes() int { return 8 * len(f) * len(f[0]) }
+func (f Floats) Bytes() int {
+	count := len(f.Theta)
+	for _, values := range f.State {
+		count += len(values)
+	}
+	return count * float64Bytes
+}
+
+const float64Bytes = 8
 
 // Checkpoints are a lane's past, oldest first: dense near the present and sparse
 // before, so that stepping back replays little.
@@ -46,6 +55,8 @@ type Checkpoints []*Checkpoint
 const (
 	checkpointSeconds = 0.008 // of compute time between them, at the least
 	checkpointBytes   = 32 << 20
+	mostCheckpoints   = 64
+	leastCheckpoints  = 2
 )
 
 // with returns the checkpoints with c after them, if it is worth keeping.
@@ -62,18 +73,23 @@ func (past Checkpoints) with(c *Checkpoint) Checkpoints {
 
 // Within thins the checkpoints to about that many bytes, but no fewer than two.
 func (past Checkpoints) Within(bytes int) Checkpoints {
-	for len(past) > 2 && (len(past) > 64 || len(past)*past[0].Values.Bytes() > bytes) {
-		// Drop the one that leaves the smallest gap for its age.
-		now, previous, drop, least := past[len(past)-1].Step, 0, 0, 2.0
-		for i, c := range past[:len(past)-1] {
-			if gap := float64(past[i+1].Step-previous) / float64(now-previous); gap < least {
-				drop, least = i, gap
-			}
-			previous = c.Step
-		}
+	for len(past) > leastCheckpoints && (len(past) > mostCheckpoints || len(past)*past[0].Values.Bytes() > bytes) {
+		drop := past.leastMissed()
 		past = slices.Concat(past[:drop], past[drop+1:])
 	}
 	return past
+}
+
+// leastMissed is the checkpoint that would leave the smallest gap for its age.
+func (past Checkpoints) leastMissed() (index int) {
+	now, previous, least := past[len(past)-1].Step, 0, 1.0
+	for i, c := range past[:len(past)-1] {
+		if gap := float64(past[i+1].Step-previous) / float64(now-previous); gap < least {
+			index, least = i, gap
+		}
+		previous = c.Step
+	}
+	return index
 }
 
 func (past Checkpoints) until(step int) Checkpoints {

@@ -1,0 +1,224 @@
+package problem
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"descent/engine/dataset"
+	"descent/engine/optim"
+)
+
+// FullBatch is the batch size that stands for all the rows.
+const FullBatch = math.MaxInt32
+
+// LaneSpec is one racer's settings. Only the Optimizer is needed: what is left
+// out is chosen as for a --lane that doesn't give it.
+type LaneSpec struct {
+	Optimizer *optim.Optimizer
+	Batch     int
+	Keys      optim.Values // those of every lane, such as lr, and the optimizer's own
+	Schedule  optim.Schedule
+	Stop      int // the lane ends after this many steps
+	Name      string
+}
+
+// commonKeys are the numbers that every lane may give. They have no defaults of their own.
+var commonKeys = []optim.Key{
+	{Name: optim.Rate, Range: optim.NonNegative},
+	{Name: optim.L2, Range: optim.NonNegative},
+}
+
+// HasRate reports whether the rate is known, rather than still to be chosen.
+func (s LaneSpec) HasRate() bool {
+	_, known := s.Keys[optim.Rate]
+	return known
+}
+
+// Rate is the learning rate, or NaN if it is still to be chosen.
+func (s LaneSpec) Rate() float64 {
+	if rate, known := s.Keys[optim.Rate]; known {
+		return rate
+	}
+	return math.NaN()
+}
+
+// L2 is the share of θ that is added to the gradient.
+func (s LaneSpec) L2() float64 { return s.Keys[optim.L2] }
+
+// With returns the spec with another value for a key.
+func (s LaneSpec) With(key string, value float64) LaneSpec {
+	s.Keys = s.Keys.With(key, value)
+	return s
+}
+
+// WithRate returns the spec with another learning rate.
+func (s LaneSpec) WithRate(rate float64) LaneSpec { return s.With(optim.Rate, rate) }
+
+func (s LaneSpec) numberKeys() []optim.Key { return slices.Concat(commonKeys, s.Optimizer.Keys) }
+
+func (s LaneSpec) keyNames() []string {
+	names := []string{"batch"}
+	for _, key := range s.numberKeys() {
+		names = append(names, key.Name)
+	}
+	return append(names, "schedule", "stop", "name")
+}
+
+// ParseLane reads OPTIMIZER[,key=value…].
+func ParseLane(text string) (LaneSpec, error) {
+	fields := strings.Split(text, ",")
+	name := strings.ToLower(strings.TrimSpace(fields[0]))
+	s, err := laneOf(name)
+	if err != nil {
+		return s, err
+	}
+	seen := map[string]bool{}
+	for _, field := range fields[1:] {
+		key, value, _ := strings.Cut(field, "=")
+		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+		if seen[key] {
+			return s, SpecErrorf("lane %s gives %s twice", text, key)
+		}
+		seen[key] = true
+		if err := s.set(key, value); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}
+
+// laneOf is the spec that an optimizer's name stands for.
+func laneOf(name string) (LaneSpec, error) {
+	s := LaneSpec{Optimizer: optim.Named(name), Schedule: optim.Constant}
+	if name == "sgd" {
+		s.Optimizer, s.Batch = &optim.GD, 1
+	}
+	if s.Optimizer == nil {
+		names := []string{"sgd"}
+		for _, o := range optim.All {
+			names = append(names, o.Name)
+		}
+		return s, SpecErrorf("unknown optimizer %q: want %s", name, strings.Join(names, ", "))
+	}
+	s.Keys = s.Optimizer.WithDefaults(nil)
+	return s, nil
+}
+
+// set stores one key's value, given as text.
+func (s *LaneSpec) set(key, value string) error {
+	number, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		number = math.NaN()
+	}
+	counts := finite(number) && number >= 1 && number == math.Floor(number)
+	var want string
+	var valid bool
+	switch key {
+	case "name":
+		want, valid = "some text", value != ""
+		s.Name = dataset.Printable(value)
+	case "schedule":
+		s.Schedule = optim.Schedule(value)
+		want, valid = "constant, cosine or linear", slices.Contains(optim.Schedules, s.Schedule)
+	case "batch":
+		want, valid = "a whole number from 1, or full", counts || value == "full"
+		s.Batch = FullBatch
+		if counts {
+			s.Batch = int(min(number, FullBatch))
+		}
+	case "stop":
+		want, valid = "a whole number of steps from 1", counts
+		s.Stop = int(min(number, MaxBudget))
+	default:
+		keys := s.numberKeys()
+		i := slices.IndexFunc(keys, func(k optim.Key) bool { return k.Name == key })
+		if i < 0 {
+			return SpecErrorf("%s has no key %q: want %s", s.Optimizer.Name, key, strings.Join(s.keyNames(), ", "))
+		}
+		want, valid = keys[i].Range.String(), keys[i].Range.Holds(number)
+		s.Keys = s.Keys.With(key, number)
+	}
+	if !valid {
+		return SpecErrorf("%s=%s in lane %s: want %s", key, value, s.Optimizer.Name, want)
+	}
+	return nil
+}
+
+// check holds a spec that was made in Go to what ParseLane accepts.
+func (s LaneSpec) check() error {
+	if s.Optimizer == nil || s.Optimizer.Rule == nil && s.Optimizer.Padded.Double == nil {
+		return SpecErrorf("a lane needs an optimizer that has a rule")
+	}
+	for key, value := range s.Keys {
+		if err := s.set(key, numberText(value)); err != nil {
+			return err
+		}
+	}
+	for _, field := range s.fields()[1:] {
+		key, value, _ := strings.Cut(field, "=")
+		if err := s.set(key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// String gives every value that is known, in the form that ParseLane reads.
+func (s LaneSpec) String() string { return strings.Join(s.fields(), ",") }
+
+func (s LaneSpec) fields() []string {
+	fields := []string{s.Optimizer.Name}
+	if s.Batch != 0 {
+		fields = append(fields, "batch="+BatchText(s.Batch))
+	}
+	for _, key := range s.numberKeys() {
+		if value, known := s.Keys[key.Name]; known {
+			fields = append(fields, key.Name+"="+numberText(value))
+		}
+	}
+	fields = append(fields, "schedule="+string(cmp.Or(s.Schedule, optim.Constant)))
+	if s.Stop != 0 {
+		fields = append(fields, fmt.Sprint("stop=", s.Stop))
+	}
+	if s.Name != "" {
+		fields = append(fields, "name="+s.Name)
+	}
+	return fields
+}
+
+func numberText(value float64) string { return strconv.FormatFloat(value, 'g', -1, 64) }
+
+// BatchText is a batch size as a lane's spec has it.
+func BatchText(batch int) string {
+	if batch == FullBatch {
+		return "full"
+	}
+	return strconv.Itoa(batch)
+}
+
+// Fill checks a lane, and gives it the problem's values for what it leaves open, but no name.
+func (p *Setup) Fill(s LaneSpec) (LaneSpec, error) {
+	if err := s.check(); err != nil {
+		return s, err
+	}
+	s.Keys = s.Optimizer.WithDefaults(s.Keys)
+	s.Schedule = cmp.Or(s.Schedule, optim.Constant)
+	if s.Optimizer.FullBatch {
+		s.Batch = cmp.Or(s.Batch, FullBatch)
+	}
+	s.Batch = cmp.Or(s.Batch, p.MiniBatch)
+	if rate, ok := p.Rates[s.Optimizer.Name]; ok && !s.HasRate() {
+		s = s.WithRate(rate)
+	}
+	if _, given := s.Keys[optim.L2]; !given {
+		s = s.With(optim.L2, p.L2)
+	}
+	if s.Schedule != optim.Constant && p.Spec.Budget.Clock == Time {
+		return s, SpecErrorf("schedule=%s needs to know the last step: use --epochs or --steps, not --time", s.Schedule)
+	}
+	return s, nil
+}

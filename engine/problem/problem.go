@@ -1,0 +1,117 @@
+// Package problem turns what was asked for, a [Spec], into data and a model that
+// lanes can race on.
+package problem
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"descent/engine/cores"
+	"descent/engine/dataset"
+	"descent/engine/history"
+)
+
+// Setup is all that can be said of a problem without its data at hand.
+type Setup struct {
+	Given Spec // as it was asked for
+	Spec  Spec // with the problem's own choices filled in
+	dataset.Info
+	TrainRows, TestRows int
+	Parameters          int
+	Baseline            float64      // the training loss of always guessing the mean or the class shares; 0 for a surface
+	Minima              [][2]float64 // those that are known beforehand
+	PrepareSeconds      float64
+
+	// What lanes get unless they say otherwise.
+	MiniBatch int
+	L2        float64
+	Rates     map[string]float64
+}
+
+// IsSurface reports whether the loss is a function of the parameters alone, with no data.
+func (p *Setup) IsSurface() bool { return p.TrainRows == 0 }
+
+// EpochRows is the number of rows in an epoch. A surface counts as one row.
+func (p *Setup) EpochRows() int { return max(1, p.TrainRows) }
+
+// Classifies reports whether errors are shares of wrong classes, not an RMSE.
+func (p *Setup) Classifies() bool { return p.Task == dataset.Classification }
+
+// SumsRows reports whether a step adds its rows' gradients, rather than averaging them.
+func (p *Setup) SumsRows() bool { return p.Spec.Reduction == "sum" }
+
+// The largest problem that is Small.
+const (
+	smallRows = 2048
+	smallWork = 1 << 17 // rows × parameters
+)
+
+// Small reports whether the loss is cheap enough to measure after every step.
+func (p *Setup) Small() bool {
+	return p.TrainRows <= smallRows && p.TrainRows*p.Parameters <= smallWork
+}
+
+// A Problem is data and a model, ready to race on. It is read-only, and any
+// number of races may share it.
+type Problem struct {
+	Setup
+	Train, Test Subset
+	Origin      []float64     // the start values
+	Start       history.Point // and their measurement
+	Backend     Backend
+	Cores       cores.Pool
+}
+
+// Each use of the seed has a stream of its own. Epoch e's shuffle has stream e.
+const (
+	initStream = 1<<63 + iota
+	sampleStream
+)
+
+// begin sets the start values and measures them.
+func (p *Problem) begin() error {
+	values, _ := initValues(p.Spec.Init) // Spec.Check has seen them
+	switch {
+	case p.Spec.Init == "zeros":
+		values = make([]float64, p.Parameters)
+	case values == nil:
+		values = p.Backend.random(rand.NewPCG(p.Spec.Seed, initStream))
+	case len(values) != p.Parameters:
+		return SpecErrorf("--init has %d values, but the model has %d parameters", len(values), p.Parameters)
+	}
+	p.Origin = values
+	p.measureStart()
+	if !finite(p.Start.TrainLoss) {
+		return SpecErrorf("the loss is not finite at the start: use a smaller --init, or let the data be standardised")
+	}
+	return nil
+}
+
+func (p *Problem) measureStart() { p.Start = p.At(context.Background(), p.Origin).Measure() }
+
+// divergedFactor is how many times its start a loss may grow.
+const divergedFactor = 1e9
+
+// Ceiling is the mean loss past which a lane has diverged.
+func (p *Problem) Ceiling() float64 { return divergedFactor * max(1, p.Start.TrainLoss) }
+
+// Diverges reports whether a lane with this mean loss has diverged.
+func (p *Problem) Diverges(loss float64) bool { return !(loss <= p.Ceiling()) }
+
+// Reseeded returns the problem with the start values and shuffles of another
+// seed. The rows stay as they are.
+func (p *Problem) Reseeded(seed uint64) (*Problem, error) {
+	if seed == p.Spec.Seed {
+		return p, nil
+	}
+	q := *p
+	q.Spec.Seed = seed
+	return &q, q.begin()
+}
+
+// WithBudget returns the problem with another budget for its races.
+func (p *Problem) WithBudget(b Budget) *Problem {
+	q := *p
+	q.Given.Budget, q.Spec.Budget = b, b
+	return &q
+}
