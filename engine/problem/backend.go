@@ -21,6 +21,10 @@ type Backend interface {
 
 	random(source *rand.PCG) []float64
 	newEvaluator(ctx context.Context, p *Problem) Evaluator
+	targets(of Subset) []float64
+	firstOutputs(shape model.Shape, params []float64, of Subset) []float64
+	folds(p *Problem) (dataset.Folds, error)
+	validation(ctx context.Context, p *Problem, train, held []int32) (*Problem, error)
 }
 
 // Typed is a Backend in one precision.

@@ -38,6 +38,8 @@ func landscape(name, about string, f model.Surface, start string, steps, rate, a
 	}
 }
 
+const mnistPCA = "mnist-pca"
+
 // Builtins lists the built-in problems. The first is the default.
 var Builtins = []Builtin{
 	{
@@ -56,7 +58,7 @@ var Builtins = []Builtin{
 		miniBatch: 32, rates: classic(2),
 	},
 	{
-		Name: "mnist-pca", About: "softmax on 300 principal components of 41,000 digits",
+		Name: mnistPCA, About: "softmax on 300 principal components of 41,000 digits",
 		recipe:    Spec{Model: "linear", Reduction: "sum", Budget: ForEpochs(200), Precision: 32},
 		miniBatch: 500, l2: 0.01, rates: classic(1e-4),
 	},
@@ -91,7 +93,7 @@ func builtinData[T kernel.Float](ctx context.Context, name string, sparse bool, 
 		return dataset.NoisySigmoid[T](1024), nil
 	case "two-points":
 		return dataset.TwoPoints[T](), nil
-	case "mnist-pca":
+	case mnistPCA:
 		return dataset.MNISTComponents[T](ctx, progress)
 	case "mnist":
 		return dataset.MNIST[T](ctx, sparse, progress)

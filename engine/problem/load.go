@@ -25,6 +25,16 @@ const LargeCells = 1 << 20
 // Load prepares a spec's data and model. Stdin is read for the problem "-".
 // Progress may be nil.
 func Load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Progress) (*Problem, error) {
+	return load(ctx, spec, stdin, progress, false)
+}
+
+// LoadToValidate is like Load, but keeps a table of any size for [Problem.Validations].
+// Load gives a large one's memory back.
+func LoadToValidate(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Progress) (*Problem, error) {
+	return load(ctx, spec, stdin, progress, true)
+}
+
+func load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Progress, toValidate bool) (*Problem, error) {
 	if err := spec.Check(); err != nil {
 		return nil, err
 	}
@@ -44,6 +54,9 @@ func Load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 	if err != nil {
 		return nil, err
 	}
+	if l.table != nil && (toValidate || l.table.Cells() < LargeCells) {
+		l.table.Lasting, p.source = true, l.table
+	}
 	if p.Spec.Precision == 32 {
 		err = prepare[float32](ctx, l)
 	} else {
@@ -59,7 +72,7 @@ func Load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 type loader struct {
 	*Problem
 	builtin  *Builtin
-	source   *dataset.Source
+	table    *dataset.Source
 	progress dataset.Progress
 }
 
@@ -104,13 +117,13 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 		}
 		return SpecErrorf("no file or problem named %q: the built-in ones are %s", s.Problem, strings.Join(names, ", "))
 	}
-	l.source, err = dataset.Read(ctx, s.File, stdin, l.progress)
+	l.table, err = dataset.Read(ctx, s.File, stdin, l.progress)
 	if err != nil {
 		return err
 	}
 	s.File = absolute(s.File)
 	recipe := Spec{Model: "linear", Budget: ForEpochs(100), Precision: 64}
-	if l.source.Cells() >= LargeCells {
+	if l.table.Cells() >= LargeCells {
 		recipe.Budget, recipe.Precision = ForEpochs(20), 32
 	}
 	s.fillFrom(recipe)
@@ -128,12 +141,11 @@ func absolute(o dataset.Options) dataset.Options {
 }
 
 func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
-	hidden, _ := hiddenWidths(l.Spec.Model)
 	var data *dataset.Data[T]
 	if l.builtin != nil {
-		data, err = builtinData[T](ctx, l.builtin.Name, hidden != nil, l.progress)
+		data, err = builtinData[T](ctx, l.builtin.Name, l.prefersSparse(), l.progress)
 	} else {
-		data, err = dataset.Prepare[T](ctx, l.source, l.Spec.Seed, hidden != nil, l.progress)
+		data, err = dataset.Prepare[T](ctx, l.table, l.Spec.Seed, l.prefersSparse(), l.progress)
 	}
 	if err != nil {
 		return err
@@ -142,19 +154,25 @@ func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
 	if l.builtin != nil && l.builtin.surface != nil {
 		b.Model = model.NewSurface[T](l.builtin.surface)
 	} else {
-		b.Model, err = networkFor(data, l.Spec, hidden)
+		b.Model, err = networkFor(data, l.Spec)
 	}
 	if err != nil {
 		return err
 	}
+	l.MiniBatch = cmp.Or(l.MiniBatch, miniBatchFor(len(data.Train.Y)))
+	return adopt(l.Problem, b)
+}
 
-	l.Backend, l.Info, l.Parameters = b, data.Info, b.Model.Layout().Count()
-	l.TrainRows, l.TestRows = len(data.Train.Y), len(data.Test.Y)
-	l.Train = Subset{Rows: kernel.Sequence(l.EpochRows())}
-	l.Test = Subset{HeldOut: true, Rows: kernel.Sequence(l.TestRows)}
-	l.Baseline = guessingLoss(data.Train.Y, data.Task == dataset.Classification && l.Spec.Model != "sigmoid")
-	l.MiniBatch = cmp.Or(l.MiniBatch, miniBatchFor(l.TrainRows))
-	return l.begin()
+// adopt gives a problem its data and its model, and sets all that follows from them.
+func adopt[T kernel.Float](p *Problem, b *Typed[T]) error {
+	data := b.Data
+	p.Backend, p.Info, p.Parameters = b, data.Info, b.Model.Layout().Count()
+	p.TrainRows, p.TestRows = len(data.Train.Y), len(data.Test.Y)
+	p.Train = Subset{Rows: kernel.Sequence(p.EpochRows())}
+	p.Test = Subset{HeldOut: true, Rows: kernel.Sequence(p.TestRows)}
+	p.Baseline = guessingLoss(data.Train.Y, data.Task == dataset.Classification && p.Spec.Model != "sigmoid")
+	p.noteTestRows()
+	return p.begin()
 }
 
 // miniBatchFor is the usual size, halved until an epoch has a few steps.
@@ -167,19 +185,27 @@ func miniBatchFor(rows int) int {
 	return size
 }
 
-func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec, hidden []int) (model.Model[T], error) {
-	shape := model.Shape{Features: len(data.Features), Hidden: hidden, Activation: model.Activation(spec.Activation), Classes: len(data.Classes)}
+func shapeOf(info dataset.Info, spec Spec) model.Shape {
+	hidden, _ := hiddenWidths(spec.Model) // Spec.Check has seen them
+	shape := model.Shape{Features: len(info.Features), Hidden: hidden, Activation: model.Activation(spec.Activation), Classes: len(info.Classes)}
 	switch {
 	case spec.Model == "sigmoid":
 		shape.Head = model.Sigmoid
-		inRange := restoreUnitTarget(data)
-		if !inRange {
-			return nil, SpecErrorf("--model sigmoid needs two classes or a target from 0 to 1, which %s is not", data.Target.Name)
-		}
 	case shape.Classes == 2:
 		shape.Head = model.Logistic
 	case shape.Classes > 2:
 		shape.Head = model.Softmax
+	}
+	return shape
+}
+
+func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec) (model.Model[T], error) {
+	shape := shapeOf(data.Info, spec)
+	if shape.Head == model.Sigmoid {
+		inRange := restoreUnitTarget(data)
+		if !inRange {
+			return nil, SpecErrorf("--model sigmoid needs two classes or a target from 0 to 1, which %s is not", data.Target.Name)
+		}
 	}
 	if shape.Parameters() > MaxParameters {
 		return nil, SpecErrorf("--model %s would have %.0f parameters: the limit is %d", spec.Model, shape.Parameters(), MaxParameters)
@@ -206,6 +232,7 @@ func restoreUnitTarget[T kernel.Float](data *dataset.Data[T]) bool {
 		}
 	}
 	data.Target.Mean, data.Target.Scale = 0, 1
+	data.Transform.Target = data.Target
 	return true
 }
 

@@ -9,6 +9,7 @@ import (
 	"descent/engine/cores"
 	"descent/engine/dataset"
 	"descent/engine/history"
+	"descent/engine/model"
 )
 
 // Setup is all that can be said of a problem without its data at hand.
@@ -21,6 +22,8 @@ type Setup struct {
 	Baseline            float64      // the training loss of always guessing the mean or the class shares; 0 for a surface
 	Minima              [][2]float64 // those that are known beforehand
 	PrepareSeconds      float64
+	TestVariance        float64   // of a regression's test targets, in their own units
+	tested              *testRows // nil if the data isn't loaded
 
 	// What lanes get unless they say otherwise.
 	MiniBatch int
@@ -30,6 +33,15 @@ type Setup struct {
 
 // IsSurface reports whether the loss is a function of the parameters alone, with no data.
 func (p *Setup) IsSurface() bool { return p.TrainRows == 0 }
+
+// IsFile reports whether the data is the user's, and not built in.
+func (p *Setup) IsFile() bool { return p.Spec.File.Path != "" }
+
+// Shape describes the model of a problem that isn't a surface.
+func (p *Setup) Shape() model.Shape { return shapeOf(p.Info, p.Spec) }
+
+// prefersSparse reports whether the model has hidden layers, which gain more from skipping zeros.
+func (p *Setup) prefersSparse() bool { return len(p.Shape().Hidden) > 0 }
 
 // EpochRows is the number of rows in an epoch. A surface counts as one row.
 func (p *Setup) EpochRows() int { return max(1, p.TrainRows) }
@@ -60,6 +72,8 @@ type Problem struct {
 	Start       history.Point // and their measurement
 	Backend     Backend
 	Cores       cores.Pool
+
+	source *dataset.Source // if it was kept, for Validations
 }
 
 // Each use of the seed has a stream of its own. Epoch e's shuffle has stream e.

@@ -41,35 +41,13 @@ func (p *Problem) On(train []int32, test Subset) *Problem {
 	if !p.IsSurface() {
 		q.TrainRows = len(train)
 	}
+	q.noteTestRows()
 	q.measureStart()
 	return &q
 }
 
 // WithoutTest returns the problem with no test rows.
 func (p *Problem) WithoutTest() *Problem { return p.On(p.Train.Rows, Subset{}) }
-
-// Fifths is the number of ways that Validation can split the training rows.
-const Fifths = 5
-
-// Validation returns the problem with one fifth of the training rows, dealt in a
-// seeded order and class by class, in place of the test rows.
-func (p *Problem) Validation(fifth int) *Problem {
-	order := p.Sample(p.TrainRows)
-	if p.Classifies() {
-		slices.SortStableFunc(order, func(a, b int32) int { return int(p.Backend.Target(a) - p.Backend.Target(b)) })
-	}
-	var train, held []int32
-	for i, row := range order {
-		if i%Fifths == fifth {
-			held = append(held, row)
-		} else {
-			train = append(train, row)
-		}
-	}
-	slices.Sort(train)
-	slices.Sort(held)
-	return p.On(train, Subset{Rows: held})
-}
 
 // Folds deals the rows into at most n subsets.
 func (s Subset) Folds(n int) []Subset {

@@ -84,7 +84,11 @@ func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 		return nil, problem.SpecError("a search needs a budget above 0")
 	}
 	s := &Search{Problem: p, began: time.Now(), changed: mailbox.New(), ended: make(chan struct{})}
-	s.splits = splitsOf(p)
+	splits, err := splitsOf(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	s.splits = splits
 	arms, err := armsOf(s.splits[0])
 	if err != nil {
 		return nil, err
@@ -104,14 +108,11 @@ func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 
 // splitsOf cross-validates a small problem, where one fifth is too few rows to
 // go by and five runs cost little.
-func splitsOf(p *problem.Problem) (splits []*problem.Problem) {
+func splitsOf(ctx context.Context, p *problem.Problem) ([]*problem.Problem, error) {
 	if p.TrainRows < leastValidated {
-		return []*problem.Problem{p.WithoutTest()}
+		return []*problem.Problem{p.WithoutTest()}, nil
 	}
-	for fifth := 0; fifth == 0 || fifth < problem.Fifths && p.Small(); fifth++ {
-		splits = append(splits, p.Validation(fifth))
-	}
-	return splits
+	return p.Validations(ctx, p.Small())
 }
 
 // State returns the search so far.

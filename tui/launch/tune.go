@@ -22,7 +22,7 @@ import (
 // there is a terminal for it, and writes the verdict.
 func Tune(ctx context.Context, spec problem.Spec, out Output) error {
 	open := func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
-		p, err := problem.Load(ctx, spec, os.Stdin, progress)
+		p, err := problem.LoadToValidate(ctx, spec, os.Stdin, progress)
 		return p, engine.Snapshot{}, err
 	}
 	if !out.ForMachines() {
