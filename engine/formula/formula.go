@@ -73,6 +73,21 @@ func (e *Expr) Names() (names []*Expr) {
 	return names
 }
 
+// Constant works out a formula that has no names.
+func (e *Expr) Constant() (value float64, ok bool) {
+	if e.Op == Number || e.Op == Name {
+		return e.Value, e.Op == Number
+	}
+	var args [3]float64
+	for i, arg := range e.Args {
+		args[i], ok = arg.Constant()
+		if !ok {
+			return 0, false
+		}
+	}
+	return e.Op.Apply(args[0], args[1], args[2]), true
+}
+
 // Apply works out an operation on numbers, and ignores the arguments that it
 // doesn't take. It is NaN for those that aren't arithmetic, such as Name or Sum.
 func (op Op) Apply(a, b, c float64) float64 {

@@ -43,11 +43,11 @@ func (m *Mistake) Error() string {
 		place = m.Line.File + ", " + place
 	}
 	caret := strings.Repeat(" ", m.Column-from) + "^"
-	return printable(place+": "+m.Message) + "\n  " + printable(excerpt) + "\n  " + caret
+	return Printable(place+": "+m.Message) + "\n  " + Printable(excerpt) + "\n  " + caret
 }
 
-// printable keeps a line's length, and takes out whatever a terminal would obey.
-func printable(text string) string {
+// Printable keeps a line's length, and takes out whatever a terminal would obey.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

@@ -77,23 +77,8 @@ func times(a, b float64) float64 {
 	return a * b
 }
 
-// constant works out a formula that has no names.
-func constant(e *Expr) (value float64, ok bool) {
-	if e.Op == Number || e.Op == Name {
-		return e.Value, e.Op == Number
-	}
-	var args [3]float64
-	for i, arg := range e.Args {
-		args[i], ok = constant(arg)
-		if !ok {
-			return 0, false
-		}
-	}
-	return e.Op.Apply(args[0], args[1], args[2]), true
-}
-
 func compile(e *Expr) function {
-	if value, ok := constant(e); ok {
+	if value, ok := e.Constant(); ok {
 		return func(_, _ float64) dual { return dual{value: value} }
 	}
 	switch {
@@ -106,7 +91,7 @@ func compile(e *Expr) function {
 	case len(e.Args) == 1:
 		return unary(e.Op, compile(e.Args[0]))
 	case e.Op == Pow:
-		if exponent, ok := constant(e.Args[1]); ok {
+		if exponent, ok := e.Args[1].Constant(); ok {
 			return power(compile(e.Args[0]), exponent)
 		}
 	}

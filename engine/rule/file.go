@@ -1,0 +1,262 @@
+// Package rule reads rule files, which define an optimizer's step in a few
+// formulas, and runs them.
+//
+// [Parse] checks a file. Its lines become a graph (graph.go), the graph becomes
+// stages of instructions (plan.go), and a [Machine] runs those on one lane or on
+// a stack of trials. [File.Explain] works through a step slowly, line by line.
+package rule
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"descent/engine/formula"
+)
+
+// The limits on a rule file, beside those on each of its formulas.
+const (
+	MaxBytes     = 16 << 10
+	MaxLines     = 100 // that are neither blank nor comments
+	MaxState     = 16  // names that last between steps, beside theta
+	MaxGradients = 8   // taken in one step
+	maxKept      = 32  // further vectors that wait within a step for a sum or a gradient
+)
+
+// The names that every rule is given.
+const (
+	Theta    = "theta"
+	Gradient = "g"
+	Rate     = "lr"
+	Time     = "t"
+	Loss     = "loss"
+)
+
+var given = []string{Theta, Gradient, Rate, Time, Loss}
+
+// A File is a rule file that has been checked. It never changes.
+type File struct {
+	Source string
+	About  string // its opening comment
+	Keys   []Key  // in the order of their lines
+	Starts []Assignment
+	Lines  []Assignment
+	State  []Variable // what lasts between steps, beside theta
+
+	first, later *plan // the first step also runs Starts
+}
+
+// A Key is a setting that a lane may change.
+type Key struct {
+	Name    string
+	Default float64
+	Line    formula.Line
+}
+
+// A Variable is a part of a rule's state.
+type Variable struct {
+	Name   string
+	Vector bool // it has a value for each parameter, rather than one in all
+}
+
+// An Assignment is one line's NAME = FORMULA.
+type Assignment struct {
+	Name    string
+	Formula *formula.Expr
+	Line    formula.Line // without its comment
+	from    int          // the column at which the formula starts
+}
+
+// Parse reads a rule file. name is for its errors, which mostly are a [formula.Mistake].
+func Parse(name, source string) (*File, error) {
+	if len(source) > MaxBytes {
+		return nil, fmt.Errorf("%s: a rule file may have %d bytes, and this has more", name, MaxBytes)
+	}
+	f := &File{Source: source}
+	for i, text := range strings.Split(source, "\n") {
+		code, comment, _ := strings.Cut(text, "#")
+		line := formula.Line{File: name, Number: i + 1, Text: strings.TrimRight(code, " \t\r")}
+		statements := len(f.Keys) + len(f.Starts) + len(f.Lines)
+		switch {
+		case line.Text == "" && statements == 0 && f.About == "":
+			f.About = formula.Printable(strings.TrimSpace(comment))
+		case line.Text == "":
+		case statements == MaxLines:
+			return nil, line.Mistake(0, "a rule may have %d lines, beside comments, and this has more", MaxLines)
+		default:
+			if err := f.add(line); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if !assigns(f.Lines, Theta) {
+		return nil, fmt.Errorf("%s: no line assigns theta, so the rule would never move; end it with one like theta = theta - lr*g", name)
+	}
+	if err := f.findState(); err != nil {
+		return nil, err
+	}
+	if err := f.compile(); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return f, nil
+}
+
+var statement = regexp.MustCompile(`^\s*(?:(key|start)\s+)?([A-Za-z_]\w*)?\s*([-+*/]?=)?`)
+
+func (f *File) add(line formula.Line) error {
+	at := statement.FindStringSubmatchIndex(line.Text)
+	parts := statement.FindStringSubmatch(line.Text)
+	word, name, equals := parts[1], parts[2], parts[3]
+	from, nameColumn := at[1], at[4]
+	if name == "" || equals == "" {
+		return line.Mistake(from, "a line is NAME = FORMULA, key NAME = NUMBER or start NAME = FORMULA, with a name of plain letters and digits")
+	}
+	if equals != "=" {
+		return line.Mistake(from-len(equals), "write this out, as %s = %[1]s %c (…)", name, equals[0])
+	}
+	if reason := f.refusal(word, name); reason != "" {
+		return line.Mistake(nameColumn, "%s %s", name, reason)
+	}
+	tree, err := formula.Parse(line, from, formula.OfRule)
+	if err != nil {
+		return err
+	}
+	assignment := Assignment{Name: name, Formula: tree, Line: line, from: from}
+	switch word {
+	case "key":
+		return f.addKey(assignment)
+	case "start":
+		f.Starts = append(f.Starts, assignment)
+	default:
+		f.Lines = append(f.Lines, assignment)
+	}
+	return nil
+}
+
+// refusal says why a line that opens with this word can't set the name, if it can't.
+func (f *File) refusal(word, name string) string {
+	switch {
+	case formula.Reserved(name):
+		return "belongs to the formula language; choose another name"
+	case f.isKey(name):
+		return "is a key already, and stays as the lane sets it; choose another name"
+	case word != "" && assigns(f.Starts, name):
+		return "has a start already"
+	case word == "key" && assigns(f.Lines, name):
+		return "is assigned above, so it can't be a key"
+	case word == "key" && name == Rate, word == "" && (name == Theta || name == Gradient):
+		return ""
+	case slices.Contains(given, name):
+		return "is given to the rule afresh at each step; choose another name"
+	}
+	return ""
+}
+
+func (f *File) addKey(a Assignment) error {
+	value, ok := a.Formula.Constant()
+	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
+		return a.Line.Mistake(a.Formula.Column, "a key's default is a finite number, as in key %s = 0.9", a.Name)
+	}
+	f.Keys = append(f.Keys, Key{Name: a.Name, Default: value, Line: a.Line})
+	return nil
+}
+
+func (f *File) isKey(name string) bool {
+	return slices.ContainsFunc(f.Keys, func(k Key) bool { return k.Name == name })
+}
+
+// holdsVector reports whether a name is θ, or state that is shaped like it.
+func (f *File) holdsVector(name string) bool {
+	return name == Theta || slices.Contains(f.State, Variable{Name: name, Vector: true})
+}
+
+func assigns(lines []Assignment, name string) bool {
+	return slices.ContainsFunc(lines, func(a Assignment) bool { return a.Name == name })
+}
+
+// findState lists the names that have a start or are read before they are
+// assigned, and refuses those that are never assigned.
+func (f *File) findState() error {
+	known := slices.Clone(given)
+	for _, key := range f.Keys {
+		known = append(known, key.Name)
+	}
+	keep := func(a Assignment, name string, column int) error {
+		if len(f.State) == MaxState {
+			return a.Line.Mistake(column, "a rule may keep %d names between steps, and %s is one more", MaxState, name)
+		}
+		f.State, known = append(f.State, Variable{Name: name}), append(known, name)
+		return nil
+	}
+	for _, start := range f.Starts {
+		for _, read := range start.Formula.Names() {
+			if !slices.Contains(known, read.Name) {
+				hint := formula.Hint(read.Name, known)
+				return start.Line.Mistake(read.Column, "%s has no value yet at the start%s", read.Name, hint)
+			}
+		}
+		if err := keep(start, start.Name, 0); err != nil {
+			return err
+		}
+	}
+	for _, line := range f.Lines {
+		for _, read := range line.Formula.Names() {
+			if slices.Contains(known, read.Name) {
+				continue
+			}
+			if !assigns(f.Lines, read.Name) {
+				return line.Line.Mistake(read.Column, "%s is never assigned%s", read.Name, f.hint(read.Name, known))
+			}
+			if err := keep(line, read.Name, read.Column); err != nil {
+				return err
+			}
+		}
+		known = append(known, line.Name)
+	}
+	return nil
+}
+
+// elsewhere holds what papers and other libraries call the given names.
+var elsewhere = map[string]string{
+	"w": Theta, "p": Theta, "x": Theta, "params": Theta, "gradient": Gradient, "grads": Gradient,
+	"eta": Rate, "alpha": Rate, "learning_rate": Rate, "step": Time,
+}
+
+func (f *File) hint(name string, known []string) string {
+	if ours, ok := elsewhere[name]; ok {
+		return "; did you mean " + ours + "?"
+	}
+	for _, line := range f.Lines {
+		known = append(known, line.Name)
+	}
+	if hint := formula.Hint(name, known); hint != "" {
+		return hint
+	}
+	return "; if it is a setting, add a line like key " + name + " = 0.9"
+}
+
+// compile works out which state is a vector, and plans the steps.
+func (f *File) compile() (err error) {
+	// State is a number until a vector reaches it, which may take several steps.
+	for changed := true; changed; {
+		changed = false
+		for _, g := range []*graph{newGraph(f, f.Starts, nil), newGraph(f, nil, f.Lines)} {
+			for i, variable := range f.State {
+				if !variable.Vector && g.names[variable.Name].vector != nil {
+					f.State[i].Vector, changed = true, true
+				}
+			}
+		}
+	}
+	f.later, err = newPlan(newGraph(f, nil, f.Lines))
+	if err != nil || len(f.Starts) == 0 {
+		return err
+	}
+	f.first, err = newPlan(newGraph(f, f.Starts, f.Lines))
+	return err
+}
+
+// Room is how many vectors as long as θ a step needs, beside θ and the state.
+func (f *File) Room() int { return f.later.kept }
