@@ -16,6 +16,7 @@ import (
 	"descent/tui/flags"
 	"descent/tui/launch"
 	"descent/tui/lesson"
+	"descent/tui/look"
 )
 
 const about = `Race gradient-descent optimizers side by side.
@@ -40,7 +41,7 @@ type cli struct {
 	Lesson     lessonCommand     `cmd:"" help:"Show a prepared race with a caption, or list them."`
 	Resume     resumeCommand     `cmd:"" help:"Go on with a saved race."`
 	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings."`
-	Completion completionCommand `cmd:"" help:"Print the line that turns on completion in a shell."`
+	Completion completionCommand `cmd:"" help:"Print what turns on completion in a shell."`
 }
 
 func (c *cli) session(f flags.Session) launch.Session {
@@ -142,7 +143,7 @@ func main() {
 			"lessons":    names(lesson.All(), func(l lesson.Lesson) string { return l.Name }),
 		})
 	if line, ok := os.LookupEnv("COMP_LINE"); ok {
-		for _, word := range complete.Words(parser.Model, line) {
+		for _, word := range complete.Answer(parser.Model, line, os.Getenv("COMP_POINT"), os.Args[1:]) {
 			fmt.Println(word)
 		}
 		return
@@ -155,6 +156,7 @@ func main() {
 	if err != nil {
 		err = problem.SpecError(err.Error() + " (descent --help lists the commands and flags)")
 	} else {
+		c.ASCII = c.ASCII || look.OnlyASCII()
 		err = command.Run(&c)
 	}
 	os.Exit(launch.Fail(err))

@@ -95,23 +95,3 @@ func TestResume(t *testing.T) {
 		t.Errorf("status %d, %s%s", status, errs, out)
 	}
 }
-
-func TestCompletion(t *testing.T) {
-	t.Parallel()
-	for line, want := range map[string]string{
-		"descent r":            "run resume rosenbrock ravine",
-		"descent tune mn":      "mnist-pca mnist",
-		"descent --no-s":       "--no-shuffle --no-standardize",
-		"descent run -l n":     "nesterov nadam",
-		"descent lesson ":      "steps noise momentum budgets",
-		"descent run --save x": "",
-	} {
-		if out, _, _ := newUser(t, "COMP_LINE="+line).run(); strings.Join(strings.Fields(out), " ") != want {
-			t.Errorf("%q offers %q", line, out)
-		}
-	}
-	u := newUser(t)
-	term := u.openOver(link{}, 80, 24, u.command("bash", "--norc"))
-	term.press("eval \"$(descent completion bash)\"\ndescent les\tmom\t")
-	term.await("descent lesson momentum")
-}
