@@ -20,6 +20,7 @@ require (
 	github.com/expr-lang/expr v1.18.2
 	github.com/guptarohit/asciigraph v0.10.0
 	github.com/klauspost/compress v1.21.0
+	github.com/muesli/cancelreader v0.2.2
 	github.com/natefinch/atomic v1.0.1
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.51.0
@@ -39,7 +40,6 @@ require (
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/lucasb-eyer/go-colorful v1.4.1 // indirect
 	github.com/mattn/go-runewidth v0.0.31 // indirect
-	github.com/muesli/cancelreader v0.2.2 // indirect
 	github.com/nlpodyssey/gopickle v0.3.0 // indirect
 	github.com/pbnjay/memory v0.0.0-20210728143218-7b4eea64cf58 // indirect
 	github.com/rivo/uniseg v0.4.8-0.20261110175422-3a370411ca06 // indirect

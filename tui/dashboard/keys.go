@@ -47,6 +47,7 @@ var bindings = []binding{
 	{keys: "esc", do: (*Dashboard).back},
 	{keys: "w", label: "w", help: "save", do: (*Dashboard).save},
 	{keys: "?", label: "?", help: "open or close this help", hint: "help", do: (*Dashboard).toggleHelp},
+	{keys: "ctrl+z", label: "ctrl+z", help: "suspend; fg comes back", do: (*Dashboard).cannotSuspend},
 	{keys: "q ctrl+c", label: "q", help: "quit; the race is saved", hint: "quit"},
 }
 
@@ -99,6 +100,11 @@ func (d *Dashboard) toggleInspector(*view, string) { d.setInspector(!d.inspector
 func (d *Dashboard) toggleAxis(*view, string) { d.linear = !d.linear }
 
 func (d *Dashboard) toggleSplit(*view, string) { d.chart.split = !d.chart.split }
+
+// cannotSuspend answers a ctrl+z that has come this far, as it does only without job control.
+func (d *Dashboard) cannotSuspend(*view, string) {
+	d.message = "there is no shell here to come back from; q saves the race, and descent resume goes on"
+}
 
 func (d *Dashboard) toggleZoom(*view, string) { d.zoomed = !d.zoomed }
 

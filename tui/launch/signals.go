@@ -7,10 +7,10 @@ import (
 	"syscall"
 )
 
-// UntilSignal ends on ctrl+c, SIGTERM or a hang-up, unless nohup ignores that.
+// UntilSignal ends on ctrl+c, SIGTERM, SIGQUIT or a hang-up, unless nohup ignores that.
 // A second ctrl+c kills; the others may come twice while a race is being saved.
 func UntilSignal() context.Context {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGQUIT}
 	if !signal.Ignored(syscall.SIGHUP) {
 		signals = append(signals, syscall.SIGHUP)
 	}

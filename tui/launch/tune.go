@@ -102,6 +102,9 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) er
 	err := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, out.ASCII), first)
 	cancel()
 	_, _, saveErr := running.finish()
+	if errors.Is(err, screen.ErrInterrupted) {
+		ctx = searching // which has ended, so a stalled terminal isn't waited for
+	}
 	if err == nil {
 		err = first.err
 	}

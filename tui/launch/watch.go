@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,9 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	showErr := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, s.ASCII), first)
 	cancel()
 	end, path, saveErr := running.finish()
+	if errors.Is(showErr, screen.ErrInterrupted) {
+		ctx = loading // which has ended, so a stalled terminal isn't waited for
+	}
 	if showErr == nil {
 		showErr = first.err
 	}
@@ -50,7 +54,10 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 		if path != "" {
 			after = append(after, page.Theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(path))
 		}
-		if err := page.Print(page.Summary(end), after); err != nil && showErr == nil {
+		err := page.Print(append(page.Summary(end), ""))
+		page.Theme.ASCII = false // a command must keep the names in it as they are
+		err = cmp.Or(err, page.Print(after))
+		if err != nil && showErr == nil {
 			return fmt.Errorf("writing the results: %w", err)
 		}
 		return nil

@@ -16,6 +16,8 @@ type app struct {
 	display Display
 	frame   string
 
+	suspend func() // nil without job control
+
 	link     link
 	stale    bool
 	awaiting <-chan struct{}
@@ -63,8 +65,13 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			a.link.prompted(now)
 		}
 	case tea.KeyPressMsg, tea.PasteMsg:
-		if key, ok := msg.(tea.KeyPressMsg); ok && key.Code == tea.KeyF3 {
+		key, _ := msg.(tea.KeyPressMsg)
+		if key.Code == tea.KeyF3 {
 			break // how a cursor report from the first row also arrives
+		}
+		if key.String() == "ctrl+z" && a.suspend != nil {
+			a.suspend()
+			break
 		}
 		a.screen, cmd = a.screen.Update(msg, a.display)
 		a.stale = true
