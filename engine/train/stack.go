@@ -6,7 +6,7 @@ import (
 )
 
 // StackWidth is the most trials that run in lockstep.
-func StackWidth(p *problem.Problem) int {
+func StackWidth(p *problem.Problem, _ problem.LaneSpec) int {
 	if p.Spec.Precision == 32 {
 		return kernel.Lanes[float32]()
 	}
