@@ -104,6 +104,9 @@ func ScaleRate(lane, doublings int) Command {
 // ScaleBatch doubles a lane's batch size so many times, or halves it, from now on.
 func ScaleBatch(lane, doublings int) Command {
 	return onLane(lane, idle, func(_ *coordinator, l *train.Lane) {
+		if l.Spec.Optimizer.LineSearch {
+			return
+		}
 		if batch := int(min(float64(l.EpochRows()), math.Ceil(math.Ldexp(float64(l.Batch()), doublings)))); batch != l.Batch() {
 			if batch == l.EpochRows() {
 				batch = problem.FullBatch

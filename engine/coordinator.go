@@ -148,7 +148,8 @@ func (c *coordinator) moveHorizon() {
 			if wall := c.posts[i].stepWall; wall > 0 {
 				steps = max(2, leadSeconds/wall)
 			}
-			lead := history.Point{Step: int(steps), Epoch: steps * float64(l.Batch()) / float64(l.EpochRows()), Seconds: leadSeconds}
+			epochs := steps * float64(l.Batch()) / float64(l.EpochRows())
+			lead := history.Point{Step: int(steps), Epoch: epochs, Passes: epochs, Seconds: leadSeconds}
 			reach = min(reach, l.At(c.Clock)+c.Clock.Of(lead)*(1+1e-6))
 		}
 	}

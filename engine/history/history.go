@@ -11,6 +11,7 @@ type Point struct {
 	Step      int
 	Epoch     float64 // a fraction inside an epoch
 	Seconds   float64 // of compute time
+	Passes    float64 // over the training rows: the rows' gradients or losses worked out, over N
 	TrainLoss float64
 	TestLoss  float64
 	TestError float64
@@ -75,5 +76,6 @@ func (s Series) Between(step int) Point {
 	i := s.after(step)
 	a, b := s[i-1], s[min(i, len(s)-1)]
 	along := float64(step-a.Step) / float64(max(1, b.Step-a.Step))
-	return Point{Step: step, Epoch: a.Epoch + along*(b.Epoch-a.Epoch), Seconds: a.Seconds + along*(b.Seconds-a.Seconds)}
+	between := func(from, to float64) float64 { return from + along*(to-from) }
+	return Point{Step: step, Epoch: between(a.Epoch, b.Epoch), Seconds: between(a.Seconds, b.Seconds), Passes: between(a.Passes, b.Passes)}
 }

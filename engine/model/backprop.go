@@ -63,7 +63,7 @@ func (w *worker[T]) point(views []kernel.Matrix[T], flat []T) {
 
 func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (loss float64) {
 	set := batch.Set
-	if batch.N == 1 && w.single != nil && !set.IsSparse() {
+	if batch.N == 1 && w.single != nil && !set.IsSparse() && !batch.Exact {
 		row := batch.Rows[0]
 		return w.single.Gradient(to, theta, set.Dense.Row(int(row)), set.Dense.Row(int(batch.ahead()[0])), int(set.Y[row]))
 	}
@@ -74,6 +74,9 @@ func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (
 		rows := block.Rows[:block.N]
 		w.forward(block)
 		loss += w.head.slopes(set.Y, rows, to.Scale)
+		if batch.Exact {
+			loss += w.head.leftOut(block.N)
+		}
 		w.backward(write, set, rows)
 	}
 	if set.Shift != nil {

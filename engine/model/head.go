@@ -78,6 +78,24 @@ func (h *head[T]) slopes(y []T, rows []int32, scale float64) float64 {
 	return float64(loss) / 2
 }
 
+// leftOut is what slopes left out of the first n rows' losses: for classes, the sum of ln(sum).
+func (h *head[T]) leftOut(n int) (logs float64) {
+	if h.kind < Logistic {
+		return 0
+	}
+	product := 1.0
+	for _, sum := range h.sum[:n] {
+		product *= float64(sum)
+		if product > largestProduct {
+			logs, product = logs+math.Log(product), 1
+		}
+	}
+	return logs + math.Log(product)
+}
+
+// largestProduct of the rows' sums is kept before its logarithm is taken.
+const largestProduct = 1e250
+
 func (h *head[T]) score(total *Score, y []T, rows []int32) {
 	if h.kind < Logistic {
 		var squares, wrong float64
@@ -102,7 +120,8 @@ func (h *head[T]) score(total *Score, y []T, rows []int32) {
 		class := int(y[row])
 		gap := float64(h.top[r]) - float64(h.logits.Data[class*h.logits.Stride+r])
 		gaps += gap
-		if product *= float64(h.sum[r]); product > 1e250 {
+		product *= float64(h.sum[r])
+		if product > largestProduct {
 			gaps, product = gaps+math.Log(product), 1
 		}
 		if gap != 0 {

@@ -38,16 +38,18 @@ type Batch[T kernel.Float] struct {
 	Set  *dataset.Set[T]
 	Rows []int32
 	N    int
+	// Exact asks Gradient for the true sum of the losses, in place of a rough one.
+	Exact bool
 }
 
 // All is the batch of all the given rows.
 func All[T kernel.Float](set *dataset.Set[T], rows []int32) *Batch[T] {
-	return &Batch[T]{set, rows, len(rows)}
+	return &Batch[T]{Set: set, Rows: rows, N: len(rows)}
 }
 
 // Part is the batch of at most n rows that starts at from.
 func (b *Batch[T]) Part(from, n int) *Batch[T] {
-	return &Batch[T]{b.Set, b.Rows[from:], min(n, b.N-from)}
+	return &Batch[T]{Set: b.Set, Rows: b.Rows[from:], N: min(n, b.N-from), Exact: b.Exact}
 }
 
 // ahead returns the rows to prefetch during this batch. Memory is several rows'

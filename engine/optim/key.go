@@ -10,8 +10,10 @@ type Values map[string]float64
 
 // The keys that every lane has, whatever its optimizer.
 const (
-	Rate = "lr"
-	L2   = "l2"
+	Rate   = "lr"
+	L2     = "l2"
+	Warmup = "warmup" // steps over which the rate climbs to its full value
+	Clip   = "clip"   // the most that a batch's gradient may be long
 )
 
 // With returns a copy in which one key has another value.
@@ -56,9 +58,13 @@ const (
 	NonNegative
 	Share   // from 0 to below 1
 	Divisor // far enough from 0 to divide by, in either precision
+	Count   // a whole number from 1 to mostCount
 )
 
-const leastDivisor = 1e-30
+const (
+	leastDivisor = 1e-30
+	mostCount    = 100
+)
 
 // Holds reports whether a value is in the range.
 func (r Range) Holds(value float64) bool {
@@ -70,6 +76,8 @@ func (r Range) Holds(value float64) bool {
 		return value >= 0 && value < 1
 	case Divisor:
 		return finite && value >= leastDivisor
+	case Count:
+		return value >= 1 && value <= mostCount && value == math.Floor(value)
 	}
 	return finite
 }
@@ -82,6 +90,8 @@ func (r Range) String() string {
 		return "a number from 0 to below 1"
 	case Divisor:
 		return "a finite number from 1e-30"
+	case Count:
+		return "a whole number from 1 to 100"
 	}
 	return "a finite number"
 }

@@ -9,6 +9,7 @@ import "slices"
 type Optimizer struct {
 	Name     string
 	About    string
+	Paper    string // that it comes from: the authors and the year
 	Equation []string
 	Keys     []Key // beside those of every lane
 
@@ -26,6 +27,9 @@ type Optimizer struct {
 	Adaptive bool
 	// FullBatch says that a lane that names no batch size takes all the rows.
 	FullBatch bool
+	// LineSearch says that it finds the length of each step itself, on the loss
+	// over all the rows. It takes no smaller batch, and has no rate to probe or tune.
+	LineSearch bool
 
 	// Momentum names the key that says how much of the past it keeps, if any.
 	Momentum string
@@ -35,6 +39,8 @@ type Optimizer struct {
 	// Torch returns the torch.optim call that takes the same steps, given a
 	// lane's keys with lr and l2. It is nil if PyTorch has none.
 	Torch func(Values) string
+	// InsteadOfTorch says, where Torch is nil, what a user of PyTorch can do.
+	InsteadOfTorch string
 	// TorchOmitsL2 says that the call has no place for l2, which must then be added to the loss.
 	TorchOmitsL2 bool
 }

@@ -44,6 +44,12 @@ func (f *plainObjective[T]) Slope(point []float64) []float64 {
 	return f.g
 }
 
+func (f *plainObjective[T]) LossAndSlope(point []float64) (float64, []float64) {
+	loss, slope := f.Objective.LossAndSlope(f.padded(point))
+	tensor.Gather(f.layout, f.g, slope)
+	return loss, f.g
+}
+
 func (f *plainObjective[T]) Gradient(point []float64) []float64 {
 	g := f.Slope(point)
 	floats.AddScaled(g, f.L2(), f.theta)

@@ -28,10 +28,12 @@ type Padded struct {
 type Objective[T kernel.Float] interface {
 	// Gradient is g: the Slope at a point, plus L2 times the present θ.
 	Gradient(point []T) []T
-	// Slope is the gradient of Loss.
+	// Slope is the gradient of Loss, shortened to the lane's clip if it has one.
 	Slope(point []T) []T
 	// Loss is the mean of the rows' losses, or their sum under --reduction sum.
 	Loss(point []T) float64
+	// LossAndSlope gives both from one pass over the rows.
+	LossAndSlope(point []T) (loss float64, slope []T)
 	// L2 is the lane's penalty.
 	L2() float64
 	// Mix is x ← a·x + b·Gradient(point). It often needn't store g.

@@ -15,10 +15,16 @@ const (
 	Epochs Clock = "epochs"
 	Steps  Clock = "steps"
 	Time   Clock = "time" // seconds of compute time
+	// Passes counts the work of the steps in whole passes over the training rows.
+	// It differs from Epochs for a rule that looks at a row more than once.
+	Passes Clock = "passes"
 )
 
 // Clocks lists them in the order that the dashboard goes through.
-var Clocks = []Clock{Epochs, Steps, Time}
+var Clocks = []Clock{Epochs, Steps, Time, Passes}
+
+// budgetClocks are those that a budget can be set on.
+var budgetClocks = []Clock{Epochs, Steps, Time}
 
 // Of is a point's position on the clock.
 func (c Clock) Of(p history.Point) float64 {
@@ -27,6 +33,8 @@ func (c Clock) Of(p history.Point) float64 {
 		return float64(p.Step)
 	case Time:
 		return p.Seconds
+	case Passes:
+		return p.Passes
 	}
 	return p.Epoch
 }
@@ -48,7 +56,7 @@ func ForSteps(n float64) Budget { return Budget{Steps, n} }
 
 // Check refuses an unknown clock, or an amount out of range.
 func (b Budget) Check() error {
-	if b != (Budget{}) && !slices.Contains(Clocks, b.Clock) {
+	if b != (Budget{}) && !slices.Contains(budgetClocks, b.Clock) {
 		return SpecErrorf("budget on the clock %q: want epochs, steps or time", b.Clock)
 	}
 	if !(b.Amount >= 0 && b.Amount <= MaxBudget) {

@@ -30,6 +30,8 @@ type LaneSpec struct {
 var commonKeys = []optim.Key{
 	{Name: optim.Rate, Range: optim.NonNegative},
 	{Name: optim.L2, Range: optim.NonNegative},
+	{Name: optim.Warmup, Range: optim.NonNegative},
+	{Name: optim.Clip, Range: optim.Divisor},
 }
 
 // HasRate reports whether the rate is known, rather than still to be chosen.
@@ -48,6 +50,9 @@ func (s LaneSpec) Rate() float64 {
 
 // L2 is the share of θ that is added to the gradient.
 func (s LaneSpec) L2() float64 { return s.Keys[optim.L2] }
+
+// Warmup is the number of steps over which the rate climbs to its full value, or 0.
+func (s LaneSpec) Warmup() float64 { return s.Keys[optim.Warmup] }
 
 // With returns the spec with another value for a key.
 func (s LaneSpec) With(key string, value float64) LaneSpec {
@@ -130,6 +135,9 @@ func (s *LaneSpec) set(key, value string) error {
 		if counts {
 			s.Batch = int(min(number, FullBatch))
 		}
+		if s.Optimizer.LineSearch {
+			want, valid = "full, as its line search needs the loss over all the rows", value == "full"
+		}
 	case "stop":
 		want, valid = "a whole number of steps from 1", counts
 		s.Stop = int(min(number, MaxBudget))
@@ -137,7 +145,7 @@ func (s *LaneSpec) set(key, value string) error {
 		keys := s.numberKeys()
 		i := slices.IndexFunc(keys, func(k optim.Key) bool { return k.Name == key })
 		if i < 0 {
-			return SpecErrorf("%s has no key %q: want %s", s.Optimizer.Name, key, strings.Join(s.keyNames(), ", "))
+			return s.unknownKey(key, value)
 		}
 		want, valid = keys[i].Range.String(), keys[i].Range.Holds(number)
 		s.Keys = s.Keys.With(key, number)
@@ -146,6 +154,22 @@ func (s *LaneSpec) set(key, value string) error {
 		return SpecErrorf("%s=%s in lane %s: want %s", key, value, s.Optimizer.Name, want)
 	}
 	return nil
+}
+
+// unknownKey is the error for a key that the lane lacks. For two of PyTorch's names it gives ours.
+func (s LaneSpec) unknownKey(key, value string) error {
+	o, advice := s.Optimizer, "want "+strings.Join(s.keyNames(), ", ")
+	switch {
+	case key == "momentum" && o.Momentum != "":
+		advice = fmt.Sprintf("PyTorch's momentum is %s here, as in %s,%s=%s", o.Momentum, o.Name, o.Momentum, value)
+	case key == "momentum":
+		advice = "PyTorch's momentum is the key gamma of the optimizer momentum, as in momentum,gamma=" + value
+	case key == "weight_decay" && slices.Contains(s.keyNames(), "decay"):
+		advice = fmt.Sprintf("PyTorch's weight_decay is decay here, as in %s,decay=%s; l2 is a penalty that goes through the gradient", o.Name, value)
+	case key == "weight_decay":
+		advice = fmt.Sprintf("PyTorch's weight_decay is l2 here, as in %s,l2=%s", o.Name, value)
+	}
+	return SpecErrorf("%s has no key %q: %s", o.Name, key, advice)
 }
 
 // check holds a spec that was made in Go to what ParseLane accepts.
@@ -207,7 +231,10 @@ func (p *Setup) Fill(s LaneSpec) (LaneSpec, error) {
 	}
 	s.Keys = s.Optimizer.WithDefaults(s.Keys)
 	s.Schedule = cmp.Or(s.Schedule, optim.Constant)
-	if s.Optimizer.FullBatch {
+	if s.Optimizer.LineSearch && !s.HasRate() {
+		s = s.WithRate(1) // the first length that each search tries
+	}
+	if s.Optimizer.FullBatch || s.Optimizer.LineSearch {
 		s.Batch = cmp.Or(s.Batch, FullBatch)
 	}
 	s.Batch = cmp.Or(s.Batch, p.MiniBatch)

@@ -68,6 +68,7 @@ type editEntry struct {
 type stateEntry struct {
 	Step    int           `json:"step"`
 	Rows    int           `json:"rows"`
+	Worked  int           `json:"worked"` // not in version 1
 	Seconds float64       `json:"seconds"`
 	Buffers []bufferEntry `json:"buffers,omitempty"` // of the rule, in the order of the array after θ
 	Scalars []float64     `json:"scalars,omitempty"` // only in version 1
@@ -80,16 +81,25 @@ type bufferEntry struct {
 
 func arrayName(lane int, what any) string { return fmt.Sprintf("lane%d/%v.f64", lane, what) }
 
-const pointSize = 8
+// The numbers in a point. Version 1 lacked the last, passes.
+const (
+	pointSize           = 9
+	pointSizeOfVersion1 = 8
+)
 
 func flatten(series history.Series) []float64 {
 	values := make([]float64, 0, pointSize*len(series))
 	for _, p := range series {
-		values = append(values, float64(p.Step), p.Epoch, p.Seconds, p.TrainLoss, p.TestLoss, p.TestError, p.At[0], p.At[1])
+		values = append(values, float64(p.Step), p.Epoch, p.Seconds, p.TrainLoss, p.TestLoss, p.TestError, p.At[0], p.At[1], p.Passes)
 	}
 	return values
 }
 
 func pointOf(v []float64) history.Point {
-	return history.Point{Step: int(v[0]), Epoch: v[1], Seconds: v[2], TrainLoss: v[3], TestLoss: v[4], TestError: v[5], At: [2]float64{v[6], v[7]}}
+	p := history.Point{Step: int(v[0]), Epoch: v[1], Seconds: v[2], TrainLoss: v[3], TestLoss: v[4], TestError: v[5], At: [2]float64{v[6], v[7]}}
+	p.Passes = p.Epoch // as it was for every optimizer of version 1
+	if len(v) > pointSizeOfVersion1 {
+		p.Passes = v[pointSizeOfVersion1]
+	}
+	return p
 }

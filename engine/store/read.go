@@ -154,9 +154,10 @@ func (r laneReader) checkpoint(k int, state stateEntry, optimizer string) (*trai
 	parameters := r.setup.Parameters
 	if r.version == 1 {
 		state.Buffers, values = buffersOfVersion1(optimizer, parameters, values, state.Scalars)
+		state.Worked = state.Rows
 	}
 	impossible := errors.New("an impossible state")
-	if len(values) < parameters || state.Step < 0 || state.Rows < state.Step {
+	if len(values) < parameters || state.Step < 0 || state.Rows < state.Step || state.Worked < 0 {
 		return nil, impossible
 	}
 	floats := train.Floats{Theta: values[:parameters], State: map[string][]float64{}}
@@ -170,7 +171,8 @@ func (r laneReader) checkpoint(k int, state stateEntry, optimizer string) (*trai
 	if len(values) > 0 {
 		return nil, impossible
 	}
-	return &train.Checkpoint{Position: train.Position{Step: state.Step, Rows: state.Rows, Seconds: state.Seconds}, Values: floats}, nil
+	at := train.Position{Step: state.Step, Rows: state.Rows, Worked: state.Worked, Seconds: state.Seconds}
+	return &train.Checkpoint{Position: at, Values: floats}, nil
 }
 
 func (r laneReader) array(what any) ([]float64, error) {
@@ -188,10 +190,14 @@ func (r laneReader) series(what string) (series history.Series, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(values) == 0 || len(values)%pointSize != 0 {
+	size := pointSize
+	if r.version == 1 {
+		size = pointSizeOfVersion1
+	}
+	if len(values) == 0 || len(values)%size != 0 {
 		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.index, what))
 	}
-	for row := range slices.Chunk(values, pointSize) {
+	for row := range slices.Chunk(values, size) {
 		point := pointOf(row)
 		if len(series) == 0 && point.Step != 0 || len(series) > 0 && point.Step <= series.Last().Step {
 			return nil, errors.New("steps out of order")

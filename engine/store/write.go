@@ -40,7 +40,7 @@ func Write(path string, s engine.Snapshot) error {
 
 // stateOf describes a checkpoint, and returns its numbers: θ, and then the rule's buffers.
 func stateOf(c *train.Checkpoint) (stateEntry, []float64) {
-	entry, floats := stateEntry{Step: c.Step, Rows: c.Rows, Seconds: c.Seconds}, c.Values.Floats()
+	entry, floats := stateEntry{Step: c.Step, Rows: c.Rows, Worked: c.Worked, Seconds: c.Seconds}, c.Values.Floats()
 	values := slices.Clone(floats.Theta)
 	for _, name := range slices.Sorted(maps.Keys(floats.State)) {
 		entry.Buffers = append(entry.Buffers, bufferEntry{Name: name, Length: len(floats.State[name])})

@@ -8,6 +8,7 @@ import (
 type Position struct {
 	Step    int
 	Rows    int     // trained on, over all epochs
+	Worked  int     // rows whose gradient or loss has been worked out, counted each time
 	Seconds float64 // of compute time
 }
 

@@ -73,6 +73,7 @@ func (l *Lane) here() history.Point { return l.Now.onClocks(history.Point{}, l.E
 // onClocks returns a measurement with this position.
 func (at Position) onClocks(p history.Point, epochRows int) history.Point {
 	p.Step, p.Epoch, p.Seconds = at.Step, float64(at.Rows)/float64(epochRows), at.Seconds
+	p.Passes = float64(at.Worked) / float64(epochRows)
 	return p
 }
 
@@ -124,6 +125,8 @@ func (l *Lane) Span(clock problem.Clock) float64 {
 		return at + (budget.Amount-used)*perEpoch
 	case clock == problem.Epochs && budget.Clock == problem.Steps:
 		return at + (budget.Amount-used)/perEpoch
+	case clock == problem.Passes && used == 0 && budget.Clock != problem.Time:
+		return l.Span(problem.Epochs)
 	case used == 0:
 		return 0
 	}

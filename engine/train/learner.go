@@ -16,8 +16,9 @@ import (
 type learner interface {
 	restore(from Values)
 	capture() Values
-	// step makes one update from the first n rows, and returns a rough sum of their losses.
-	step(number int, rows []int32, n int, rate float64) float64
+	// step makes one update from the first n rows, and returns a rough sum of their losses
+	// and the number of rows' gradients or losses that it worked out.
+	step(number int, rows []int32, n int, rate float64) (loss float64, worked int)
 	// warmCaches does a little work that changes nothing.
 	warmCaches()
 	// takeHelp returns the time that other cores have spent on steps since the last call.
@@ -49,6 +50,7 @@ func newLearner(ctx context.Context, p *problem.Problem, spec problem.LaneSpec) 
 
 type typedLearner[T kernel.Float] struct {
 	objective[T]
+	shown optim.Objective[T] // to the rule: the objective, clipped if the lane asks for that
 	spec  problem.LaneSpec
 	state optim.State[T]
 	rule  optim.Step[T] // nil until the first restore
@@ -58,6 +60,7 @@ type typedLearner[T kernel.Float] struct {
 
 func newTypedLearner[T kernel.Float](ctx context.Context, p *problem.Problem, b *problem.Typed[T], spec problem.LaneSpec) learner {
 	c := &typedLearner[T]{objective: newObjective(ctx, p, b, spec), spec: spec, meter: b.NewMeter(ctx, p)}
+	c.shown = withClip(&c.objective, spec.Keys[optim.Clip])
 	c.state = optim.State[T]{Theta: c.theta, Layout: b.Model.Layout()}
 	return c
 }
@@ -113,16 +116,20 @@ func cloneAll[T kernel.Float](all []optim.Buffer[T]) []optim.Buffer[T] {
 	return clones
 }
 
-func (c *typedLearner[T]) step(number int, rows []int32, n int, rate float64) float64 {
-	c.batch.Rows, c.batch.N, c.state.Step = rows, n, number
-	c.rule(&c.objective, rate)
+func (c *typedLearner[T]) step(number int, rows []int32, n int, rate float64) (loss float64, worked int) {
+	c.batch.Rows, c.batch.N, c.state.Step, c.worked = rows, n, number, 0
+	c.rule(c.shown, rate)
+	if c.all != nil {
+		c.worked += c.all.worked
+		c.all.worked = 0
+	}
 	if uint(number)%flushSteps == 0 {
 		kernel.Flush(c.theta)
 		for _, vector := range c.state.Vectors {
 			kernel.Flush(vector.Values)
 		}
 	}
-	return c.loss
+	return c.loss, c.worked
 }
 
 func (c *typedLearner[T]) warmCaches() {

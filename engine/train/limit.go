@@ -7,11 +7,11 @@ import (
 )
 
 // A Limit is a position that a lane may reach but not pass. Only on compute
-// time, which isn't known beforehand, may the last step go over.
+// time and passes, which aren't known beforehand, may the last step go over.
 type Limit Position
 
 // NoLimit lets a lane go to the end of its budget.
-var NoLimit = Limit{Step: math.MaxInt, Rows: math.MaxInt, Seconds: math.Inf(1)}
+var NoLimit = Limit{Step: math.MaxInt, Rows: math.MaxInt, Worked: math.MaxInt, Seconds: math.Inf(1)}
 
 // UntilStep is the limit at a step.
 func UntilStep(step int) Limit {
@@ -28,6 +28,8 @@ func (l *Lane) LimitAt(b problem.Budget) Limit {
 		limit.Rows = wholePart(b.Amount * float64(l.EpochRows()))
 	case problem.Steps:
 		limit.Step = wholePart(b.Amount)
+	case problem.Passes:
+		limit.Worked = wholePart(b.Amount * float64(l.EpochRows()))
 	case problem.Time:
 		limit.Seconds = b.Amount
 	}
@@ -41,12 +43,12 @@ func wholePart(x float64) int {
 }
 
 func (a Limit) and(b Limit) Limit {
-	return Limit{Step: min(a.Step, b.Step), Rows: min(a.Rows, b.Rows), Seconds: min(a.Seconds, b.Seconds)}
+	return Limit{Step: min(a.Step, b.Step), Rows: min(a.Rows, b.Rows), Worked: min(a.Worked, b.Worked), Seconds: min(a.Seconds, b.Seconds)}
 }
 
 func (a Limit) allows(at Position, batch, epochRows int) bool {
 	rows := min(batch, epochRows-at.Rows%epochRows)
-	return at.Step < a.Step && at.Seconds < a.Seconds && at.Rows+rows <= a.Rows
+	return at.Step < a.Step && at.Seconds < a.Seconds && at.Rows+rows <= a.Rows && at.Worked+rows <= a.Worked
 }
 
 // finish is where the lane ends.

@@ -20,8 +20,10 @@ type objective[T kernel.Float] struct {
 
 	batch   model.Batch[T] // its Rows are what is left of the epoch
 	target  kernel.Target[T]
-	loss    float64 // a rough sum over the batch, from the last gradient
-	takenAt []T     // where that was taken
+	loss    float64       // a rough sum over the batch, from the last gradient
+	takenAt []T           // where that was taken
+	worked  int           // rows, in this step
+	all     *objective[T] // over all the rows, once a rule has asked for that
 }
 
 func newObjective[T kernel.Float](ctx context.Context, p *problem.Problem, b *problem.Typed[T], spec problem.LaneSpec) objective[T] {
@@ -52,22 +54,39 @@ func (o *objective[T]) L2() float64 { return o.l2 }
 
 func (o *objective[T]) StartsEpoch() bool { return len(o.batch.Rows) == len(o.trainRows) }
 
-func (o *objective[T]) AllRows() optim.Objective[T] {
-	all := *o
-	all.batch.Rows, all.batch.N = o.trainRows, len(o.trainRows)
-	return &all
+func (o *objective[T]) AllRows() optim.Objective[T] { return o.overAllRows() }
+
+func (o *objective[T]) overAllRows() *objective[T] {
+	if o.all == nil {
+		all := *o
+		all.batch.Rows, all.batch.N, all.worked, all.all = o.trainRows, len(o.trainRows), 0, &all
+		o.all = &all
+	}
+	return o.all
 }
 
-func (o *objective[T]) Loss(point []T) float64 { return o.scale() * o.team.Score(point, &o.batch).Loss }
+func (o *objective[T]) Loss(point []T) float64 {
+	o.worked += o.batch.N
+	return o.scale() * o.team.Score(point, &o.batch).Loss
+}
+
+func (o *objective[T]) LossAndSlope(point []T) (loss float64, slope []T) {
+	o.batch.Exact = true
+	slope = o.Slope(point)
+	o.batch.Exact = false
+	return o.scale() * o.loss, slope
+}
 
 func (o *objective[T]) Slope(point []T) []T {
 	o.takenAt = point
+	o.worked += o.batch.N
 	o.loss = o.team.Gradient(o.g, o.scale(), point, &o.batch)
 	return o.g
 }
 
-func (o *objective[T]) Gradient(point []T) []T {
-	g := o.Slope(point)
+func (o *objective[T]) Gradient(point []T) []T { return o.withPenalty(o.Slope(point)) }
+
+func (o *objective[T]) withPenalty(g []T) []T {
 	if o.l2 != 0 {
 		kernel.Mix(g, 1, g, o.l2, o.theta)
 	}
@@ -91,6 +110,7 @@ func (o *objective[T]) Mix(x []T, a, b float64, point []T) {
 // addSlope is x ← x + growth·x + factor·Slope(point), in one pass over x.
 func (o *objective[T]) addSlope(x []T, growth, factor float64, point []T) {
 	o.takenAt = point
+	o.worked += o.batch.N
 	o.target.Data, o.target.Write, o.target.Scale = x, kernel.Write{Keep: true, Growth: growth}, factor*o.scale()
 	o.loss = o.team.Lead.Gradient(&o.target, point, &o.batch)
 }

@@ -149,8 +149,8 @@ func (r *Runner) tracedSteps(detail Detail) int {
 // steps goes as far as a limit, or until there is no room for more marks.
 func (r *Runner) steps(l *Lane, edit Edit, limit Limit, traced int, markEpochs bool) (diverged bool) {
 	ceiling, markLimit := r.problem.Ceiling(), r.learner.markLimit()
-	step, rows := r.at.Step, r.at.Rows
-	baseRate, scheduled := l.Spec.Rate()*edit.Factor, l.scheduled()
+	step, rows, worked := r.at.Step, r.at.Rows, r.at.Worked
+	baseRate, scheduled, warmup := l.Spec.Rate()*edit.Factor, l.scheduled(step), l.Spec.Warmup()
 	rate := baseRate
 	var left, last []int32 // of the epoch's rows
 	for step < limit.Step && len(r.marks) < markLimit && !diverged {
@@ -158,21 +158,23 @@ func (r *Runner) steps(l *Lane, edit Edit, limit Limit, traced int, markEpochs b
 			left = r.order.after(rows, edit.Batch)
 		}
 		n := min(edit.Batch, len(left))
-		if rows+n > limit.Rows {
+		if rows+n > limit.Rows || worked+n > limit.Worked {
 			break
 		}
 		if scheduled {
-			rate = baseRate * l.scheduleFactor(Position{Step: step, Rows: rows}, edit)
+			rate = baseRate * l.scheduleFactor(Position{Step: step, Rows: rows}, edit, warmup)
 		}
 		step, rows = step+1, rows+n
-		loss := r.learner.step(step, left, n, rate)
+		loss, work := r.learner.step(step, left, n, rate)
+		worked += work
 		diverged = !(loss <= ceiling*float64(n))
 		last, left = left[:n], left[n:]
 		if len(left) == 0 && markEpochs || step <= traced {
 			r.learner.mark(len(r.marks))
-			r.marks = append(r.marks, Position{Step: step, Rows: rows, Seconds: r.at.Seconds})
+			r.marks = append(r.marks, Position{Step: step, Rows: rows, Worked: worked, Seconds: r.at.Seconds})
 		}
 	}
-	r.at.Step, r.at.Rows, r.batch, r.rate = step, rows, last, rate
+	r.at.Step, r.at.Rows, r.at.Worked = step, rows, worked
+	r.batch, r.rate = last, rate
 	return diverged
 }

@@ -5,11 +5,13 @@ import (
 	"descent/engine/problem"
 )
 
-// scheduled reports whether the lane's rate changes from step to step by itself.
-func (l *Lane) scheduled() bool { return l.Spec.Schedule != optim.Constant }
+// scheduled reports whether the lane's rate still changes by itself after some step.
+func (l *Lane) scheduled(after int) bool {
+	return l.Spec.Schedule != optim.Constant || float64(after) < l.Spec.Warmup()
+}
 
 // scheduleFactor multiplies the rate of the update after a position.
-func (l *Lane) scheduleFactor(at Position, edit Edit) float64 {
+func (l *Lane) scheduleFactor(at Position, edit Edit, warmup float64) float64 {
 	taken, planned := at.Step, edit.Span
 	if l.Budget().Clock != problem.Steps {
 		rows := l.EpochRows()
@@ -18,11 +20,15 @@ func (l *Lane) scheduleFactor(at Position, edit Edit) float64 {
 		taken = at.Rows/rows*perEpoch + ceilDiv(at.Rows%rows, batch)
 		planned *= float64(perEpoch)
 	}
-	return l.Spec.Schedule.Factor(min(1, float64(taken)/planned))
+	factor := l.Spec.Schedule.Factor(min(1, float64(taken)/planned))
+	if step := float64(at.Step + 1); step < warmup {
+		factor *= step / warmup
+	}
+	return factor
 }
 
 // Rate is that of the lane's next update, with its edits and its schedule.
 func (l *Lane) Rate() float64 {
 	edit := l.EditAt(l.Now.Step)
-	return l.Spec.Rate() * edit.Factor * l.scheduleFactor(l.Now.Position, edit)
+	return l.Spec.Rate() * edit.Factor * l.scheduleFactor(l.Now.Position, edit, l.Spec.Warmup())
 }

@@ -19,8 +19,8 @@ func header(v *view) string {
 	if l := &s.Lanes[v.selected]; s.Paused && l.On && !l.Done() { // single steps take lanes apart
 		at = l.At(s.Clock)
 	}
-	position := map[problem.Clock]string{problem.Epochs: "epoch ", problem.Steps: "step ", problem.Time: "compute "}[s.Clock]
-	if s.Clock == problem.Epochs && at >= 1 && !s.Paused {
+	position := map[problem.Clock]string{problem.Epochs: "epoch ", problem.Steps: "step ", problem.Time: "compute ", problem.Passes: "pass "}[s.Clock]
+	if (s.Clock == problem.Epochs || s.Clock == problem.Passes) && at >= 1 && !s.Paused {
 		at = math.Floor(at)
 	}
 	position += report.OnClock(s.Clock, at)
