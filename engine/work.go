@@ -63,6 +63,9 @@ func work(ctx context.Context, p *problem.Problem, index int, options Options, o
 		} else if options.Watched {
 			r.Refresh(&l)
 		}
+		if l.Finished() { // the screen will ask, and mustn't wait
+			l.KeepAUC(l.TestAUC())
+		}
 		p.Cores.Release()
 		done.lane = l
 		reports <- done

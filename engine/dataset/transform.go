@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"descent/engine/dataset/table"
 )
@@ -22,6 +24,16 @@ type Transform struct {
 
 	Target  Column   `json:"target"`
 	Classes []string `json:"classes,omitempty"`
+
+	encodeOnce sync.Once
+	encoded    []byte
+	encodeErr  error
+}
+
+// JSON encodes the transform just once, as it may be large and a race is saved again and again.
+func (t *Transform) JSON() ([]byte, error) {
+	t.encodeOnce.Do(func() { t.encoded, t.encodeErr = json.Marshal(t) })
+	return t.encoded, t.encodeErr
 }
 
 // An Input is a column of the table that the model uses. Numbers and dates give

@@ -22,7 +22,7 @@ type Setup struct {
 	Baseline            float64      // the training loss of always guessing the mean or the class shares; 0 for a surface
 	Minima              [][2]float64 // those that are known beforehand
 	PrepareSeconds      float64
-	TestVariance        float64   // of a regression's test targets, in their own units
+	TestDeviation       float64   // the standard deviation of a regression's test targets, in their own units
 	tested              *testRows // nil if the data isn't loaded
 
 	// What lanes get unless they say otherwise.

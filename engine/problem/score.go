@@ -17,9 +17,12 @@ type testRows struct {
 
 // noteTestRows must follow any change of Test.
 func (p *Problem) noteTestRows() {
-	p.tested, p.TestVariance = &testRows{p.Backend, p.Test}, 0
+	p.tested, p.TestDeviation = &testRows{p.Backend, p.Test}, 0
 	if p.HasR2() {
-		p.TestVariance = stat.PopVariance(p.Backend.targets(p.Test), nil) * p.Target.Scale * p.Target.Scale
+		p.TestDeviation = stat.PopStdDev(p.Backend.targets(p.Test), nil) * p.Target.Scale
+	}
+	if !finite(p.TestDeviation) {
+		p.TestDeviation = 0
 	}
 }
 
@@ -33,10 +36,10 @@ func (p *Setup) HasAUC() bool { return p.TestRows > 0 && len(p.Classes) == 2 }
 // explains: 1 if it is perfect, and 0 if it is no better than their own mean.
 // It is NaN if they don't vary.
 func (p *Setup) R2(rmse float64) float64 {
-	if p.TestVariance == 0 {
+	if p.TestDeviation == 0 {
 		return math.NaN()
 	}
-	return 1 - rmse*rmse/p.TestVariance
+	return 1 - math.Pow(rmse/p.TestDeviation, 2)
 }
 
 // AUC is the chance that a model scores a test row of the second class above one

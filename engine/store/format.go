@@ -38,15 +38,16 @@ type manifest struct {
 }
 
 type problemEntry struct {
-	Task       dataset.Task `json:"task"`
-	TrainRows  int          `json:"train_rows"`
-	TestRows   int          `json:"test_rows"`
-	Features   int          `json:"features"`
-	Classes    []string     `json:"classes"`
-	Parameters int          `json:"parameters"`
-	Baseline   float64      `json:"baseline_loss"`
-	Notes      []string     `json:"notes"`
-	Digest     string       `json:"digest"`
+	Task          dataset.Task `json:"task"`
+	TrainRows     int          `json:"train_rows"`
+	TestRows      int          `json:"test_rows"`
+	Features      int          `json:"features"`
+	Classes       []string     `json:"classes"`
+	Parameters    int          `json:"parameters"`
+	Baseline      float64      `json:"baseline_loss"`
+	Notes         []string     `json:"notes"`
+	Digest        string       `json:"digest"`
+	TestDeviation float64      `json:"test_deviation,omitempty"`
 }
 
 type laneEntry struct {
@@ -55,7 +56,8 @@ type laneEntry struct {
 	On       bool         `json:"on"`
 	Diverged bool         `json:"diverged"`
 	Edits    []editEntry  `json:"edits"`
-	States   []stateEntry `json:"states"` // checkpoints, and last the present
+	States   []stateEntry `json:"states"`             // checkpoints, and last the present
+	TestAUC  *float64     `json:"test_auc,omitempty"` // at the present
 }
 
 type editEntry struct {

@@ -88,6 +88,9 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 			*path = string(m.RawPaths[i])
 		}
 	}
+	if m.Version == 1 && m.Spec.File.Path != "" {
+		m.Given.File, m.Spec.File = m.Given.File.AsInVersion1(), m.Spec.File.AsInVersion1()
+	}
 	p := m.Problem
 	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > problem.MaxParameters || len(m.Lanes) > problem.MaxLanes || len(m.Lanes) == 0 ||
 		!slices.Contains(problem.Clocks, m.Clock) || m.Spec.Budget.Clock == "" || m.Speed < engine.SlowestSpeed || m.Speed > engine.FullSpeed {
@@ -98,8 +101,12 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 	}
 	s = engine.Snapshot{Clock: m.Clock, Paused: m.Paused, Speed: m.Speed, Setup: &problem.Setup{
 		Given: m.Given, Spec: m.Spec, TrainRows: p.TrainRows, TestRows: p.TestRows, Parameters: p.Parameters, Baseline: p.Baseline,
-		Info: dataset.Info{Task: p.Task, Features: make([]dataset.Column, p.Features), Classes: p.Classes, Notes: p.Notes, Digest: p.Digest},
+		Info:          dataset.Info{Task: p.Task, Features: make([]dataset.Column, p.Features), Classes: p.Classes, Notes: p.Notes, Digest: p.Digest},
+		TestDeviation: p.TestDeviation,
 	}}
+	if err := readTransform(archive, s.Setup); err != nil {
+		return s, err
+	}
 	for i, entry := range m.Lanes {
 		l, err := laneReader{archive: archive, version: m.Version, setup: s.Setup, index: i}.lane(entry)
 		if err != nil {
@@ -139,6 +146,9 @@ func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
 			l.Past = append(l.Past, l.Now)
 		}
 		l.Now = checkpoint
+	}
+	if entry.TestAUC != nil {
+		l.KeepAUC(*entry.TestAUC)
 	}
 	if l.Curve, err = r.series("curve"); err == nil {
 		l.Epochs, err = r.series("epochs")

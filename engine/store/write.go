@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"unicode/utf8"
@@ -65,7 +66,19 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 	}
 	m := manifest{
 		header: header{formatName, Version}, Given: s.Given, Spec: s.Spec, Clock: s.Clock, Paused: s.Paused, Speed: s.Speed,
-		Problem: problemEntry{s.Task, s.TrainRows, s.TestRows, len(s.Features), s.Classes, s.Parameters, s.Baseline, s.Notes, s.Digest},
+		Problem: problemEntry{
+			Task: s.Task, TrainRows: s.TrainRows, TestRows: s.TestRows, Features: len(s.Features), Classes: s.Classes,
+			Parameters: s.Parameters, Baseline: s.Baseline, Notes: s.Notes, Digest: s.Digest, TestDeviation: s.TestDeviation,
+		},
+	}
+	if s.IsFile() && s.Transform != nil {
+		put(transformName, func(w io.Writer) error {
+			text, err := s.Transform.JSON()
+			if err == nil {
+				_, err = w.Write(text)
+			}
+			return err
+		})
 	}
 	for _, path := range m.Spec.File.Paths() {
 		m.RawPaths = append(m.RawPaths, []byte(*path))
@@ -75,6 +88,9 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 	}
 	for i, l := range s.Lanes {
 		entry := laneEntry{Spec: l.Spec.String(), AutoRate: l.AutoRate, On: l.On, Diverged: l.Diverged}
+		if auc := l.TestAUC(); !math.IsNaN(auc) {
+			entry.TestAUC = &auc
+		}
 		for _, e := range l.Edits {
 			entry.Edits = append(entry.Edits, editEntry(e))
 		}

@@ -43,16 +43,7 @@ func GradientHook(s problem.LaneSpec) []string {
 // scheduler multiplies the rate of step t, from 0. A lane with a stop takes no
 // further step, however long the loop goes on.
 func scheduler(s problem.LaneSpec, steps int) []string {
-	var factors []string
-	switch s.Schedule {
-	case optim.Cosine:
-		factors = append(factors, fmt.Sprintf("(1 + math.cos(math.pi * t / %d)) / 2", steps))
-	case optim.Linear:
-		factors = append(factors, fmt.Sprintf("(1 - t / %d)", steps))
-	}
-	if warmup := s.Keys["warmup"]; warmup > 0 {
-		factors = append(factors, fmt.Sprintf("min(1, (t + 1) / %g)", warmup))
-	}
+	factors := RateFactors(s, "t", fmt.Sprint("t / ", steps))
 	if s.Stop > 0 {
 		factors = append(factors, fmt.Sprintf("(t < %d)", steps))
 	}
@@ -67,6 +58,21 @@ func scheduler(s problem.LaneSpec, steps int) []string {
 		return append([]string{"import math"}, lines...)
 	}
 	return lines
+}
+
+// RateFactors are the expressions that multiply a lane's rate, given those for the
+// step, from 0, and for the share of the schedule that has passed. A cosine needs math.
+func RateFactors(s problem.LaneSpec, step, share string) (factors []string) {
+	switch s.Schedule {
+	case optim.Cosine:
+		factors = append(factors, fmt.Sprintf("(1 + math.cos(math.pi * %s)) / 2", share))
+	case optim.Linear:
+		factors = append(factors, fmt.Sprintf("(1 - %s)", share))
+	}
+	if s.Warmup() > 0 {
+		factors = append(factors, fmt.Sprintf("min(1, (%s + 1) / %g)", step, s.Warmup()))
+	}
+	return factors
 }
 
 // Loss is the loss of a batch of rows, as the lanes reduce it, in terms of the

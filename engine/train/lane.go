@@ -26,6 +26,7 @@ type Lane struct {
 
 	Curve  history.Series // every measurement
 	Epochs history.Series // those at the end of an epoch, from epoch 0
+	auc    knownAUC
 }
 
 // Bounds on a lane's history, in points.

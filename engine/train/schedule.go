@@ -10,16 +10,20 @@ func (l *Lane) scheduled(after int) bool {
 	return l.Spec.Schedule != optim.Constant || float64(after) < l.Spec.Warmup()
 }
 
+// scheduleSteps is how many steps the schedule has run for at a position, and how many it has in all.
+func (l *Lane) scheduleSteps(at Position, edit Edit) (taken int, planned float64) {
+	if l.Budget().Clock == problem.Steps {
+		return at.Step, edit.Span
+	}
+	rows := l.EpochRows()
+	batch := min(edit.Batch, rows)
+	perEpoch := ceilDiv(rows, batch)
+	return at.Rows/rows*perEpoch + ceilDiv(at.Rows%rows, batch), edit.Span * float64(perEpoch)
+}
+
 // scheduleFactor multiplies the rate of the update after a position.
 func (l *Lane) scheduleFactor(at Position, edit Edit, warmup float64) float64 {
-	taken, planned := at.Step, edit.Span
-	if l.Budget().Clock != problem.Steps {
-		rows := l.EpochRows()
-		batch := min(edit.Batch, rows)
-		perEpoch := ceilDiv(rows, batch)
-		taken = at.Rows/rows*perEpoch + ceilDiv(at.Rows%rows, batch)
-		planned *= float64(perEpoch)
-	}
+	taken, planned := l.scheduleSteps(at, edit)
 	factor := l.Spec.Schedule.Factor(min(1, float64(taken)/planned))
 	if step := float64(at.Step + 1); step < warmup {
 		factor *= step / warmup
