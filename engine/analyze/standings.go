@@ -9,48 +9,138 @@ import (
 	"descent/engine/train"
 )
 
-// Standings say what each lane needed to reach one loss.
+// Standings say what each lane needed to reach one training loss, the bar.
 type Standings struct {
 	Loss    float64
 	Reached map[int]history.Point // by lane: the first result at or below Loss
 }
 
-// StandingsOf sets the lanes that are on against the worst of their final training
-// losses. Those that diverged or made no progress are left out, and so are those
-// no better than guessing, if any is. With a budget in steps it looks at every
-// measurement, and else at the ends of epochs.
+// goodShare is how far above the lowest loss a good lane may end, as a share of
+// the way from there to guessing.
+const goodShare = 0.05
+
+// Two runs of one lane can differ in compute time by about this much.
+const (
+	timingShare   = 0.25
+	timingSeconds = 50e-6
+)
+
+// StandingsOf sets the lanes that are on against a bar. Of the losses at which
+// the good lanes ended, it is the one that tells the most pairs of lanes apart, and
+// else the highest. Nothing is reached if under two lanes race, or none made progress.
+//
+// With a budget in steps it looks at every measurement, and else at the ends of epochs.
 func StandingsOf(lanes []train.Lane) Standings {
-	st := Standings{Reached: map[int]history.Point{}}
-	contenders, bar := map[int]history.Series{}, math.Inf(1)
-	for _, l := range lanes {
-		if l.On && l.Curve.Last().TrainLoss < l.Setup.Baseline {
-			bar = l.Setup.Baseline
-		}
-	}
+	racing, results := 0, map[int]history.Series{}
+	var setup *problem.Setup
 	for i, l := range lanes {
-		if final := l.Curve.Last().TrainLoss; l.On && !l.Diverged && final < min(bar, l.Curve[0].TrainLoss) {
-			if contenders[i], st.Loss = l.Results(), max(st.Loss, final); l.Budget().Clock == problem.Steps {
-				contenders[i] = l.Curve
-			}
+		if !l.On {
+			continue
+		}
+		racing, setup = racing+1, l.Setup
+		switch {
+		case l.Diverged:
+		case l.Budget().Clock == problem.Steps:
+			results[i] = l.Curve
+		default:
+			results[i] = l.Results()
 		}
 	}
-	if st.Loss > 0 { // rounded up to three digits, so that the last decimals decide nothing
-		unit := math.Pow(10, math.Floor(math.Log10(st.Loss))-2)
-		st.Loss = max(st.Loss, math.Ceil(st.Loss/unit)*unit)
+	var best Standings
+	if racing < 2 {
+		return best
 	}
-	for i, results := range contenders {
-		if at := slices.IndexFunc(results, func(p history.Point) bool { return p.TrainLoss <= st.Loss }); at >= 0 {
-			st.Reached[i] = results[at]
+	fewestTies := math.MaxInt
+	for _, bar := range bars(setup, results) {
+		st := standingsAt(bar, results)
+		if ties := st.ties(racing); ties < fewestTies {
+			best, fewestTies = st, ties
+		}
+	}
+	return best
+}
+
+// bars are the losses that standings might be set at, highest first.
+func bars(setup *problem.Setup, results map[int]history.Series) []float64 {
+	var finals []float64
+	var unlearnt float64
+	for _, series := range results {
+		unlearnt = series[0].TrainLoss
+		if final := series.Last().TrainLoss; final < unlearnt {
+			finals = append(finals, final)
+		}
+	}
+	if finals == nil {
+		return nil
+	}
+	slices.Sort(finals)
+	lowest := finals[0]
+	if !setup.IsSurface() && lowest < setup.Baseline {
+		unlearnt = min(unlearnt, setup.Baseline)
+	}
+	slack := goodShare * (unlearnt - lowest)
+	// The lowest loss is no bar, as only its own lane can be expected there.
+	good := slices.DeleteFunc(finals[1:], func(final float64) bool { return final > lowest+slack })
+	if len(good) == 0 {
+		good = append(good, lowest+slack)
+	}
+	for i, final := range good {
+		good[i] = roundedUp(final, slack)
+	}
+	slices.Reverse(good)
+	return slices.Compact(good)
+}
+
+// roundedUp keeps three digits of a loss, so that the last decimals decide nothing,
+// or more where the lanes' whole slack would be lost in those.
+func roundedUp(loss, slack float64) float64 {
+	if loss == 0 {
+		return 0
+	}
+	decade := min(math.Floor(math.Log10(math.Abs(loss)))-2, math.Floor(math.Log10(slack))-1)
+	unit := math.Pow(10, decade)
+	if rounded := math.Ceil(loss/unit) * unit; rounded > loss && !math.IsInf(rounded, 0) {
+		return rounded
+	}
+	return loss
+}
+
+func standingsAt(bar float64, results map[int]history.Series) Standings {
+	st := Standings{Loss: bar, Reached: map[int]history.Point{}}
+	for lane, series := range results {
+		if at := slices.IndexFunc(series, func(p history.Point) bool { return p.TrainLoss <= bar }); at >= 0 {
+			st.Reached[lane] = series[at]
 		}
 	}
 	return st
 }
 
-// Leads reports whether no lane got there sooner on a clock.
-func (st Standings) Leads(lane int, clock problem.Clock) bool {
-	own, ok := st.Reached[lane]
-	for _, other := range st.Reached {
-		ok = ok && clock.Of(own) <= clock.Of(other)
+// ties counts the pairs of lanes that arrived in the same epoch, or both never did.
+func (st Standings) ties(racing int) int {
+	never := racing - len(st.Reached)
+	ties := never * (never - 1) / 2
+	arrivals := map[float64]int{}
+	for _, point := range st.Reached {
+		ties += arrivals[point.Epoch]
+		arrivals[point.Epoch]++
 	}
-	return ok
+	return ties
+}
+
+// Leads reports whether a lane got there first on a clock. Lanes that are level in
+// epochs or steps share the lead, unless all are. In compute time a lane must be
+// ahead of every other by more than the noise of timing.
+func (st Standings) Leads(lane int, clock problem.Clock) bool {
+	point, reached := st.Reached[lane]
+	own, ahead := clock.Of(point), len(st.Reached) == 1
+	if clock == problem.Time {
+		own += timingShare*own + timingSeconds
+	}
+	for other, point := range st.Reached {
+		if other != lane && clock.Of(point) < own {
+			return false
+		}
+		ahead = ahead || clock.Of(point) > own
+	}
+	return reached && ahead
 }

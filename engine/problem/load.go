@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -170,7 +169,7 @@ func adopt[T kernel.Float](p *Problem, b *Typed[T]) error {
 	p.TrainRows, p.TestRows = len(data.Train.Y), len(data.Test.Y)
 	p.Train = Subset{Rows: kernel.Sequence(p.EpochRows())}
 	p.Test = Subset{HeldOut: true, Rows: kernel.Sequence(p.TestRows)}
-	p.Baseline = guessingLoss(data.Train.Y, data.Task == dataset.Classification && p.Spec.Model != "sigmoid")
+	p.noteGuesses()
 	p.noteTestRows()
 	return p.begin()
 }
@@ -234,23 +233,4 @@ func restoreUnitTarget[T kernel.Float](data *dataset.Data[T]) bool {
 	data.Target.Mean, data.Target.Scale = 0, 1
 	data.Transform.Target = data.Target
 	return true
-}
-
-// guessingLoss is the entropy of the classes, or half the target's variance.
-func guessingLoss[T kernel.Float](ys []T, crossEntropy bool) (loss float64) {
-	n, mean, counts := float64(len(ys)), 0.0, map[T]float64{}
-	for _, y := range ys {
-		mean += float64(y) / n
-		if crossEntropy {
-			counts[y]++
-		}
-	}
-	for _, y := range ys {
-		if crossEntropy {
-			loss -= math.Log(counts[y] / n)
-		} else {
-			loss += (float64(y) - mean) * (float64(y) - mean) / 2
-		}
-	}
-	return loss / max(n, 1)
 }

@@ -20,6 +20,7 @@ type Setup struct {
 	TrainRows, TestRows int
 	Parameters          int
 	Baseline            float64      // the training loss of always guessing the mean or the class shares; 0 for a surface
+	Guess               Guess        // on the test rows, or with none on the training rows; zero if it is not known
 	Minima              [][2]float64 // those that are known beforehand
 	PrepareSeconds      float64
 	TestDeviation       float64   // the standard deviation of a regression's test targets, in their own units

@@ -41,6 +41,7 @@ func (p *Problem) On(train []int32, test Subset) *Problem {
 	if !p.IsSurface() {
 		q.TrainRows = len(train)
 	}
+	q.noteGuesses()
 	q.noteTestRows()
 	q.measureStart()
 	return &q

@@ -28,7 +28,7 @@ func Lines(s problem.LaneSpec, steps int) []string {
 // argument for: clip it, and then add the penalty. It is nil if there is nothing to do.
 func GradientHook(s problem.LaneSpec) []string {
 	var body []string
-	if clip := s.Keys["clip"]; clip > 0 {
+	if clip := s.Keys[optim.Clip]; clip > 0 {
 		body = append(body, fmt.Sprintf("    torch.nn.utils.clip_grad_norm_(model.parameters(), %g)", clip))
 	}
 	if s.L2() > 0 && s.Optimizer.TorchOmitsL2 {

@@ -85,6 +85,9 @@ func (lanesPane) draw(v *view, a area) look.Pane {
 	spare := a.width - v.tables(lanes, shortName).LaneTable().Width(report.CoreColumns+1)
 	lines := v.tables(lanes, shortName+max(0, min(spare, 24))).LaneTable().Lines(v.Theme, a.width)
 	pane := look.Pane{Title: "lanes", Legend: laneLegend(v), Lines: lines}
+	if guessed := report.GuessedError(v.now.Setup); guessed != "" && strings.Contains(lines[0], report.TestError(v.now.Setup).Name) {
+		pane.Title += " · guessing " + guessed
+	}
 	if packed {
 		pane.Title += fmt.Sprintf(" · %d off", len(off))
 		pane.Lines = append(pane.Lines, offLines(v, a.width)...)
@@ -102,6 +105,9 @@ func laneLegend(v *view) string {
 	mark := v.Theme.Paint(look.LaneInk(v.selected), string(look.LaneMark(v.selected)))
 	if l.Diverged {
 		return mark + v.Theme.Paint(look.Alert, " diverged at step "+look.Count(l.Now.Step)) + v.Theme.Paint(look.Dim, " · b back, [ less")
+	}
+	if warning := report.Warning(l); warning != "" {
+		return mark + v.Theme.Paint(look.Alert, report.WarningMark+" "+warning)
 	}
 	s := l.Current()
 	parts := []string{s.Optimizer.Name, "rate " + report.Rate(l)}

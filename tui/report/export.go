@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/dataset"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -48,6 +49,7 @@ type problemJSON struct {
 	Model      string       `json:"model"`
 	Precision  int          `json:"precision"`
 	Baseline   Number       `json:"baseline_loss"`
+	GuessError Number       `json:"baseline_error"`
 }
 
 type laneJSON struct {
@@ -61,6 +63,8 @@ type laneJSON struct {
 	Seconds       Number      `json:"train_seconds"`
 	Params        []Number    `json:"params,omitempty"`
 	Epochs        []epochJSON `json:"epochs"`
+
+	Warning analyze.Warning `json:"test_warning,omitempty"`
 }
 
 type epochJSON struct {
@@ -75,7 +79,10 @@ type epochJSON struct {
 func problemOf(s *problem.Setup) problemJSON {
 	p := problemJSON{
 		s.Given.Problem, s.Task, s.TrainRows, s.TestRows, len(s.Features), len(s.Classes), s.Parameters,
-		append([]string{}, s.Notes...), s.Spec.Model, s.Spec.Precision, Number(s.Baseline),
+		append([]string{}, s.Notes...), s.Spec.Model, s.Spec.Precision, Number(s.Baseline), Number(s.Guess.Error),
+	}
+	if s.Guess == (problem.Guess{}) {
+		p.GuessError = Number(math.NaN())
 	}
 	if s.IsSurface() {
 		p.Task, p.Model, p.Baseline = "surface", "surface", Number(math.NaN())
@@ -90,7 +97,11 @@ func laneOf(l *train.Lane, params bool) laneJSON {
 	} else if l.Finished() {
 		status = "finished"
 	}
-	lane := laneJSON{spec.Name, spec.String(), Number(spec.Rate()), l.AutoRate, status, l.StepsPerEpoch(), l.Now.Step, Number(l.Now.Seconds), nil, nil}
+	lane := laneJSON{
+		Name: spec.Name, Spec: spec.String(), Rate: Number(spec.Rate()), AutoRate: l.AutoRate, Status: status,
+		StepsPerEpoch: l.StepsPerEpoch(), Steps: l.Now.Step, Seconds: Number(l.Now.Seconds),
+	}
+	lane.Warning, _ = analyze.WarningOf(l)
 	if params {
 		for _, value := range l.Now.Values.Params() {
 			lane.Params = append(lane.Params, Number(value))

@@ -10,7 +10,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"descent/engine"
-	"descent/engine/analyze"
 	"descent/engine/dataset"
 	"descent/engine/history"
 	"descent/engine/problem"
@@ -76,7 +75,11 @@ func (t Tables) column(head string, spare, width int, cell func(i int, l *train.
 func (t Tables) names() look.Column {
 	c := look.Column{Head: "  lane", Left: true}
 	for _, i := range t.Shown {
-		c.Cells = append(c.Cells, t.Name(i, t.NameWidth))
+		name := t.Name(i, t.NameWidth)
+		if Warning(&t.Lanes[i]) != "" {
+			name += t.Theme.Paint(look.Alert, WarningMark)
+		}
+		c.Cells = append(c.Cells, name)
 	}
 	return c
 }
@@ -224,27 +227,4 @@ func OnClock(clock problem.Clock, at float64) string {
 		return look.Seconds(at)
 	}
 	return look.Epoch(at)
-}
-
-// StandingsTable says what each lane needed to reach one loss, and stars the
-// leader on each clock. It is nil if no lane made progress.
-func (t Tables) StandingsTable() (title string, table look.Table) {
-	st := analyze.StandingsOf(t.Lanes)
-	if len(st.Reached) == 0 {
-		return "", nil
-	}
-	table = look.Table{t.names()}
-	for _, clock := range problem.Clocks {
-		table = append(table, t.column(string(clock), 0, 0, func(i int, _ *train.Lane) string {
-			point, ok := st.Reached[i]
-			switch {
-			case !ok:
-				return look.Absent
-			case st.Leads(i, clock) && len(st.Reached) > 1:
-				return t.Theme.Paint(look.Strong, "*"+OnClock(clock, clock.Of(point)))
-			}
-			return OnClock(clock, clock.Of(point))
-		}))
-	}
-	return "to reach " + look.Short(st.Loss, 3), table
 }

@@ -41,9 +41,16 @@ func (p Page) tables(s engine.Snapshot) Tables {
 // Summary is the title and the final table, with a word on lanes that didn't finish.
 func (p Page) Summary(s engine.Snapshot) []string {
 	lines := append([]string{p.Theme.Paint(look.Strong, Title(s.Setup))}, p.tables(s).LaneTable().Lines(p.Theme, p.Width)...)
+	if guessed := guessedScores(s.Setup); guessed != "" {
+		lines = append(lines, p.Theme.Paint(look.Dim, guessed))
+	}
 	for _, i := range s.Racing() {
-		if l := &s.Lanes[i]; l.Diverged {
+		l := &s.Lanes[i]
+		if l.Diverged {
 			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s diverged at step %s", l.Spec.Name, look.Count(l.Now.Step))))
+		}
+		if warning := Warning(l); warning != "" {
+			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s %s: %s", WarningMark, l.Spec.Name, warning)))
 		}
 	}
 	if !s.Over() {
@@ -63,7 +70,7 @@ func (p Page) Race(s engine.Snapshot) error {
 
 	var standings []string
 	if title, table := t.StandingsTable(); table != nil {
-		standings = append([]string{p.Theme.Paint(look.Strong, "standings: "+title) + "   " + p.Theme.Paint(look.Dim, "* best on that clock")}, table.Lines(p.Theme, p.Width)...)
+		standings = append([]string{p.Theme.Paint(look.Strong, "standings: "+title) + "   " + p.Theme.Paint(look.Dim, "* first on that clock")}, table.Lines(p.Theme, p.Width)...)
 	}
 	return p.Print(picture, p.epochs(t), p.Summary(s), standings)
 }
