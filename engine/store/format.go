@@ -38,16 +38,17 @@ type manifest struct {
 }
 
 type problemEntry struct {
-	Task          dataset.Task `json:"task"`
-	TrainRows     int          `json:"train_rows"`
-	TestRows      int          `json:"test_rows"`
-	Features      int          `json:"features"`
-	Classes       []string     `json:"classes"`
-	Parameters    int          `json:"parameters"`
-	Baseline      float64      `json:"baseline_loss"`
-	Notes         []string     `json:"notes"`
-	Digest        string       `json:"digest"`
-	TestDeviation float64      `json:"test_deviation,omitempty"`
+	Task          dataset.Task  `json:"task"`
+	TrainRows     int           `json:"train_rows"`
+	TestRows      int           `json:"test_rows"`
+	Features      int           `json:"features"`
+	Classes       []string      `json:"classes"`
+	Parameters    int           `json:"parameters"`
+	Baseline      float64       `json:"baseline_loss"`
+	Guess         problem.Guess `json:"guess,omitzero"`
+	Notes         []string      `json:"notes"`
+	Digest        string        `json:"digest"`
+	TestDeviation float64       `json:"test_deviation,omitempty"`
 }
 
 type laneEntry struct {
@@ -65,6 +66,8 @@ type editEntry struct {
 	Factor float64 `json:"factor"`
 	Batch  int     `json:"batch"`
 	Span   float64 `json:"span"`
+
+	PastStop bool `json:"past_stop,omitempty"`
 }
 
 type stateEntry struct {

@@ -100,7 +100,7 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 		p.Notes[i] = dataset.Printable(note)
 	}
 	s = engine.Snapshot{Clock: m.Clock, Paused: m.Paused, Speed: m.Speed, Setup: &problem.Setup{
-		Given: m.Given, Spec: m.Spec, TrainRows: p.TrainRows, TestRows: p.TestRows, Parameters: p.Parameters, Baseline: p.Baseline,
+		Given: m.Given, Spec: m.Spec, TrainRows: p.TrainRows, TestRows: p.TestRows, Parameters: p.Parameters, Baseline: p.Baseline, Guess: p.Guess,
 		Info:          dataset.Info{Task: p.Task, Features: make([]dataset.Column, p.Features), Classes: p.Classes, Notes: p.Notes, Digest: p.Digest},
 		TestDeviation: p.TestDeviation,
 	}}
@@ -130,9 +130,11 @@ func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
 		return l, err
 	}
 	for _, e := range entry.Edits {
-		if l.Edits = append(l.Edits, train.Edit(e)); e.Batch < 1 || e.Step < 0 {
+		if e.Batch < 1 || e.Step < 0 {
 			return l, errors.New("an impossible edit")
 		}
+		e.PastStop = e.PastStop || r.version == 1
+		l.Edits = append(l.Edits, train.Edit(e))
 	}
 	if len(l.Edits) == 0 || l.Edits[0].Step != 0 || len(entry.States) == 0 {
 		return l, errors.New("no state")

@@ -68,7 +68,7 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 		header: header{formatName, Version}, Given: s.Given, Spec: s.Spec, Clock: s.Clock, Paused: s.Paused, Speed: s.Speed,
 		Problem: problemEntry{
 			Task: s.Task, TrainRows: s.TrainRows, TestRows: s.TestRows, Features: len(s.Features), Classes: s.Classes,
-			Parameters: s.Parameters, Baseline: s.Baseline, Notes: s.Notes, Digest: s.Digest, TestDeviation: s.TestDeviation,
+			Parameters: s.Parameters, Baseline: s.Baseline, Guess: s.Guess, Notes: s.Notes, Digest: s.Digest, TestDeviation: s.TestDeviation,
 		},
 	}
 	if s.IsFile() && s.Transform != nil {

@@ -14,6 +14,8 @@ type Edit struct {
 	Factor float64 // on the spec's rate
 	Batch  int
 	Span   float64 // the budget's amount, over which a schedule runs
+	// PastStop says that it does so even if the lane stops sooner, as in a version 1 save.
+	PastStop bool
 }
 
 // EditAt returns the edit that governs the update after step.

@@ -10,8 +10,17 @@ func (l *Lane) scheduled(after int) bool {
 	return l.Spec.Schedule != optim.Constant || float64(after) < l.Spec.Warmup()
 }
 
-// scheduleSteps is how many steps the schedule has run for at a position, and how many it has in all.
+// scheduleSteps is how many steps the schedule has run for at a position, and how
+// many it has in all. It ends with the budget, or at the lane's stop if that comes first.
 func (l *Lane) scheduleSteps(at Position, edit Edit) (taken int, planned float64) {
+	taken, planned = l.budgetSteps(at, edit)
+	if stop := l.Spec.Stop; stop > 0 && !edit.PastStop && float64(stop-at.Step) < planned-float64(taken) {
+		return at.Step, float64(stop)
+	}
+	return taken, planned
+}
+
+func (l *Lane) budgetSteps(at Position, edit Edit) (taken int, planned float64) {
 	if l.Budget().Clock == problem.Steps {
 		return at.Step, edit.Span
 	}

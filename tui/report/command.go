@@ -65,6 +65,9 @@ func earlierBudgets(l *train.Lane) (budgets []float64, whole bool) {
 	if l.Budget().Clock == problem.Epochs {
 		stepsInUnit = l.StepsPerEpoch()
 	}
+	if l.Edits[0].PastStop && l.Spec.Stop > 0 && l.Spec.Schedule != optim.Constant {
+		return nil, false
+	}
 	for i, edit := range l.Edits[1:] {
 		before := l.Edits[i]
 		switch {
@@ -72,6 +75,7 @@ func earlierBudgets(l *train.Lane) (budgets []float64, whole bool) {
 		case edit.Factor != before.Factor || edit.Batch != before.Batch:
 			return nil, false
 		case l.Spec.Schedule == optim.Constant:
+		case edit.Step == l.Spec.Stop: // its schedule had ended there
 		case edit.Step == int(before.Span)*stepsInUnit:
 			budgets = append(budgets, before.Span)
 		default:
