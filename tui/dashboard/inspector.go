@@ -60,8 +60,9 @@ func (p recentPane) draw(v *view, a area) look.Pane {
 		At: func(i int) (x, y float64) { return float64(points[i].Step), points[i].TrainLoss },
 	}}
 	first := float64(points[0].Step)
+	x := plot.Axis{Low: first, High: max(first+10, float64(in.Step))}
 	chart := plot.Chart{
-		Curves: curves, X: plot.Axis{Low: first, High: max(first+10, float64(in.Step))}, Y: plot.Covering(curves, v.log, 0),
+		Curves: curves, X: x, Y: plot.Covering(curves, x, v.log),
 		XFormat: func(x float64) string { return look.Count(int(x)) }, YFormat: plot.Number,
 	}
 	pane := look.Pane{Title: "loss over the last " + look.Counted(len(points)-1, "step"), Lines: chart.Draw(v.Theme, a.width, a.height)}

@@ -12,19 +12,44 @@ import (
 // Absent stands for a figure that there isn't.
 const Absent = "–"
 
-// Loss has four significant digits.
-func Loss(x float64) string {
+// LossDigits is how many significant digits a loss usually has.
+const LossDigits = 4
+
+// Loss has the usual digits.
+func Loss(x float64) string { return Figure(x, LossDigits) }
+
+// Figure has exactly so many significant digits, so that a column of them lines up.
+func Figure(x float64, digits int) string {
 	if math.IsNaN(x) {
 		return Absent
 	}
-	if x >= 9999.5 && x < 1e7 { // as an RMSE in dollars may be
-		x, _ = strconv.ParseFloat(fmt.Sprintf("%.3e", x), 64)
+	scientific := strconv.FormatFloat(x, 'e', digits-1, 64)
+	x, _ = strconv.ParseFloat(scientific, 64)
+	switch size := math.Abs(x); {
+	case size >= 1e7 || size < 1e-3 && size > 0:
+		return tidyExponent.Replace(scientific)
+	case size >= math.Pow10(digits-1): // as an RMSE in dollars may be
 		return fmt.Sprintf("%.0f", x)
 	}
-	if x != 0 && math.Abs(x) < 0.99995e-3 {
-		return tidyExponent.Replace(fmt.Sprintf("%.3e", x))
+	return fmt.Sprintf("%#.*g", digits, x)
+}
+
+// DigitsToTell is the fewest significant digits, from least up, at which no two
+// different values look the same. It gives up on those that are all but equal.
+func DigitsToTell(least int, values ...float64) int {
+	const most = 8
+	distinct := func(digits int) int {
+		seen := map[string]bool{}
+		for _, value := range values {
+			seen[strconv.FormatFloat(value, 'e', digits-1, 64)] = true
+		}
+		return len(seen)
 	}
-	return tidyExponent.Replace(strings.TrimSuffix(fmt.Sprintf("%#.4g", x), "."))
+	digits, all := least, distinct(most)
+	for distinct(digits) < all {
+		digits++
+	}
+	return digits
 }
 
 var tidyExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")

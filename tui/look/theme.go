@@ -4,9 +4,10 @@ package look
 import (
 	"image/color"
 	"os"
+	"slices"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Ink is what a piece of text is for. The theme decides its colour.
@@ -23,14 +24,13 @@ const (
 	firstLane
 )
 
+const laneMarks = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz@$&"
+
 // LaneInk is the ink of the lane with that index.
-func LaneInk(lane int) Ink { return firstLane + Ink(lane%len(lanePalette)) }
+func LaneInk(lane int) Ink { return firstLane + Ink(lane%len(laneMarks)) }
 
 // LaneMark is the one character that stands for a lane: 1–9, then letters.
-func LaneMark(lane int) rune {
-	const marks = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz@$&"
-	return rune(marks[lane%len(marks)])
-}
+func LaneMark(lane int) rune { return rune(laneMarks[lane%len(laneMarks)]) }
 
 // A Background is what a terminal has said of its own.
 type Background int
@@ -42,32 +42,14 @@ const (
 	Light
 )
 
-// A swatch is a colour's number among 256 for each Background, and then among 16.
-type swatch [4]int
-
-const (
-	basic    = 3
-	noColour = -1
-)
-
-// The lanes' hues follow Okabe and Ito's set for colour-blind readers.
-var lanePalette = []swatch{
-	{33, 75, 25, 6}, {208, 214, 166, 3}, {36, 43, 29, 2}, {169, 211, 162, 5}, {196, 203, 124, 1},
-	{135, 141, 91, 13}, {142, 227, 136, 11}, {63, 69, 32, 12}, {245, 253, 238, 10},
-}
-
-var inkPalette = map[Ink]swatch{
-	Dim: {244, 246, 242, noColour}, Faint: {241, 240, 249, noColour}, Accent: {67, 110, 24, 6}, Alert: {196, 203, 160, 1},
-}
-
-// Shades is the number of backgrounds that a picture can use, after none.
-const Shades = 8
-
 // A Theme is a terminal's abilities.
 type Theme struct {
 	Profile    colorprofile.Profile
 	Background Background
 	ASCII      bool // it has no braille or box characters
+
+	// How far each lane has moved along basicHues to find a colour that is free.
+	moved [len(laneMarks)]uint8
 }
 
 // ThemeFor is the theme of an output.
@@ -85,50 +67,85 @@ func (t Theme) Basic() Theme {
 	return t
 }
 
+// Showing is the theme in which the given lanes differ in colour. Only a terminal
+// with 16 colours is short of them, and it runs out after 14 lanes.
+func (t Theme) Showing(lanes []int) Theme {
+	var taken []int
+	for _, lane := range lanes[:min(len(lanes), len(basicHues))] {
+		hue := lane
+		for slices.Contains(taken, hue%len(basicHues)) {
+			hue++
+		}
+		taken = append(taken, hue%len(basicHues))
+		t.moved[lane] = uint8(hue - lane)
+	}
+	return t
+}
+
 // Coloured reports whether inks differ in colour.
 func (t Theme) Coloured() bool { return t.Profile >= colorprofile.ANSI }
 
-// Shaded reports whether backgrounds can be quiet greys.
+// Shaded reports whether there are colours quiet enough for backgrounds.
 func (t Theme) Shaded() bool { return t.Profile >= colorprofile.ANSI256 }
 
-func (t Theme) colour(s swatch) color.Color {
-	if !t.Shaded() {
-		return lipgloss.ANSIColor(s[basic])
+// Tinted reports whether a background can have a hint of any ink.
+func (t Theme) Tinted() bool { return t.Profile == colorprofile.TrueColor && t.Background != Unknown }
+
+// Colour is an ink's colour, or nil for the terminal's own.
+func (t Theme) Colour(ink Ink) color.Color {
+	lane := int(ink - firstLane)
+	switch {
+	case !t.Coloured() || ink == Plain || ink == Strong:
+		return nil
+	case t.Shaded() && lane >= 0:
+		return laneSwatch(lane)[t.Background]
+	case t.Shaded():
+		return inkSwatches[ink][t.Background]
+	case lane >= 0:
+		return basicHues[(lane+int(t.moved[lane]))%len(basicHues)]
 	}
-	return lipgloss.ANSIColor(s[t.Background])
+	return basicInks[ink]
 }
 
-// Style is an ink on a shade, from 1 to Shades, or on none.
-func (t Theme) Style(ink Ink, shade int) lipgloss.Style {
-	style := lipgloss.NewStyle()
-	if t.Profile <= colorprofile.NoTTY {
-		return style
+// A Style is an ink and what lies behind it.
+type Style struct {
+	Ink   Ink
+	Shade int  // of a surface, from 1 to Shades; 0 is none
+	Tint  Ink  // a hint of which lies behind, if the theme is Tinted
+	Solid bool // the ink fills the cell, and the text is cut out of it
+}
+
+// Render writes one line of text in a style.
+func (t Theme) Render(s Style, text string) string {
+	if t.Profile <= colorprofile.NoTTY || text == "" {
+		return text
 	}
-	s, coloured := inkPalette[ink]
-	if ink >= firstLane {
-		s, coloured = lanePalette[ink-firstLane], true
-	}
+	var style ansi.Style
 	switch {
-	case ink == Strong:
-		style = style.Bold(true)
-	case s[basic] == noColour && !t.Shaded():
-		style = style.Faint(true)
-	case coloured && t.Coloured():
-		style = style.Foreground(t.colour(s))
-	}
-	if shade > 0 && t.Shaded() {
-		style = style.Background(t.colour(swatch{231 + shade, 231 + shade, []int{231, 255, 254, 253, 252, 251, 250, 249}[shade-1]}))
-		if ink == Strong && t.Background == Unknown { // the terminal's own ink may be black
-			style = style.Foreground(lipgloss.ANSIColor(255))
+	case s.Shade > 0 && t.Shaded():
+		style = style.BackgroundColor(t.ShadeColour(s.Shade))
+		if t.Background == Unknown { // the shades are dark, whatever lies around them
+			t.Background = Dark
 		}
+		if s.Ink == Strong && t.Background == Dark {
+			style = style.ForegroundColor(ansi.BrightWhite)
+		}
+	case s.Tint != Plain && t.Tinted():
+		style = style.BackgroundColor(t.tint(s.Tint))
 	}
-	return style
+	if colour := t.Colour(s.Ink); colour != nil {
+		style = style.ForegroundColor(colour)
+	} else if s.Ink == Dim || s.Ink == Faint {
+		style = style.Faint()
+	}
+	if s.Ink == Strong {
+		style = style.Bold()
+	}
+	if s.Solid {
+		style = style.Reverse(true)
+	}
+	return style.Styled(text)
 }
 
 // Paint writes one line of text in an ink.
-func (t Theme) Paint(ink Ink, text string) string {
-	if ink == Plain || text == "" {
-		return text
-	}
-	return t.Style(ink, 0).Render(text)
-}
+func (t Theme) Paint(ink Ink, text string) string { return t.Render(Style{Ink: ink}, text) }

@@ -4,14 +4,27 @@ package plot
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"descent/tui/look"
 )
 
+// A layer says what a cell holds. Nothing is drawn over a higher layer.
+type layer int
+
+const (
+	ground layer = iota // shading, bands and guide lines
+	drawing             // curves, paths and points
+	sign                // such as the start and the minimum
+	name                // a lane's mark or name, which no other may touch
+)
+
 type cell struct {
-	glyph rune // 0 if empty
-	ink   look.Ink
-	shade int
-	label bool // a lane's mark, which others keep clear of
+	glyph   string // empty if blank
+	covered bool   // by the wide glyph on its left
+	style   look.Style
+	layer   layer
+	claims  []claim // of the lines through it, until they are settled
 }
 
 // A Canvas is a grid of cells. Drawing outside it does nothing.
@@ -19,11 +32,12 @@ type Canvas struct {
 	theme         look.Theme
 	width, height int
 	cells         []cell
+	claimed       map[Pen]int // how many cells each pen has passed through
 }
 
 func newCanvas(theme look.Theme, width, height int) *Canvas {
 	width, height = max(0, width), max(0, height)
-	return &Canvas{theme, width, height, make([]cell, width*height)}
+	return &Canvas{theme: theme, width: width, height: height, cells: make([]cell, width*height), claimed: map[Pen]int{}}
 }
 
 func (c *Canvas) at(x, y int) *cell {
@@ -33,30 +47,26 @@ func (c *Canvas) at(x, y int) *cell {
 	return &c.cells[y*c.width+x]
 }
 
-func (c *Canvas) put(x, y int, glyph rune, ink look.Ink) {
-	at := c.at(x, y)
-	at.glyph, at.ink = glyph, ink
-}
-
-func (c *Canvas) text(x, y int, text string, ink look.Ink) {
-	for i, glyph := range []rune(text) {
-		c.put(x+i, y, glyph, ink)
+// write puts text on a layer, in the cells that hold nothing higher.
+func (c *Canvas) write(x, y int, text string, ink look.Ink, on layer) {
+	for text = c.theme.Spell(text); text != ""; {
+		glyph, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
+		for i := range width {
+			if at := c.at(x+i, y); at.layer <= on {
+				at.glyph, at.covered, at.style.Ink, at.layer = glyph, i > 0, ink, on
+			}
+		}
+		text, x = text[len(glyph):], x+width
 	}
 }
 
-// label puts a mark at a cell, or beside it if another is there, so that lanes
-// that coincide can all be seen.
-func (c *Canvas) label(x, y, leftmost int, glyph rune, ink look.Ink) {
-	from := x
-	for x > leftmost && c.at(x, y).label {
-		x--
+// wash gives a cell a hint of an ink: as its background, or else with a quiet glyph.
+func (c *Canvas) wash(x, y int, ink look.Ink, stipple string) {
+	if c.theme.Tinted() {
+		c.at(x, y).style.Tint = ink
+		return
 	}
-	for c.at(x, y).label {
-		from++
-		x = from
-	}
-	c.put(x, y, glyph, ink)
-	c.at(x, y).label = true
+	c.write(x, y, stipple, ink, ground)
 }
 
 // Lines renders the canvas.
@@ -64,27 +74,25 @@ func (c *Canvas) Lines() []string {
 	lines := make([]string, c.height)
 	for y := range lines {
 		var line, run strings.Builder
-		var style cell
-		flush := func() {
-			if style.ink == look.Plain && style.shade == 0 {
-				line.WriteString(run.String())
-			} else if run.Len() > 0 {
-				line.WriteString(c.theme.Style(style.ink, style.shade).Render(run.String()))
+		var style look.Style
+		for x := range c.width {
+			at := *c.at(x, y)
+			if at.layer <= drawing && len(at.claims) > 0 {
+				at.glyph, at.style.Ink = c.settle(x, y)
 			}
-			run.Reset()
+			if at.glyph == "" {
+				at.glyph, at.style.Ink = " ", look.Plain
+			}
+			if at.style != style {
+				line.WriteString(c.theme.Render(style, run.String()))
+				run.Reset()
+				style = at.style
+			}
+			if !at.covered {
+				run.WriteString(at.glyph)
+			}
 		}
-		for _, at := range c.cells[y*c.width : (y+1)*c.width] {
-			if at.glyph == 0 {
-				at.glyph, at.ink = ' ', look.Plain
-			}
-			if at.ink != style.ink || at.shade != style.shade {
-				flush()
-				style = at
-			}
-			run.WriteRune(at.glyph)
-		}
-		flush()
-		lines[y] = line.String()
+		lines[y] = line.String() + c.theme.Render(style, run.String())
 	}
 	return lines
 }

@@ -2,9 +2,10 @@ package plot
 
 import (
 	"math"
-	"sort"
+	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/guptarohit/asciigraph"
 
 	"descent/tui/look"
@@ -12,12 +13,49 @@ import (
 
 // A Curve is points in the order of x.
 type Curve struct {
-	Ink      look.Ink
-	Mark     rune
-	Len      int
-	At       func(i int) (x, y float64)
+	Ink    look.Ink
+	Mark   rune
+	Name   string // follows the mark at the curve's end, where there is room
+	Dashed bool
+
+	Len int
+	At  func(i int) (x, y float64)
+	// Band, if there is one, is the range to shade around the i-th point.
+	Band func(i int) (low, high float64)
+
+	Moving   bool // more points are coming, so the axis doesn't chase a noisy end
 	Diverged bool
 	Events   []Event
+}
+
+func (c Curve) pen() Pen { return Pen{Ink: c.Ink, Mark: c.Mark, Dashed: c.Dashed} }
+
+func (c Curve) x(i int) float64 {
+	x, _ := c.At(i)
+	return x
+}
+
+func (c Curve) y(i int) float64 {
+	_, y := c.At(i)
+	return y
+}
+
+// defined is the curve up to its last point that has a value.
+func (c Curve) defined() Curve {
+	for c.Len > 0 && math.IsNaN(c.y(c.Len-1)) {
+		c.Len--
+	}
+	return c
+}
+
+// edge is the lower (0) or upper (1) edge of the curve's band.
+func (c Curve) edge(side int) Curve {
+	edge := c
+	edge.At = func(i int) (x, y float64) {
+		low, high := c.Band(i)
+		return c.x(i), [2]float64{low, high}[side]
+	}
+	return edge
 }
 
 // An Event is a sign on a curve.
@@ -26,189 +64,229 @@ type Event struct {
 	Sign rune
 }
 
-// A Chart draws curves, later ones on top.
+// A Chart draws curves. Where they share cells they take turns, and the last goes first.
 type Chart struct {
 	Curves           []Curve
-	X, Y             Axis
+	X, Y             Axis // each is widened a little, to bring its ticks onto cells
 	XFormat, YFormat Format
-	Level            float64 // of a dotted line; none if 0
+	Level            float64  // of a dotted line; none if 0
+	Cursor           *float64 // the x of an upright line
+	Fine             bool     // braille, in place of box characters
 }
 
-// Covering returns a y axis for the curves. One that explodes is let off the
-// top, where it can't flatten the rest, and so is a plunge that is over by x = early.
-func Covering(curves []Curve, log bool, early float64) Axis {
-	const headroom, deepest = 4, 1e-12
-	var start, high, later float64
-	low := math.Inf(1)
-	for _, c := range curves {
-		// The first point whose line reaches past early, or else the last.
-		firstLater := sort.Search(c.Len-1, func(i int) bool {
-			next, _ := c.At(i + 1)
-			return next > early
-		})
-		for i := range c.Len {
-			_, y := c.At(i)
-			if !(y >= 0) || math.IsInf(y, 0) {
-				continue
-			}
-			if i == 0 {
-				start = max(start, y)
-			}
-			if y > 0 || !log {
-				low = min(low, y)
-			}
-			if !c.Diverged {
-				if high = max(high, y); i >= firstLater {
-					later = max(later, y)
-				}
-			}
-		}
-	}
-	if start > 0 {
-		high = min(max(high, start), headroom*start)
-	}
-	if later > low && later < high/3 {
-		high = later
-	}
-	if !(high > 1e-290) {
-		return Axis{High: 1}
-	}
-	if low >= high { // nothing has moved yet
-		low = high / 3
-	}
-	if log && low <= high/2 {
-		leadings := []float64{1, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
-		return Axis{Low: 1 / roundUpTo(1/max(low, high*deepest), leadings...), High: roundUpTo(high, leadings...), Log: true}
-	}
-	axis := Around(low, high)
-	axis.Low, axis.Log = max(0, axis.Low), log
-	return axis
+// A sheet is a chart being drawn, with the axes that it really has.
+type sheet struct {
+	area
+	Chart
+	across ruler
 }
 
 // Draw returns the chart's lines.
 func (c Chart) Draw(theme look.Theme, width, height int) []string {
-	const gutter = 5 // so that the curves rarely shift when the labels change
-	rowOf := func(share float64, rows int) int { return rows - 1 - int(math.Round(share*float64(rows-1))) }
-	a := newArea(theme, width, height, gutter, c.Y, c.YFormat, rowOf)
-	if a.rows == 0 {
-		return a.Lines()
+	s, fits := c.layOut(newCanvas(theme, width, height))
+	if !fits {
+		return s.Lines()
 	}
-	columns := a.columns - 1 // the last is for the marks of curves that are finished
-	a.labelX(c.X, c.XFormat, columns+1, 0)
-	if share := c.Y.share(c.Level); c.Level > 0 && share >= 0 && share <= 1 {
-		a.text(a.left, rowOf(share, a.rows), strings.Repeat("┄", a.columns), look.Faint)
-	}
-	all := make([][]float64, len(c.Curves))
+	s.guides()
+	traces := make([]Trace, len(c.Curves))
 	for i, curve := range c.Curves {
-		all[i] = c.thin(curve, columns)
-		a.trace(all[i], curve)
+		traces[i] = s.Trace(curve, s.across.cells)
+		s.band(traces[i], curve)
+		if c.Fine && !theme.ASCII {
+			s.fineLine(curve)
+		} else {
+			s.boxLine(traces[i], curve)
+		}
 	}
-	for i := len(c.Curves) - 1; i >= 0; i-- {
-		c.annotate(a, c.Curves[i], i, all[i], func(share float64) int { return rowOf(max(0, min(1, share)), a.rows) })
+	for i, curve := range c.Curves {
+		s.annotate(traces[i], curve)
 	}
-	return a.Lines()
+	s.nameCurves(traces)
+	return s.Lines()
 }
 
-func (c Chart) column(x float64, columns int) int {
-	return max(0, min(columns, int(math.Ceil(c.X.share(x)*float64(columns)-1e-9))))
+// layOut divides a canvas among the axes, the curves and their names, and draws the axes.
+func (c Chart) layOut(canvas *Canvas) (s sheet, fits bool) {
+	const (
+		leastGutter = 6  // so that the curves rarely shift when the labels change
+		ruledHeight = 16 // from which the x axis gets a row of its own
+	)
+	s.area = area{Canvas: canvas, rows: canvas.height - 1}
+	if canvas.height >= ruledHeight {
+		s.rows--
+	}
+	if s.rows < 2 {
+		return s, false
+	}
+	y := c.Y.over(s.rows, rowSpacing(s.rows))
+	s.left = max(leastGutter, gutter(y, c.YFormat))
+	s.columns = canvas.width - s.left
+	columns := s.columns - c.nameRoom(canvas.width, s.rows)
+	if columns < 3 {
+		return s, false
+	}
+	s.across = c.X.over(columns, max(5, ansi.StringWidth(c.XFormat(roundUp(c.X.High)))+3))
+	s.Chart = c
+	s.X, s.Y = s.across.Axis, y.Axis
+	s.labelY(y, c.YFormat)
+	s.labelX(s.across, c.XFormat, canvas.width)
+	return s, true
 }
 
-// thin returns a curve's height, as a share of the axis, at each column's edge.
-// Of a column's points it keeps the extreme that is further from the column
-// before, so spikes survive and noise shows as a zigzag of its true size.
-func (c Chart) thin(curve Curve, columns int) []float64 {
-	var heights []float64
-	height := func(y float64) float64 { return max(-1, min(2, c.Y.share(y))) }
-	var lastX, lastY float64
-	for i := 0; i < curve.Len; {
-		x, y := curve.At(i)
-		if math.IsNaN(y) {
-			break
+// rowSpacing is the least number of rows from one tick to the next.
+func rowSpacing(rows int) int {
+	const few, manyTicks = 7, 12
+	if rows < few {
+		return 1
+	}
+	return max(2, rows/manyTicks)
+}
+
+// row is the row of a height, or the nearest one.
+func (s sheet) row(height float64) int {
+	return s.rows - 1 - int(math.Round(max(0, min(1, height))*float64(s.rows-1)))
+}
+
+// beyond is 1 for a height above the top row, −1 for one below the bottom row, and else 0.
+func (s sheet) beyond(height float64) int {
+	switch half := 0.5 / float64(s.rows-1); {
+	case height > 1+half:
+		return 1
+	case height < -half:
+		return -1
+	}
+	return 0
+}
+
+func (s sheet) guides() {
+	if level := s.Y.Share(s.Level); s.Level != 0 && s.beyond(level) == 0 {
+		s.write(s.left, s.row(level), strings.Repeat("┄", s.across.cells), look.Faint, ground)
+	}
+	if s.Cursor != nil {
+		for row := range s.rows {
+			s.write(s.left+s.across.cell(*s.Cursor), row, "┊", look.Strong, drawing)
 		}
-		column := c.column(x, columns)
-		for edge := len(heights); edge < column; edge++ { // join points that are columns apart
-			along := (c.X.value(float64(edge)/float64(columns)) - lastX) / (x - lastX)
-			if i == 0 {
-				along, lastY = 0, y
-			}
-			heights = append(heights, height(lastY)+along*(height(y)-height(lastY)))
+	}
+}
+
+// band shades the range of a curve's noise. Where bands overlap, the later one shows.
+func (s sheet) band(trace Trace, curve Curve) {
+	stipple := "░"
+	if s.theme.ASCII || !s.theme.Shaded() {
+		stipple = "·"
+	}
+	for column, level := range trace.Levels {
+		if !(level.High-level.Low > 1/float64(s.rows)) {
+			continue
 		}
-		low, high := y, y
-		for ; i < curve.Len; i++ {
-			if x, y = curve.At(i); math.IsNaN(y) || c.column(x, columns) != column {
-				break
-			}
-			low, high, lastX, lastY = min(low, y), max(high, y), x, y
+		for row := s.row(level.High); row <= s.row(level.Low); row++ {
+			s.wash(s.left+column, row, curve.Ink, stipple)
 		}
-		kept := height(high)
-		if before := len(heights) - 1; before >= 0 && kept <= heights[before]+spikeShare && kept-heights[before] < heights[before]-height(low) {
-			kept = height(low)
+	}
+}
+
+// steadied returns a trace's heights in whole steps, from its start. The median
+// of noise holds its step until it is well into the next, or it would dither.
+func (t Trace) steadied(steps int) []float64 {
+	const leastHold, bandShare = 0.9, 0.12
+	heights := []float64{math.Round(t.Start * float64(steps))}
+	for _, level := range t.Levels {
+		height := level.Line * float64(steps)
+		hold := max(leastHold, bandShare*(level.High-level.Low)*float64(steps))
+		if before := heights[len(heights)-1]; level.noisy && math.Abs(height-before) < hold {
+			height = before
 		}
-		heights = append(heights, kept)
+		heights = append(heights, math.Round(height))
 	}
 	return heights
 }
 
-// above is the height from which a curve is off the top.
-const above = 1.001
+var armsOf = map[rune]arms{
+	'─': left | right, '╴': left | right, '╶': left | right, '│': up | down,
+	'╭': down | right, '╮': down | left, '╰': up | right, '╯': up | left,
+}
 
-// spikeShare is the rise, as a share of the axis, that is kept even if the same
-// column falls further.
-const spikeShare = 0.1
-
-// trace draws heights with asciigraph. Given whole rows in a fixed range, it
-// neither rescales nor resamples them.
-func (a area) trace(heights []float64, curve Curve) {
-	if len(heights) < 2 {
+// boxLine draws a trace with asciigraph. Given whole rows in a fixed range, it
+// neither rescales nor resamples them. That range has a hidden row at each end,
+// for the parts that are off the chart.
+func (s sheet) boxLine(trace Trace, curve Curve) {
+	heights := trace.steadied(s.rows - 1)
+	if len(heights) < 2 || !slices.ContainsFunc(heights, func(h float64) bool { return !math.IsNaN(h) }) {
 		return
 	}
-	top := float64(a.rows - 1)
-	rows := make([]float64, len(heights))
+	top := float64(s.rows + 1)
 	for i, height := range heights {
-		rows[i] = math.Round(max(0, min(1, height)) * top)
+		heights[i] = max(0, min(top, height+1))
 	}
-	graph := asciigraph.Plot(rows, asciigraph.Height(a.rows-1), asciigraph.LowerBound(0), asciigraph.UpperBound(top),
+	graph := asciigraph.Plot(heights, asciigraph.Height(s.rows+1), asciigraph.LowerBound(0), asciigraph.UpperBound(top),
 		asciigraph.YAxisValueFormatter(func(float64) string { return "" }))
 	const margin = 3 // its own axis
-	for row, line := range strings.Split(graph, "\n") {
-		for column, glyph := range []rune(line)[margin:] {
-			if a.theme.ASCII && glyph != ' ' && glyph != '│' { // its corners would be clutter
-				glyph = curve.Mark
-			}
-			if glyph != ' ' && min(heights[column], heights[column+1]) <= above {
-				a.put(a.left+column, row, glyph, curve.Ink)
+	var rows [][]rune
+	for _, line := range strings.Split(graph, "\n")[1 : 1+s.rows] {
+		rows = append(rows, []rune(line)[margin:])
+	}
+	for column := range trace.Levels {
+		for row, glyphs := range rows {
+			if column < len(glyphs) && armsOf[glyphs[column]] != 0 {
+				s.claim(s.left+column, row, curve.pen()).arms = armsOf[glyphs[column]]
 			}
 		}
 	}
 }
 
-// annotate marks a curve's end, its events and where it leaves the chart.
-func (c Chart) annotate(a area, curve Curve, index int, heights []float64, rowOf func(float64) int) {
-	end := len(heights) - 1
-	if end < 0 {
-		return
-	}
-	sign := func(column, row int, glyph rune) {
-		if !a.at(a.left+column, row).label {
-			a.put(a.left+column, row, glyph, curve.Ink)
+// fineLine draws a curve in braille, whose dots reach a little past the centres of the outer cells.
+func (s sheet) fineLine(curve Curve) {
+	const dashLength = 2
+	columns, rows := dotsAcross*s.across.cells, dotsDown*s.rows
+	fine := s.Chart
+	fine.X, fine.Y = s.X.inDots(s.across.cells, dotsAcross), s.Y.inDots(s.rows, dotsDown)
+	heights := fine.line(curve.defined(), columns).steadied(rows - 1)
+	drawn := 0
+	for column := range len(heights) - 1 {
+		from, to := heights[column], heights[column+1]
+		if math.IsNaN(from + to) {
+			continue
+		}
+		from, to = max(-1, min(float64(rows), from)), max(-1, min(float64(rows), to))
+		for left := int(math.Abs(to - from)); left >= 0; left-- {
+			if left > 0 && left == int(math.Abs(to-from)) && column > 0 {
+				continue // the column before has that dot
+			}
+			if drawn++; !curve.Dashed || drawn/dashLength%2 == 0 {
+				s.dot(column, rows-1-int(to-math.Copysign(float64(left), to-from)), curve.pen())
+			}
 		}
 	}
-	for column := 1; column <= end; column++ {
-		switch at := a.at(a.left+column, rowOf(heights[column])); {
-		case (heights[column] > above) != (heights[column-1] > above):
-			sign(column-1, 0, '↑')
-		case heights[column] < -0.001 && heights[column-1] >= -0.001:
-			sign(column, a.rows-1, '↓')
-		case !a.theme.Coloured() && (column+3*index)%9 == 6 && at.ink == curve.Ink && at.glyph == '─':
-			sign(column, rowOf(heights[column]), curve.Mark)
+}
+
+// inDots is an axis over cells, carried on to the centres of their outer dots.
+func (a Axis) inDots(cells, dotsPerCell int) Axis {
+	more := (0.5 - 0.5/float64(dotsPerCell)) / float64(cells-1)
+	return Axis{Low: a.Value(-more), High: a.Value(1 + more), Log: a.Log}
+}
+
+// annotate marks a curve's events, and where it leaves the chart or comes back.
+func (s sheet) annotate(trace Trace, curve Curve) {
+	was := s.beyond(trace.Start)
+	for column, level := range trace.Levels {
+		is := s.beyond(level.Line)
+		switch {
+		case is > 0 && was <= 0:
+			s.write(s.left+column, 0, "↑", curve.Ink, sign)
+		case is < 0 && was >= 0:
+			s.write(s.left+column, s.rows-1, "↓", curve.Ink, sign)
 		}
+		was = is
 	}
 	for _, event := range curve.Events {
-		column := min(end, c.column(event.X, a.columns-1))
-		a.label(a.left+column, rowOf(heights[column]), a.left, event.Sign, curve.Ink)
-	}
-	a.label(a.left+end, rowOf(heights[end]), a.left, curve.Mark, curve.Ink)
-	if curve.Diverged {
-		a.label(a.left+min(end+1, a.columns-1), rowOf(heights[end]), a.left, '×', look.Alert)
+		column := min(len(trace.Levels)-1, s.across.cell(event.X))
+		if column < 0 || event.X > s.X.High || math.IsNaN(trace.Levels[column].Line) {
+			continue
+		}
+		row := s.row(trace.Levels[column].Line)
+		if s.at(s.left+column, row).layer == sign && column > 0 {
+			column--
+		}
+		s.write(s.left+column, row, string(event.Sign), curve.Ink, sign)
 	}
 }

@@ -16,51 +16,78 @@ type Plane struct {
 	X, Y Axis
 }
 
-// NewPlane returns an empty plane with named axes. Names are a few ASCII letters.
+// The least distances between a plane's ticks, in cells.
+const (
+	leastColumnSpacing = 6
+	leastRowSpacing    = 2
+)
+
+// NewPlane returns an empty plane with named axes, each of which may be widened
+// a little. Names are a few ASCII letters.
 func NewPlane(theme look.Theme, width, height int, x, y Axis, xName, yName string) Plane {
-	rowOf := func(share float64, rows int) int { return rows - 1 - int(share*float64(4*rows-1)+0.5)/4 }
-	p := Plane{newArea(theme, width, height, len(yName)+1, y, Number, rowOf), x, y}
-	if p.rows == 0 {
-		return p
+	return newPlane(newCanvas(theme, width, height), xName, yName, func(columns, rows int) (across, up ruler) {
+		return x.over(columns, max(leastColumnSpacing, len(Number(x.High))+2)), y.over(rows, rowSpacing(rows))
+	})
+}
+
+// newPlane lays out a plane whose axes depend on the room that their labels leave.
+func newPlane(canvas *Canvas, xName, yName string, rulers func(columns, rows int) (x, y ruler)) Plane {
+	const leastCells, leastGutter = 3, 4
+	a := area{Canvas: canvas, left: max(leastGutter, len(yName)+1), rows: canvas.height - 1}
+	for {
+		a.columns = canvas.width - a.left
+		if a.rows < leastCells || a.columns < leastCells {
+			return Plane{area: area{Canvas: canvas}, X: Axis{High: 1}, Y: Axis{High: 1}}
+		}
+		x, y := rulers(a.columns, a.rows)
+		if need := gutter(y, Number); need > a.left {
+			a.left = need
+			continue
+		}
+		a.labelY(y, Number)
+		a.labelX(x, Number, canvas.width-len(xName)-min(1, len(xName)))
+		a.write(canvas.width-len(xName), a.rows, xName, look.Strong, sign)
+		for row := range a.rows {
+			if a.at(a.left-2, row).layer == ground { // the first with no label
+				a.write(a.left-1-len(yName), row, yName, look.Strong, sign)
+				break
+			}
+		}
+		return Plane{area: a, X: x.Axis, Y: y.Axis}
 	}
-	p.labelX(x, Number, p.columns, len(xName)+min(1, len(xName)))
-	p.text(width-len(xName), p.rows, xName, look.Strong)
-	for row := range p.rows {
-		if p.at(p.left-1, row).glyph != '┤' {
-			p.text(p.left-1-len(yName), row, yName, look.Strong)
-			break
+}
+
+// equalRulers cover a box with one scale on both axes. A cell is twice as tall as it is wide.
+func equalRulers(low, high XY, columns, rows int) (x, y ruler) {
+	need := max(2*(high[0]-low[0])/float64(columns-1), (high[1]-low[1])/float64(rows-1)) // per row
+	bestStep, bestRows := math.Inf(1), 1
+	for perStep := leastRowSpacing; perStep <= max(leastRowSpacing+1, rows/2); perStep++ {
+		if step := roundUp(need * float64(perStep)); step/float64(perStep) < bestStep/float64(bestRows)*(1-slack) {
+			bestStep, bestRows = step, perStep
 		}
 	}
-	return p
+	x = stepped((low[0]+high[0])/2, bestStep, 2*bestRows, columns)
+	if 2*bestRows < max(leastColumnSpacing, len(Number(bestStep))+3) {
+		x.ticks = multiples(2 * bestStep)(x.Axis)
+	}
+	return x, stepped((low[1]+high[1])/2, bestStep, bestRows, rows)
 }
 
 // Square returns a plane with no labels, on which both axes have one scale, so
 // that angles are true. It covers the points with a margin.
 func Square(theme look.Theme, width, height int, points ...XY) Plane {
+	const margin = 8 // dots, on both sides together
 	p := Plane{area: area{Canvas: newCanvas(theme, width, height), columns: max(0, width), rows: max(0, height)}}
 	low, high := Bounds(points...)
-	perDot := max((high[0]-low[0])/float64(max(1, 2*width-8)), (high[1]-low[1])/float64(max(1, 4*height-8)), 1e-300)
+	across, down := max(1, dotsAcross*width-margin), max(1, dotsDown*height-margin)
+	perDot := max((high[0]-low[0])/float64(across), (high[1]-low[1])/float64(down), tiny)
 	around := func(i, dots int) Axis {
 		middle := (low[i] + high[i]) / 2
-		half := max(perDot, 1e-15*math.Abs(middle)) * float64(dots) / 2
+		half := max(perDot, 1e-15*math.Abs(middle)) * float64(max(1, dots)) / 2
 		return Axis{Low: middle - half, High: middle + half}
 	}
-	p.X, p.Y = around(0, 2*width), around(1, 4*height)
+	p.X, p.Y = around(0, dotsAcross*(width-1)), around(1, dotsDown*(height-1))
 	return p
-}
-
-// Bounds is the smallest box that holds the finite points.
-func Bounds(points ...XY) (low, high XY) {
-	low, high = XY{math.Inf(1), math.Inf(1)}, XY{math.Inf(-1), math.Inf(-1)}
-	for _, point := range points {
-		if math.Abs(point[0])+math.Abs(point[1]) < 1e150 {
-			low, high = XY{min(low[0], point[0]), min(low[1], point[1])}, XY{max(high[0], point[0]), max(high[1], point[1])}
-		}
-	}
-	if low[0] > high[0] {
-		return XY{}, XY{}
-	}
-	return low, high
 }
 
 // A Grid is the centres of a plane's cells. Planes with equal grids can share samples.
@@ -70,116 +97,158 @@ type Grid struct {
 }
 
 // Grid returns the plane's grid.
-func (p Plane) Grid() Grid { return Grid{p.X, p.Y, p.columns, p.rows} }
+func (p Plane) Grid() Grid { return Grid{X: p.X, Y: p.Y, Columns: p.columns, Rows: p.rows} }
+
+// At is the centre of a cell, counted from the top left.
+func (g Grid) At(column, row int) XY {
+	return XY{g.X.Value(float64(column) / float64(max(1, g.Columns-1))), g.Y.Value(1 - float64(row)/float64(max(1, g.Rows-1)))}
+}
 
 // Sample returns f at every cell, row by row from the top.
 func (g Grid) Sample(f func(XY) float64) []float64 {
 	values := make([]float64, 0, g.Columns*g.Rows)
 	for row := range g.Rows {
 		for column := range g.Columns {
-			values = append(values, f(XY{g.X.value((float64(column) + 0.5) / float64(g.Columns)), g.Y.value(1 - (float64(row)+0.5)/float64(g.Rows))}))
+			values = append(values, f(g.At(column, row)))
 		}
 	}
 	return values
 }
 
-func (p Plane) cell(i int) *cell { return p.at(p.left+i%p.columns, i/p.columns) }
+// A Relief gives values their shades by rank, so that a plateau shows as much
+// relief as a valley. It is the finite values, sorted.
+type Relief []float64
 
-// Shade fills the cells by the rank of their values, so that a plateau shows as
-// much relief as a valley. The lowest are nearest the background.
-func (p Plane) Shade(values []float64) {
-	sorted := slices.Sorted(slices.Values(values))
+// ReliefOf ranks values.
+func ReliefOf(values []float64) Relief {
+	relief := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !(math.Abs(v) < math.Inf(1)) })
+	slices.Sort(relief)
+	return relief
+}
+
+// valleyDetail is below 1, which gives the lowest ground the narrowest bands.
+const valleyDetail = 0.6
+
+// Shade is a value's shade, from 1 to look.Shades.
+func (r Relief) Shade(value float64) int {
+	rank, _ := slices.BinarySearch(r, value)
+	return min(look.Shades, 1+int(math.Pow(float64(rank)/float64(max(1, len(r))), valleyDetail)*look.Shades))
+}
+
+// From is the value at which a shade begins. One past the last gives the highest value.
+func (r Relief) From(shade int) float64 {
+	return quantile(r, math.Pow(float64(shade-1)/look.Shades, 1/valleyDetail))
+}
+
+// undefined marks the cells where a function has no value.
+const undefined = "╱"
+
+// Shade fills the cells by the rank of their values. The lowest are nearest the background.
+func (p Plane) Shade(values []float64) Relief {
+	relief := ReliefOf(values)
 	for i, value := range values {
-		rank, _ := slices.BinarySearch(sorted, value)
-		shade := 1 + int(math.Pow(float64(rank)/float64(len(values)), 0.7)*look.Shades)
-		if at := p.cell(i); p.theme.Shaded() {
-			at.shade = shade
-		} else if shade > 2 && shade%2 == 1 { // bands, as on a contour map
-			at.glyph, at.ink = '·', look.Faint
+		x, y := p.left+i%p.columns, i/p.columns
+		switch shade := relief.Shade(value); {
+		case math.IsNaN(value):
+			p.write(x, y, undefined, look.Faint, ground)
+		case p.theme.Shaded():
+			p.at(x, y).style.Shade = shade
+		case shade > 3 && shade/2%2 == 0: // bands, as on a contour map
+			p.write(x, y, "·", look.Faint, ground)
 		}
 	}
+	return relief
 }
 
-// Tint marks the cells by class. Each class has a lane's colour, and its own
-// pattern for where there is no colour.
+// ClassPen is the hue and the sign of a class.
+func ClassPen(class int) Pen {
+	signs := []rune("●×▲■○◇▼+*#")
+	return Pen{Ink: look.LaneInk(class), Mark: signs[class%len(signs)]}
+}
+
+// Tint gives each cell a hint of its class's hue, or a pattern where there is no colour.
 func (p Plane) Tint(classes []float64) {
+	patterns := []string{" ", "·", "'", ",", "`", ":"}
 	for i, class := range classes {
-		at, patterns := p.cell(i), []rune("·,'`:")
-		if p.theme.Shaded() {
-			at.shade = 1 + int(class)*5%look.Shades
+		if math.IsNaN(class) {
 			continue
 		}
-		if int(class) > 0 {
-			at.glyph, at.ink = patterns[(int(class)-1)%len(patterns)], look.Faint
+		stipple := "·"
+		if !p.theme.Coloured() {
+			stipple = patterns[int(class)%len(patterns)]
 		}
+		p.wash(p.left+i%p.columns, i/p.columns, ClassPen(int(class)).Ink, stipple)
 	}
 }
 
-// dot is a point's place in dots, from the top left.
-func (p Plane) dot(point XY) XY {
-	return XY{p.X.share(point[0]) * float64(2*p.columns-1), (1 - p.Y.share(point[1])) * float64(4*p.rows-1)}
-}
-
-func (p Plane) inside(dot XY) bool {
-	return dot[0] >= -0.5 && dot[1] >= -0.5 && dot[0] < float64(2*p.columns)-0.5 && dot[1] < float64(4*p.rows)-0.5
-}
-
-const braille = 0x2800
-
-// A Pen draws one lane's lines. Mark stands in where there is no braille or colour.
-type Pen struct {
-	Ink  look.Ink
-	Mark rune
-}
-
-func (p Plane) plot(dot XY, pen Pen) {
-	if !p.inside(dot) {
-		return
-	}
-	x, y := int(dot[0]+0.5), int(dot[1]+0.5)
-	at := p.at(p.left+x/2, y/4)
-	switch {
-	case at.label:
-	case p.theme.ASCII || !p.theme.Coloured() && (x/2+3*(y/4)+int(pen.Mark))%7 == 0:
-		at.glyph, at.ink = pen.Mark, pen.Ink
-	default:
-		// A cell has one colour, so it shows the dots of one lane.
-		if at.glyph&^0xff != braille || at.ink != pen.Ink {
-			at.glyph, at.ink = braille, pen.Ink
-		}
-		at.glyph |= [2][4]rune{{1, 2, 4, 0x40}, {8, 0x10, 0x20, 0x80}}[x%2][y%4]
+// dots is a point's place in dots, from the centre of the top left one.
+func (p Plane) dots(point XY) XY {
+	return XY{
+		dotsAcross*(p.X.Share(point[0])*float64(p.columns-1)+0.5) - 0.5,
+		dotsDown*((1-p.Y.Share(point[1]))*float64(p.rows-1)+0.5) - 0.5,
 	}
 }
 
-// Path joins n points with lines.
+// size is the plane's, in dots.
+func (p Plane) size() XY { return XY{float64(dotsAcross * p.columns), float64(dotsDown * p.rows)} }
+
+func (p Plane) inside(dots XY) bool {
+	return dots[0] > -0.5 && dots[1] > -0.5 && dots[0] < p.size()[0]-0.5 && dots[1] < p.size()[1]-0.5
+}
+
+func (p Plane) plot(dots XY, pen Pen) {
+	if p.inside(dots) {
+		p.dot(int(math.Round(dots[0])), int(math.Round(dots[1])), pen)
+	}
+}
+
+// Path joins n points with lines. It breaks at a point that is not a number.
 func (p Plane) Path(n int, at func(i int) XY, pen Pen) {
-	var from XY
+	from := XY{math.NaN(), math.NaN()}
 	for i := range n {
-		to := p.dot(at(i))
-		if i == 0 {
-			from = to
-		}
-		// A line to somewhere far away is only followed across the plane.
-		switch length := max(math.Abs(to[0]-from[0]), math.Abs(to[1]-from[1])); {
-		case !p.inside(from):
-			p.line(to, from, length, pen)
-		case length >= 0.5 || i == 0:
-			p.line(from, to, length, pen)
-		default:
+		to := p.dots(at(i))
+		switch {
+		case !finite(from) || !finite(to):
+			p.plot(to, pen)
+		case max(math.Abs(to[0]-from[0]), math.Abs(to[1]-from[1])) < 0.5:
 			continue
+		default:
+			p.line(from, to, pen)
 		}
 		from = to
 	}
 }
 
-func (p Plane) line(from, to XY, length float64, pen Pen) {
-	steps := max(1, math.Ceil(length))
-	for step := 0.0; step <= steps; step++ {
-		dot := XY{from[0] + (to[0]-from[0])*step/steps, from[1] + (to[1]-from[1])*step/steps}
-		if !p.inside(dot) {
-			return
+// line draws the part of a straight line that crosses the plane.
+func (p Plane) line(from, to XY, pen Pen) {
+	const dashLength = 2
+	enters, leaves := 0.0, 1.0
+	for i, size := range p.size() {
+		if move := to[i] - from[i]; move != 0 {
+			a, b := (-0.5-from[i])/move, (size-0.5-from[i])/move
+			enters, leaves = max(enters, min(a, b)), min(leaves, max(a, b))
 		}
-		p.plot(dot, pen)
+	}
+	if enters > leaves {
+		return
+	}
+	length := (leaves - enters) * max(math.Abs(to[0]-from[0]), math.Abs(to[1]-from[1]))
+	steps := max(1, int(math.Ceil(min(length, p.size()[0]+p.size()[1]))))
+	for step := range steps + 1 {
+		if along := enters + (leaves-enters)*float64(step)/float64(steps); !pen.Dashed || step/dashLength%2 == 0 {
+			p.plot(XY{from[0] + along*(to[0]-from[0]), from[1] + along*(to[1]-from[1])}, pen)
+		}
+	}
+}
+
+// Steps puts a dot on each of a path's points that is far enough from the one before to be told from it.
+func (p Plane) Steps(n int, at func(i int) XY, pen Pen) {
+	const apart = 3 // dots
+	for i := 1; i < n; i++ {
+		from, to := p.dots(at(i-1)), p.dots(at(i))
+		if x, y, ok := p.cellOf(at(i)); ok && math.Hypot(to[0]-from[0], to[1]-from[1]) >= apart {
+			p.claim(x, y, pen).step = true
+		}
 	}
 }
 
@@ -189,29 +258,54 @@ func (p Plane) Arrow(from, to XY, pen Pen) {
 	p.Label(to, pen)
 }
 
-// Put writes a sign at a point, unless a label is there.
+// Put writes a sign at a point, over any line.
 func (p Plane) Put(point XY, pen Pen) {
-	if x, y, ok := p.cellOf(point); ok && !p.at(x, y).label {
-		p.put(x, y, pen.Mark, pen.Ink)
+	if x, y, ok := p.cellOf(point); ok {
+		p.write(x, y, string(pen.Mark), pen.Ink, sign)
 	}
 }
 
-// Label writes a sign at a point, or next to it if another is there. In a crowd
+// Label writes a mark at a point, or next to it if another is there. In a crowd
 // it is left out, as further away it would mislead.
 func (p Plane) Label(point XY, pen Pen) {
-	x, y, ok := p.cellOf(point)
-	for _, x := range []int{x, x - 1, x + 1} {
-		if ok && x >= p.left && x < p.width && !p.at(x, y).label {
-			p.label(x, y, x, pen.Mark, pen.Ink)
-			return
-		}
+	if x, y, ok := p.cellOf(point); ok {
+		p.markNear(x, y, pen, 1)
 	}
+}
+
+// Head marks where a lane is with a solid cell, at the point or as near as others
+// allow. A lane that has left the plane is marked at its edge, with an arrow.
+func (p Plane) Head(point XY, pen Pen) {
+	const reach = 3
+	dots := p.dots(point)
+	if math.IsNaN(dots[0]+dots[1]) || p.rows == 0 {
+		return
+	}
+	x := p.left + int(max(0, min(p.size()[0]-1, math.Round(dots[0]))))/dotsAcross
+	y := int(max(0, min(p.size()[1]-1, math.Round(dots[1])))) / dotsDown
+	if !p.inside(dots) {
+		p.write(x, y, p.exit(dots), pen.Ink, sign)
+	}
+	p.markNear(x, y, pen, reach).style.Solid = true
+}
+
+// exit is the arrow that points to a place outside the plane.
+func (p Plane) exit(dots XY) string {
+	switch {
+	case dots[1] < 0:
+		return "↑"
+	case dots[1] > p.size()[1]-1:
+		return "↓"
+	case dots[0] < 0:
+		return "‹"
+	}
+	return "›"
 }
 
 func (p Plane) cellOf(point XY) (x, y int, ok bool) {
-	dot := p.dot(point)
-	return p.left + int(dot[0]+0.5)/2, int(dot[1]+0.5) / 4, p.inside(dot)
+	dots := p.dots(point)
+	return p.left + int(math.Round(dots[0]))/dotsAcross, int(math.Round(dots[1])) / dotsDown, p.inside(dots)
 }
 
 // Dot draws the smallest point that the terminal can show.
-func (p Plane) Dot(point XY, pen Pen) { p.plot(p.dot(point), pen) }
+func (p Plane) Dot(point XY, pen Pen) { p.plot(p.dots(point), pen) }

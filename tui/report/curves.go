@@ -57,7 +57,7 @@ func Chart(s engine.Snapshot, lanes []int, metric Metric, log bool) plot.Chart {
 		end = 0
 	}
 	chart.X = plot.Growing(reached, end)
-	chart.Y = plot.Covering(chart.Curves, log, chart.X.High/25)
+	chart.Y = plot.Covering(chart.Curves, chart.X, log)
 	if metric.Name == TrainLoss.Name {
 		chart.Level = s.Baseline
 	}
