@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 
@@ -16,7 +17,6 @@ import (
 
 var (
 	targetName     = regexp.MustCompile(`(?i)^(label|target|class|y)$`)
-	detailName     = regexp.MustCompile(`(?i)^(year|month|date|timestamp|name)?$`)
 	remarkName     = regexp.MustCompile(`(?i)^(notes?|comments?|remarks?)$`)
 	identifierName = regexp.MustCompile(`(?i:^(id|index|idx|row|#)$|[ _.-]id$|^id[ _.-])|[a-z]I[dD]$`)
 )
@@ -38,11 +38,12 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 	if err := s.chooseTarget(dropped); err != nil {
 		return err
 	}
+	rowNames := rowNameColumns(f.Table)
 	for j := f.First; j < f.Width && ctx.Err() == nil; j++ {
 		if dropped[j] || f.labels == f.Table && j == f.labelColumn {
 			continue
 		}
-		if j == 0 && !s.kept[j] && f.Names != nil && (f.Names[0] == "" || f.Names[0] == "Unnamed: 0") {
+		if j < rowNames && !s.kept[j] {
 			s.notes.leaveOut(f.Name(j), "row names")
 			continue
 		}
@@ -54,6 +55,7 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 		switch {
 		case err == nil:
 			f.inputs = append(f.inputs, input{j, column})
+			s.notes.respelled(f.Name(j), column)
 		case !s.kept[j] && identifierName.MatchString(f.Name(j)):
 			s.notes.leaveOut(f.Name(j), "identifier")
 		default:
@@ -63,12 +65,19 @@ func (s *Source) chooseColumns(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// rowNameColumns counts the unnamed columns that a table starts with, as R and pandas write them.
+func rowNameColumns(t *table.Table) int {
+	isNamed := func(name string) bool { return name != "" && name != "Unnamed: 0" }
+	return max(0, slices.IndexFunc(t.Names, isNamed))
+}
+
 func (s *Source) chooseTarget(dropped map[int]bool) (err error) {
 	f, name := s.main, s.options.Target
 	switch apart := f.labels != f.Table; {
 	case apart && f.Format == table.LIBSVM && s.options.Labels == "" && name != "" && name != "label":
 		return usagef("--target: the target of a LIBSVM file is always its label")
 	case apart && (name == "" || f.labels == f.Labels):
+		f.labelColumn = rowNameColumns(f.labels)
 		return nil
 	case name != "":
 		f.labelColumn, err = findColumn(f.labels, "--target", name)
@@ -87,32 +96,20 @@ func (s *Source) chooseTarget(dropped map[int]bool) (err error) {
 		f.labelColumn = named[0]
 		return nil
 	}
-	for f.labelColumn = f.Width - 1; f.labelColumn >= 0; f.labelColumn-- {
-		if j := f.labelColumn; j > 1 && f.Names != nil && remarkName.MatchString(f.Names[j]) && !dropped[j] && f.HasWords(j) {
+	for j := f.Width - 1; j >= 0; j-- {
+		switch {
+		case dropped[j]:
+		case j > 1 && f.Names != nil && remarkName.MatchString(f.Names[j]) && f.HasWords(j):
 			dropped[j] = true
 			s.notes.leaveOut(f.Name(j), "remarks")
-		}
-		if !dropped[f.labelColumn] {
-			s.doubtLastColumn()
+		case j > 1 && f.IsEmpty(j): // it will be left out
+		default:
+			f.labelColumn = j
+			s.notes.targetIsLast = true
 			return nil
 		}
 	}
 	return usagef("--drop leaves no columns")
-}
-
-// doubtLastColumn notes a default target that is unnamed or named like a record's details,
-// or a file with no header that seems to have its labels first.
-func (s *Source) doubtLastColumn() {
-	f := s.main
-	looksLikeClasses := func(j int) bool {
-		return f.HasWords(j) || inferTask(f.Values(j), false) == Classification
-	}
-	if f.Names != nil && (detailName.MatchString(f.Names[f.labelColumn]) || identifierName.MatchString(f.Names[f.labelColumn])) {
-		s.notes.addf("The target is just the last column; choose another with --target.")
-	}
-	if f.Names == nil && f.labelColumn > 0 && !f.HasWords(0) && looksLikeClasses(0) && !looksLikeClasses(f.labelColumn) {
-		s.notes.addf("Column 1 looks like classes; if it is the target, give --target 1.")
-	}
 }
 
 func findColumns(t *table.Table, flag string, names []string) (map[int]bool, error) {
@@ -146,6 +143,9 @@ func findColumn(t *table.Table, flag, name string) (int, error) {
 		return t.First + number - first, nil
 	case err == nil:
 		return 0, usagef("%s: %s has no column %d, only %d to %d", flag, t.File, number, first, last)
+	case slices.ContainsFunc(t.Names, func(name string) bool { return !utf8.ValidString(name) }):
+		return 0, usagef("%s: %s has no column %q, but the file is not UTF-8; give the column's number, or save the file as UTF-8",
+			flag, t.File, name)
 	case t.Names == nil:
 		return 0, usagef("%s: %s has no header to find %q in; give a number from %d to %d", flag, t.File, name, first, last)
 	}
@@ -179,12 +179,15 @@ func suggest(wanted string, names []string) string {
 
 // matchColumns finds the main file's columns in a test file: by name if both
 // have headers, otherwise by position.
-func (f *file) matchColumns(main *file) (err error) {
+func (f *file) matchColumns(main *file, notes *notebook) (err error) {
 	if (f.labels == f.Table) != (main.labels == main.Table) || (f.Format == table.LIBSVM) != (main.Format == table.LIBSVM) {
 		return f.Errorf("not in the same format as %s", main.File)
 	}
-	if f.labelColumn, err = matcher(main.labels, f.labels)(main.labelColumn); err != nil {
-		return err
+	f.labelColumn = rowNameColumns(f.labels)
+	if f.labels == f.Table || f.labelWidth() > 1 || main.labelWidth() > 1 {
+		if f.labelColumn, err = matcher(main.labels, f.labels)(main.labelColumn); err != nil {
+			return err
+		}
 	}
 	match := matcher(main.Table, f.Table)
 	for _, in := range main.inputs {
@@ -197,6 +200,7 @@ func (f *file) matchColumns(main *file) (err error) {
 			return err
 		}
 		f.inputs = append(f.inputs, input{j, column})
+		notes.respelled(f.Name(j), column)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 		if len(e.Inputs) > before {
 			e.used = append(e.used, i)
 			if leaks && f.mayLeak(rows) {
-				s.notes.leaks = append(s.notes.leaks, brief(name))
+				s.notes.leaks = append(s.notes.leaks, Printable(name))
 			}
 		}
 		if len(e.Features) > table.MaxColumns+1 {
@@ -127,10 +127,10 @@ func (s *Source) fitNumber(e *encoding, in input, column summary) {
 	e.Inputs = append(e.Inputs, fitted)
 	e.addFeature(name, column)
 	if in.Kind == table.Date {
-		s.notes.dates = append(s.notes.dates, brief(name))
+		s.notes.dates = append(s.notes.dates, Printable(name))
 	}
 	if column.missing > 0 {
-		s.notes.filled = append(s.notes.filled, brief(name))
+		s.notes.filled = append(s.notes.filled, Printable(name))
 	}
 }
 
@@ -145,7 +145,6 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) {
 	}
 	categories := slices.Collect(maps.Keys(counts))
 	sortLabels(categories)
-	s.notes.lookAlikes(name, categories)
 
 	fitted, size := s.main.describeInput(in), countOf(len(categories), "")
 	switch {
@@ -154,7 +153,7 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) {
 		fitted.FillCategory = Printable(commonest)
 		counts[commonest] += missing
 		if missing > 0 {
-			s.notes.filled = append(s.notes.filled, brief(name))
+			s.notes.filled = append(s.notes.filled, Printable(name))
 		}
 	case missing > 0:
 		categories, counts[missingCategory] = append(categories, missingCategory), missing
@@ -165,7 +164,7 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) {
 		e.addFeature(name+"="+cmp.Or(category, "(missing)"), indicator(counts[category], len(rows)))
 	}
 	e.Inputs = append(e.Inputs, fitted)
-	s.notes.encoded = append(s.notes.encoded, brief(name)+" ("+size+")")
+	s.notes.encoded = append(s.notes.encoded, Printable(name)+" ("+size+")")
 }
 
 func isFreeText(categories, cells int) bool {

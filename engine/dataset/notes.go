@@ -3,20 +3,24 @@ package dataset
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/text/width"
+
+	"descent/engine/dataset/table"
 )
 
 const noteWidth = 78
 
 // notebook gathers what was decided for the user.
 type notebook struct {
-	lines    []string
-	noTarget int // rows
+	lines         []string
+	targetIsLast  bool   // and was chosen for no other reason
+	noTarget      int    // rows
+	noTargetCause string // a sentence, if they may have one after all
+	hasRespelled  bool
 	// Columns, as the notes show them.
 	leftOut, filled, encoded, dates, leaks []string
-	hasLookAlikes                          bool
 }
 
 func (n *notebook) addf(format string, args ...any) {
@@ -24,7 +28,7 @@ func (n *notebook) addf(format string, args ...any) {
 }
 
 func (n *notebook) leaveOut(name, why string) {
-	n.leftOut = append(n.leftOut, brief(name)+" ("+why+")")
+	n.leftOut = append(n.leftOut, Printable(name)+" ("+why+")")
 }
 
 func (n *notebook) leftOutClause() string {
@@ -34,17 +38,26 @@ func (n *notebook) leftOutClause() string {
 	return "; left out " + listWithin(noteWidth, n.leftOut)
 }
 
-// lookAlikes notes the first two labels that differ only in case, width or a final period.
-func (n *notebook) lookAlikes(name string, labels []string) {
-	seen := map[string]string{}
-	for _, label := range labels {
-		key := strings.ToLower(strings.TrimSuffix(width.Fold.String(label), "."))
-		if other, found := seen[key]; found && len(key) > 1 && !n.hasLookAlikes {
-			n.addf("In %s, %.16q and %.16q count as different.", brief(name), other, label)
-			n.hasLookAlikes = true
-		}
-		seen[key] = label
+// respelled notes the first word that was read as another spelling of itself.
+func (n *notebook) respelled(name string, column *table.Column) {
+	if r := column.Respelled; r.From != "" && !n.hasRespelled {
+		n.addf("In %s, %.16q is read as %.16q.", brief(name), r.From, r.To)
+		n.hasRespelled = true
 	}
+}
+
+// ShortNotes cuts the notes that list very many columns down to fit a screen.
+func ShortNotes(notes []string) []string {
+	const longest = 3 * noteWidth
+	short := make([]string, len(notes))
+	for i, note := range notes {
+		short[i] = note
+		if utf8.RuneCountInString(note) > longest {
+			const ending = "… (run --json has all)."
+			short[i] = fmt.Sprintf("%.*s%s", longest-len(ending), note, ending)
+		}
+	}
+	return short
 }
 
 // describe returns the notes; the first gives the target, the task and the split.
@@ -61,8 +74,11 @@ func (s *Source) describe(train, test int) []string {
 	}
 	n := s.notes
 	lines := []string{fmt.Sprintf("Target %s: %s. %s, %s.", brief(s.target), task, countOf(train, "training row"), split)}
+	if n.targetIsLast {
+		lines = append(lines, fmt.Sprintf("The target, %s, is only the last column; choose another with --target.", brief(s.target)))
+	}
 	if n.noTarget > 0 {
-		lines = append(lines, fmt.Sprintf("Left out %s with no target.", countOf(n.noTarget, "row")))
+		lines = append(lines, fmt.Sprintf("Left out %s with no target.%s", countOf(n.noTarget, "row"), n.noTargetCause))
 	}
 	for _, list := range []struct {
 		lead  string
@@ -75,7 +91,7 @@ func (s *Source) describe(train, test int) []string {
 		{"Gives the target away (see --drop): ", n.leaks},
 	} {
 		if len(list.names) > 0 {
-			lines = append(lines, list.lead+listWithin(noteWidth-len(list.lead)-1, list.names)+".")
+			lines = append(lines, list.lead+strings.Join(list.names, ", ")+".")
 		}
 	}
 	for _, line := range n.lines {

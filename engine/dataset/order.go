@@ -82,7 +82,7 @@ func (s *Source) groupBy(by *splitter, columns resolver) error {
 		return usagef("--group: %s is the target; choose another with --target", f.Name(j))
 	}
 	if f.HasWords(j) {
-		if _, err := columns.resolve(j, &table.Column{Kind: table.Text}); err != nil {
+		if _, err := columns.resolve(j, asText); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -71,67 +72,135 @@ func Read(ctx context.Context, o Options, stdin io.Reader, progress Progress) (*
 }
 
 func (s *Source) read(ctx context.Context, stdin io.Reader, progress Progress) (err error) {
-	open := func(path, array string) (*table.Table, error) {
-		in := table.Input{Path: path, Stdin: stdin, Target: array}
-		if progress != nil {
-			stage := "reading"
-			if path != "-" {
-				stage += " " + brief(filepath.Base(path))
-			}
-			in.Progress = func(share float64) { progress(stage, share) }
-		}
-		t, err := table.Read(ctx, in)
-		if unknown, ok := errors.AsType[*table.UnknownArrayError](err); ok {
-			return nil, usagef("--target: %s has no array %q; %s", path, array, suggest(array, unknown.Names))
-		} else if err != nil {
-			return nil, err
-		}
-		s.digests = append(s.digests, t.Digest)
-		s.notes.lines = append(s.notes.lines, t.Notes...)
-		return t, nil
-	}
-	o := s.options
+	o, files := s.options, opener{Source: s, ctx: ctx, stdin: stdin, progress: progress}
 	mainLabels, testLabels := o.LabelFiles()
-	if s.main, err = openFile(open, o.Path, mainLabels, o.Target); err != nil {
+	if s.main, err = files.openWithLabels(o.Path, mainLabels, nil); err != nil {
 		return err
 	}
 	if err := s.chooseColumns(ctx); err != nil {
 		return err
 	}
-	if o.Test != "" {
-		if s.test, err = openFile(open, o.Test, testLabels, o.Target); err != nil {
-			return err
-		}
-		if err := s.test.matchColumns(s.main); err != nil {
-			return err
-		}
+	switch own := s.main.Test; {
+	case o.Test != "":
+		s.test, err = files.openWithLabels(o.Test, testLabels, s.main)
+	case own != nil && o.Holdout == nil && o.Labels == "" && !o.Version1:
+		s.options.Holdout = new(0.0)
+		s.test = &file{Table: own, labels: own.Labels}
+		err = s.test.checkLabelCount()
+	case own != nil:
+		s.notes.addf("The file's own test rows are not used.")
+	}
+	if err == nil && s.test != nil {
+		err = s.test.matchColumns(s.main, &s.notes)
+	}
+	if err != nil {
+		return err
 	}
 	return s.readTargets()
 }
 
-func openFile(open func(path, array string) (*table.Table, error), path, labels, target string) (*file, error) {
-	t, err := open(path, target)
+// opener reads the files of a source.
+type opener struct {
+	*Source
+	ctx      context.Context
+	stdin    io.Reader
+	progress Progress
+}
+
+// open reads a file, taking the given one as its precedent unless that is nil.
+func (o opener) open(in table.Input, like *table.Table) (*table.Table, error) {
+	in.Stdin, in.NA = o.stdin, o.options.NA
+	if like != nil {
+		in.Like = new(like.Precedent())
+	}
+	name := brief(filepath.Base(in.Path))
+	if o.progress != nil {
+		stage := "reading"
+		if in.Path != "-" {
+			stage += " " + name
+		}
+		in.Progress = func(share float64) { o.progress(stage, share) }
+	}
+	t, err := table.Read(o.ctx, in)
+	if unknown, ok := errors.AsType[*table.UnknownPartError](err); ok {
+		flag, wanted := "--target", in.Target
+		if unknown.Part == "sheet" {
+			flag, wanted = "--sheet", in.Sheet
+		}
+		return nil, usagef("%s: %s has no %s %q; %s", flag, in.Path, unknown.Part, wanted, suggest(wanted, unknown.Names))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if in.Sheet != "" && t.Sheet == "" {
+		return nil, usagef("--sheet: %s is not a workbook", t.File)
+	}
+	for _, note := range t.Notes {
+		if len(o.digests) > 0 { // it isn't the main file
+			note = name + ": " + note
+		}
+		o.notes.addf("%s", note)
+	}
+	o.digests = append(o.digests, t.Digest)
+	return t, nil
+}
+
+// openWithLabels reads the main file or, given that, the test file.
+func (o opener) openWithLabels(path, labels string, main *file) (*file, error) {
+	in, like := table.Input{Path: path, Target: o.options.Target}, main
+	if main == nil {
+		in.Sheet, like = o.options.Sheet, &file{}
+	}
+	t, err := o.open(in, like.Table)
 	if err != nil {
 		return nil, err
 	}
 	f := &file{Table: t, labels: t}
 	switch {
 	case labels != "":
-		if f.labels, err = open(labels, ""); err != nil {
+		if f.labels, err = o.open(table.Input{Path: labels}, like.labels); err != nil {
 			return nil, err
 		}
-		if f.labels.Labels != nil {
-			f.labels = f.labels.Labels
-		}
+		f.labels = cmp.Or(f.labels.Labels, f.labels)
 	case t.Labels != nil:
 		f.labels = t.Labels
-	case t.Format == table.IDX && target == "":
+	case t.Format == table.IDX && in.Target == "":
 		return nil, usagef("%s is an IDX file, which has no targets; give them with --labels FILE", t.File)
+	case t.Format == table.Delimited && t.Width == 1:
+		return nil, t.Errorf("only one column: no separator was found (a comma, semicolon, tab, bar or spaces)")
 	}
-	if f.labels.Rows != t.Rows {
-		return nil, f.labels.Errorf("%s for the %s of %s", countOf(f.labels.Rows, "label"), countOf(t.Rows, "row"), t.File)
+	return f, f.checkLabelCount()
+}
+
+func (f *file) checkLabelCount() error {
+	if f.labels.Rows == f.Rows {
+		return nil
 	}
-	return f, nil
+	hint := ""
+	if f.labels.Rows == f.Rows+1 && f.labels.Names == nil && f.labels.Format == table.Delimited {
+		hint = "; if its first line is a header, make that a word"
+	}
+	return f.labels.Errorf("%s for the %s of %s%s", countOf(f.labels.Rows, "label"), countOf(f.Rows, "row"), f.File, hint)
+}
+
+// checkSentinels stops at a number among the inputs or the target that may be a code for a missing one.
+func (f *file) checkSentinels(targetIsAmount bool) error {
+	var columns []int
+	for _, in := range f.inputs {
+		if in.Kind == table.Number {
+			columns = append(columns, in.index)
+		}
+	}
+	switch {
+	case !targetIsAmount:
+	case f.labels == f.Table:
+		columns = append(columns, f.labelColumn)
+	default:
+		if err := f.labels.CheckSentinels([]int{f.labelColumn}); err != nil {
+			return err
+		}
+	}
+	return f.CheckSentinels(columns)
 }
 
 // setTargets keeps the rows whose target isn't missing.

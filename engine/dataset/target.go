@@ -2,16 +2,20 @@ package dataset
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"descent/engine/dataset/table"
 )
 
 const maxClasses = 10_000
+
+var asText = &table.Column{Reading: table.Reading{Kind: table.Text}}
 
 var className = regexp.MustCompile(`(?i)^(labels?|class)$`)
 
@@ -24,7 +28,7 @@ func (s *Source) readTargets() error {
 	}
 	var like *table.Column
 	if o.Task == Classification && f.labels.HasWords(f.labelColumn) {
-		like = &table.Column{Kind: table.Text}
+		like = asText
 	}
 	column, err := s.resolveTarget(f, like)
 	if err != nil {
@@ -33,17 +37,19 @@ func (s *Source) readTargets() error {
 	if o.Task == Regression && column.Kind == table.Text {
 		return usagef("--task: regression needs numbers, but the target, %s, has text like %.40q", brief(s.target), column.Words[0])
 	}
-	if s.task = o.Task; s.task == "" {
-		s.task = Classification
-		if column.Kind != table.Text {
-			named := className.MatchString(f.labels.Name(f.labelColumn)) && f.Format != table.LIBSVM
-			s.task = inferTask(f.y, named || f.labels.Format == table.IDX || s.hasOneHotLabels())
-		}
-	}
+	s.task = cmp.Or(o.Task, s.guessTask(column))
 	var testColumn *table.Column
 	if s.test != nil {
 		if testColumn, err = s.resolveTarget(s.test, column); err != nil {
 			return err
+		}
+	}
+	// Version 1 took such numbers as they stood, and its races go on with them.
+	for _, each := range []*file{f, s.test} {
+		if each != nil && !o.Version1 {
+			if err := each.checkSentinels(column.Kind == table.Number && o.Task != Classification); err != nil {
+				return err
+			}
 		}
 	}
 	if s.task == Regression {
@@ -58,15 +64,31 @@ func (s *Source) readTargets() error {
 	return s.indexClasses(s.test, testColumn)
 }
 
+func (s *Source) guessTask(target *table.Column) Task {
+	f := s.main
+	switch {
+	case target.Kind == table.Text, s.hasOneHotLabels():
+		return Classification
+	case f.labels.Format == table.IDX && !slices.ContainsFunc(f.y, isFraction):
+		return Classification
+	}
+	return inferTask(f.y, className.MatchString(f.labels.Name(f.labelColumn)) && f.Format != table.LIBSVM)
+}
+
+func isFraction(v float64) bool { return v != math.Trunc(v) }
+
+// labelWidth counts the columns of a file of labels, without its row names.
+func (f *file) labelWidth() int { return f.labels.Width - rowNameColumns(f.labels) }
+
 func (s *Source) hasOneHotLabels() bool {
 	f := s.main
-	return f.labels != f.Table && f.labels.Width > 1 && (s.options.Target == "" || f.labels == f.Labels)
+	return f.labels != f.Table && f.labelWidth() > 1 && (s.options.Target == "" || f.labels == f.Labels)
 }
 
 func (s *Source) resolveTarget(f *file, like *table.Column) (column *table.Column, err error) {
 	var y []float64
 	if s.hasOneHotLabels() {
-		column = &table.Column{Kind: table.Number}
+		column = &table.Column{Reading: table.Reading{Kind: table.Number}}
 		y, err = hotColumns(f.labels)
 	} else if column, err = f.labels.Resolve(f.labelColumn, like); err == nil {
 		y = slices.Clone(f.labels.Values(f.labelColumn))
@@ -74,24 +96,42 @@ func (s *Source) resolveTarget(f *file, like *table.Column) (column *table.Colum
 	if err != nil {
 		return nil, err
 	}
-	if f.setTargets(y); len(f.rows) == 0 {
+	f.setTargets(y)
+	if len(f.rows) == 0 {
 		return nil, f.labels.Errorf("the target, %s, has no values; choose another with --target", brief(s.target))
 	}
 	s.notes.noTarget += f.Rows - len(f.rows)
+	if word := f.labels.MissingWord(f.labelColumn); word != "" && column.Kind == table.Text && s.options.NA == nil {
+		s.notes.noTargetCause = fmt.Sprintf(" Some read %s; if that is a class, give %s.", word, f.labels.NAFlagWithout(f.labelColumn))
+	}
+	s.notes.respelled(s.target, column)
 	return column, nil
 }
 
-// hotColumns returns where each row of one-hot labels has its 1.
+// hotColumns returns where each row of one-hot labels has its 1, or its True.
 func hotColumns(t *table.Table) ([]float64, error) {
-	y, cursor := make([]float64, t.Rows), t.Cursor()
-	isSet := func(v float64) bool { return v != 0 }
-	for row := range y {
-		_, values := cursor.Row(row)
-		hot := slices.IndexFunc(values, isSet)
-		if hot < 0 || values[hot] != 1 || slices.ContainsFunc(values[hot+1:], isSet) {
-			return nil, t.Errorf("%d columns of labels that aren't one-hot; give one column, or pick it with --target", t.Width)
+	first := rowNameColumns(t)
+	notOneHot := t.Errorf("%d columns of labels that aren't one-hot; give one column, or pick it with --target", t.Width-first)
+	y := slices.Repeat([]float64{math.NaN()}, t.Rows)
+	for j := first; j < t.Width; j++ {
+		column, err := t.Resolve(j, nil)
+		if err != nil {
+			return nil, err
 		}
-		y[row] = float64(hot)
+		for row, v := range t.Values(j) {
+			if column.Kind == table.Text && !math.IsNaN(v) {
+				v = float64(slices.Index([]string{"false", "true"}, strings.ToLower(column.Words[int(v)])))
+			}
+			switch {
+			case v == 1 && math.IsNaN(y[row]):
+				y[row] = float64(j - first)
+			case v != 0:
+				return nil, notOneHot
+			}
+		}
+	}
+	if slices.ContainsFunc(y, math.IsNaN) {
+		return nil, notOneHot
 	}
 	return y, nil
 }
@@ -117,7 +157,7 @@ func inferTask(y []float64, namedAsClasses bool) Task {
 	switch {
 	case k <= 1, k == 2 && rows > 2:
 		return Classification
-	case k > maxClasses, 3*k > 2*rows, slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }):
+	case k > maxClasses, 3*k > 2*rows, slices.ContainsFunc(values, isFraction):
 		return Regression
 	}
 	fromStart := values[0] == 0 || values[0] == 1
@@ -157,7 +197,8 @@ func (s *Source) findClasses(column *table.Column) error {
 			lone = append(lone, brief(labelOf(column, v)))
 		}
 	}
-	if sortLabels(lone); len(lone) > 0 { // often a slip of the keys
+	sortLabels(lone)
+	if len(lone) > 0 { // often a slip of the keys
 		s.notes.addf("Classes with a single row: %s.", listWithin(50, lone))
 	}
 	sortLabels(s.classes)
@@ -171,7 +212,6 @@ func (s *Source) findClasses(column *table.Column) error {
 		return f.labels.Errorf("the target, %s, has %d different values in %s, like names; choose another with --target",
 			name, k, countOf(len(f.rows), "row"))
 	}
-	s.notes.lookAlikes(s.target, s.classes)
 	return nil
 }
 
@@ -199,7 +239,8 @@ func (s *Source) indexClasses(f *file, column *table.Column) error {
 		class, known := byValue[f.y[row]]
 		if !known {
 			label := labelOf(column, f.y[row])
-			if class, known = byLabel[label]; !known {
+			class, known = byLabel[label]
+			if !known {
 				return f.labels.CellErrorf(int(row), f.labelColumn, "the class %.40q is not in %s", label, s.main.labels.File)
 			}
 			byValue[f.y[row]] = class

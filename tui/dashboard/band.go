@@ -3,6 +3,7 @@ package dashboard
 import (
 	"strings"
 
+	"descent/engine/dataset"
 	"descent/tui/look"
 )
 
@@ -14,7 +15,7 @@ type band struct {
 
 func (b *band) refresh(v *view) {
 	const mostLines, more = 4, " (? for more)"
-	text, ink, most := strings.Join(v.now.Notes, " "), look.Dim, min(mostLines, v.Height/12)
+	text, ink, most := strings.Join(dataset.ShortNotes(v.now.Notes), " "), look.Dim, min(mostLines, v.Height/12)
 	if v.caption != nil {
 		text, ink, most = v.caption(v.problem, v.now), look.Plain, min(mostLines, v.Height/6)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"descent/engine/dataset"
 	"descent/tui/look"
 )
 
@@ -50,7 +51,7 @@ func helpLines(v *view, width int) []string {
 		"On a curve: ▲ ▼ rate changed, ◇ batch changed, ↑ ↓ off the chart, × diverged. When a race ends, * marks the leader on each clock.",
 	}
 	if len(v.now.Notes) > 0 {
-		paragraphs = slices.Concat(paragraphs, []string{""}, v.now.Notes)
+		paragraphs = slices.Concat(paragraphs, []string{""}, dataset.ShortNotes(v.now.Notes))
 	}
 	if v.caption != nil {
 		paragraphs = append(paragraphs, "", v.caption(v.problem, v.now))

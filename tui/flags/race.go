@@ -28,6 +28,8 @@ type Race struct {
 	Target        string   `spec:"File.Target" group:"Data files" placeholder:"COL" help:"What to predict: a name, a number from 1, or an .npz array."`
 	Drop          []string `spec:"File.Drop" group:"Data files" placeholder:"COL" help:"Columns to leave out."`
 	Keep          []string `spec:"File.Keep" group:"Data files" placeholder:"COL" help:"Columns to use although they look like identifiers or names."`
+	NA            []string `spec:"File.NA" group:"Data files" name:"na" placeholder:"V1,V2" suggest:"none" help:"The cells that mean missing, in place of the usual words; none for only empty cells."`
+	Sheet         string   `spec:"File.Sheet" group:"Data files" placeholder:"NAME" help:"Which sheet of a workbook to read."`
 	Labels        string   `spec:"File.Labels" group:"Data files" placeholder:"FILE" help:"Targets kept in a file of their own."`
 	Task          string   `spec:"File.Task" group:"Data files" placeholder:"TASK" suggest:"regression classification" help:"regression or classification."`
 	Holdout       *float64 `spec:"File.Holdout" group:"Data files" placeholder:"0.2" help:"The share of rows to test on."`

@@ -86,7 +86,7 @@ func (o Output) open(ctx context.Context, open Opener) opened {
 		return opened{err: err}
 	}
 	if result.err == nil {
-		o.note(append([]string{}, result.problem.Notes...)...)
+		o.note(dataset.ShortNotes(result.problem.Notes)...)
 	}
 	return result
 }

@@ -35,10 +35,7 @@ func (a array) size() (rows, width int, err error) {
 	if width == 0 {
 		return 0, 0, errors.New("the array has no columns")
 	}
-	if err = checkShape(rows, width); err == nil {
-		err = CheckMemory("the array", int64(rows)*int64(width)*int64(a.element.size))
-	}
-	if err != nil {
+	if err := checkShape(rows, width); err != nil {
 		return 0, 0, fmt.Errorf("shape %v: %w", a.shape, err)
 	}
 	return rows, width, nil
@@ -77,6 +74,13 @@ func (t *Table) readArray(r io.Reader, a array) error {
 	}
 	t.Width, t.mark = width, '.'
 	source, rowBytes := r, width*a.element.size
+	held := rows
+	if t.isStreamed() && !a.fortran {
+		held = 1
+	}
+	if err := CheckMemory("the array", int64(held)*int64(rowBytes)); err != nil {
+		return fmt.Errorf("shape %v: %w", a.shape, err)
+	}
 	if a.fortran && rows > 0 {
 		cells, err := readBytes(r, rows*rowBytes)
 		if err != nil {
@@ -84,52 +88,45 @@ func (t *Table) readArray(r io.Reader, a array) error {
 		}
 		source = &transposer{array: a, cells: cells}
 	}
-	for t.Rows < rows {
-		b := &block{rows: min(rows-t.Rows, 1+chunkBytes/rowBytes), element: a.element}
+	for done := 0; done < rows; {
+		b := &block{rows: min(rows-done, 1+chunkBytes/rowBytes), element: a.element}
 		if b.cells, err = readBytes(source, b.rows*rowBytes); err != nil {
 			return err
 		}
 		if !a.element.isValid() {
-			b = a.textBlock(b.cells, width)
+			b = a.textBlock(b.cells, t.newBuilder())
 		} else if a.bigEndian {
 			swapBytes(b.cells, a.element.size)
 		}
+		if a.element.kind == 'f' {
+			values := b.values()
+			if at := slices.IndexFunc(values, isInf); at >= 0 {
+				return fmt.Errorf("row %d, column %d: %v is not a finite number", done+at/width+1, at%width+1, values[at])
+			}
+		}
+		done += b.rows
 		if err := t.add(b); err != nil {
 			return err
 		}
 	}
-	if err := expectEnd(r); err != nil || a.element.kind != 'f' {
-		return err
-	}
-	cursor := t.Cursor()
-	for row := range rows {
-		_, values := cursor.Row(row)
-		if j := slices.IndexFunc(values, func(v float64) bool { return math.IsInf(v, 0) }); j >= 0 {
-			return fmt.Errorf("row %d, column %d: %v is not a finite number", row+1, j+1, values[j])
-		}
-	}
-	return nil
+	return expectEnd(r)
 }
 
+func isInf(v float64) bool { return math.IsInf(v, 0) }
+
 // textBlock reads fixed-width strings as the cells of a text file are read.
-func (a array) textBlock(cells []byte, width int) *block {
+func (a array) textBlock(cells []byte, b builder) *block {
 	if a.bigEndian && a.element.kind == 'U' {
 		swapBytes(cells, 4)
 	}
 	decoder := utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM).NewDecoder()
-	b := builder{width: width, mark: '.'}
-	for row := range slices.Chunk(cells, width*a.element.size) {
-		for cell := range slices.Chunk(row, a.element.size) {
-			if a.element.kind == 'U' {
-				cell, _ = decoder.Bytes(cell) // it replaces what it can't decode
-			}
-			b.addCell(bytes.TrimRight(cell, "\x00"))
+	for cell := range slices.Chunk(cells, a.element.size) {
+		if a.element.kind == 'U' {
+			cell, _ = decoder.Bytes(cell) // it replaces what it can't decode
 		}
-		b.endRow(0)
+		b.addCell(bytes.TrimSpace(bytes.TrimRight(cell, "\x00")))
 	}
-	out := b.finish()
-	out.lines = nil
-	return out
+	return b.finish()
 }
 
 // transposer reads the cells of a Fortran-order array in C order.

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
 	"math"
 	"slices"
 )
@@ -18,6 +18,9 @@ type block struct {
 
 	words map[int][]word // by column
 	texts []string
+
+	missingWords map[int]string // the first in each column
+	oddities     oddities
 }
 
 // word is a cell that isn't a plain number. It indexes its block's rows and texts.
@@ -26,6 +29,22 @@ type word struct{ row, text int32 }
 // decode fills dst with cells, starting at the given one.
 func (b *block) decode(dst []float64, from int) {
 	b.element.decode(dst, b.cells[from*b.element.size:])
+}
+
+// values returns all the cells.
+func (b *block) values() []float64 {
+	values := make([]float64, len(b.cells)/b.element.size)
+	b.decode(values, 0)
+	return values
+}
+
+// erase turns the numbers that mean missing into NaN.
+func (b *block) erase(missing markers) {
+	if len(missing.numbers) > 0 {
+		values := b.values()
+		missing.erase(values)
+		b.element, b.cells = pack(values)
+	}
 }
 
 func (b *block) size() int64 {
@@ -41,26 +60,46 @@ func (b *block) size() int64 {
 
 // builder gathers the cells of one block after another, reusing its buffers.
 type builder struct {
-	width  int
-	mark   byte
-	values []float64
-	lines  []int32
-	words  []pendingWord
-	texts  map[string]int32
+	width   int
+	mark    byte
+	missing markers
+
+	values       []float64
+	lines        []int32 // stays empty for a file that isn't text
+	words        []pendingWord
+	texts        map[string]int32
+	missingWords map[int]string
+	oddities     oddities
 }
 
 type pendingWord struct{ cell, text int32 }
 
-// addCell appends a number, a missing cell or a word.
+func (t *Table) newBuilder() builder {
+	return builder{width: t.Width, mark: cmp.Or(t.mark, '.'), missing: t.missing}
+}
+
+// addCell appends a trimmed cell: a number, a missing cell or a word.
 func (b *builder) addCell(cell []byte) {
-	cell = bytes.TrimSpace(cell)
+	b.values = append(b.values, 0)
+	b.setCell(len(b.values)-1, cell)
+}
+
+// setCell gives one of the values its cell. Within a column, rows come in order.
+func (b *builder) setCell(at int, cell []byte) {
 	value, isNumber := plainNumber(cell, b.mark)
 	switch {
 	case isNumber:
-	case isMissing(cell):
-		value = math.NaN()
+		b.values[at] = value
+	case b.missing.has(cell):
+		b.values[at] = math.NaN()
+		if j := at % b.width; len(cell) > 0 && b.missingWords[j] == "" {
+			if b.missingWords == nil {
+				b.missingWords = map[int]string{}
+			}
+			b.missingWords[j] = string(cell)
+		}
 	default:
-		value = 0
+		b.values[at] = 0
 		text, seen := b.texts[string(cell)]
 		if !seen {
 			if b.texts == nil {
@@ -69,9 +108,8 @@ func (b *builder) addCell(cell []byte) {
 			text = int32(len(b.texts))
 			b.texts[string(cell)] = text
 		}
-		b.words = append(b.words, pendingWord{int32(len(b.values)), text})
+		b.words = append(b.words, pendingWord{int32(at), text})
 	}
-	b.values = append(b.values, value)
 }
 
 // abandonRow forgets the cells of a row that was begun but not ended.
@@ -86,7 +124,13 @@ func (b *builder) endRow(line int) { b.lines = append(b.lines, int32(line)) }
 
 // finish returns the rows so far and empties the builder.
 func (b *builder) finish() *block {
-	out := &block{rows: len(b.lines), lines: slices.Clone(b.lines), words: map[int][]word{}}
+	out := &block{
+		rows:         len(b.values) / b.width,
+		lines:        slices.Clone(b.lines),
+		words:        map[int][]word{},
+		missingWords: b.missingWords,
+		oddities:     b.oddities,
+	}
 	out.element, out.cells = pack(b.values)
 	out.texts = make([]string, len(b.texts))
 	for text, i := range b.texts {
@@ -97,6 +141,7 @@ func (b *builder) finish() *block {
 		out.words[j] = append(out.words[j], word{int32(row), w.text})
 	}
 	b.values, b.lines, b.words = b.values[:0], b.lines[:0], b.words[:0]
+	b.missingWords, b.oddities = nil, oddities{}
 	clear(b.texts)
 	return out
 }

@@ -1,56 +1,81 @@
 package table
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // Kind is what a column holds.
-type Kind int
+type Kind string
 
 // The kinds.
 const (
-	Number Kind = iota
-	Date        // as days since 1970
-	Text        // as indices into Words
+	Number Kind = "number"
+	Date   Kind = "date" // as days since 1970
+	Text   Kind = "text" // as indices into Words
 )
+
+// Reading is how a column's cells are read. It can be saved, to read new rows alike.
+type Reading struct {
+	Kind     Kind   `json:"kind,omitzero"`     // Number if empty
+	Unit     string `json:"unit,omitzero"`     // what is written beside each Number
+	Mark     string `json:"mark,omitzero"`     // the decimal mark, if not the file's
+	Calendar string `json:"calendar,omitzero"` // the order of a Date's parts
+}
 
 // Column is what resolving found a column to be.
 type Column struct {
-	Kind  Kind
+	Reading
 	Words []string // the distinct cells of a Text column
-	Unit  string   // what was written beside each Number
+	// Respelled is an example of a word that was read as another, if any was.
+	Respelled struct{ From, To string }
 
-	index    int
-	values   []float64
-	calendar calendar
+	index  int
+	values []float64
 }
 
-var plainColumn = &Column{}
+var plainColumn = &Column{Reading: Reading{Kind: Number}}
 
 // Resolve decides whether column j holds numbers, dates or text, and gives its
-// words their values. If like isn't nil, the column is read as that one was.
+// words their values. If like isn't nil, the column is read as that one was,
+// and words that are among like's get the same spelling.
 func (t *Table) Resolve(j int, like *Column) (*Column, error) {
-	if !t.HasWords(j) && (like == nil || like.Kind == Number) {
-		return plainColumn, nil
+	c := &Column{Reading: Reading{Kind: t.declared[j]}, index: j}
+	var known []string
+	if like != nil {
+		c.Reading, known = like.Reading, like.Words
+		c.Kind = cmp.Or(c.Kind, Number)
+	}
+	if _, hasWords := t.worded[j]; !hasWords {
+		switch stored := cmp.Or(t.declared[j], Number); {
+		case stored == Date && c.Kind == Number:
+			return nil, t.CellErrorf(0, j, "the column holds dates, but in training it held numbers")
+		case stored == Date && c.Kind == Date:
+			return c, nil
+		case c.Kind == "", c.Kind == Number:
+			return plainColumn, nil
+		}
 	}
 	s := t.survey(j)
-	c := &Column{index: j, values: s.values}
-	if like != nil {
-		c.Kind, c.Unit, c.calendar = like.Kind, like.Unit, like.calendar
-	} else {
+	c.values = s.values
+	if c.Kind == "" {
 		c.Kind, c.Unit = s.guessKind()
 	}
 	var err error
 	switch c.Kind {
-	case Number:
-		err = s.readNumbers(c.Unit)
 	case Date:
-		c.calendar, err = s.readDates(c.calendar)
+		err = s.readDates(&c.Reading)
 	case Text:
-		c.Words = s.readText()
+		s.readText(c, known)
+	default:
+		err = s.readNumbers(&c.Reading)
 	}
 	if err != nil {
 		return nil, err
@@ -65,7 +90,13 @@ func (t *Table) Resolve(j int, like *Column) (*Column, error) {
 // HasWords reports whether column j has cells other than plain numbers and missing ones.
 func (t *Table) HasWords(j int) bool {
 	_, has := t.worded[j]
-	return has
+	return has || t.declared[j] == Date
+}
+
+// IsEmpty reports whether every cell of column j is missing.
+func (t *Table) IsEmpty(j int) bool {
+	_, hasWords := t.worded[j]
+	return !hasWords && !slices.ContainsFunc(t.Values(j), func(v float64) bool { return !math.IsNaN(v) })
 }
 
 // survey is one column's cells, with its words counted.
@@ -110,7 +141,8 @@ func (t *Table) survey(j int) *survey {
 		if s.wordAt[row] != 0 || math.IsNaN(v) {
 			continue
 		}
-		if s.plain++; s.plain == 1 {
+		s.plain++
+		if s.plain == 1 {
 			s.firstPlain = row
 		}
 		if len(s.distinctPlain) <= manyValues {
@@ -125,7 +157,7 @@ func (t *Table) survey(j int) *survey {
 func (s *survey) read(parse func(string) (float64, bool)) (meanings []float64, stray *tally) {
 	meanings = make([]float64, len(s.words))
 	for i, w := range s.words {
-		value, ok := math.NaN(), isBlank(w.text)
+		value, ok := math.NaN(), s.table.missing.hasAmongValues(w.text)
 		if !ok {
 			value, ok = parse(w.text)
 		}
@@ -146,24 +178,64 @@ func (s *survey) assign(meanings []float64) {
 	}
 }
 
-// readText numbers the distinct cells, plain numbers among them.
-func (s *survey) readText() (words []string) {
-	for _, w := range s.words {
-		words = append(words, w.text)
+// wordKey is the same for spellings of one word. They may differ in letter
+// case, unless the word is a single letter, in width and in a final period.
+func wordKey(word string) string {
+	if !utf8.ValidString(word) {
+		return word
+	}
+	word = strings.TrimSpace(width.Fold.String(word))
+	if bare := strings.TrimSuffix(word, "."); strings.Trim(bare, ".") != "" {
+		word = bare
+	}
+	if utf8.RuneCountInString(word) == 1 {
+		return word
+	}
+	return strings.ToLower(word)
+}
+
+// readText numbers the distinct words, plain numbers among them. A word with
+// several spellings gets the known one, or else the commonest.
+func (s *survey) readText(c *Column, known []string) {
+	type spelling struct{ index, count int }
+	byKey := make(map[string]spelling, len(s.words))
+	indices := make([]float64, len(s.words))
+	for i, w := range s.words {
+		key := wordKey(w.text)
+		best, seen := byKey[key]
+		if !seen {
+			best.index = len(c.Words)
+			c.Words = append(c.Words, "")
+		}
+		if w.count > best.count {
+			c.Words[best.index] = strings.TrimSpace(w.text)
+			byKey[key] = spelling{best.index, w.count}
+		}
+		indices[i] = float64(best.index)
+	}
+	for _, word := range known {
+		if best, seen := byKey[wordKey(word)]; seen {
+			c.Words[best.index] = word
+		}
+	}
+	for i, w := range s.words {
+		if chosen := c.Words[int(indices[i])]; chosen != strings.TrimSpace(w.text) {
+			c.Respelled.From, c.Respelled.To = w.text, chosen
+			break
+		}
 	}
 	numbers := map[float64]int{}
 	for row, v := range s.values {
-		if at := s.wordAt[row]; at != 0 {
-			s.values[row] = float64(at - 1)
-		} else if !math.IsNaN(v) {
-			if _, seen := numbers[v]; !seen {
-				numbers[v] = len(words)
-				words = append(words, FormatNumber(v))
-			}
-			s.values[row] = float64(numbers[v])
+		if s.wordAt[row] != 0 || math.IsNaN(v) {
+			continue
 		}
+		if _, seen := numbers[v]; !seen {
+			numbers[v] = len(c.Words)
+			c.Words = append(c.Words, FormatNumber(v))
+		}
+		s.values[row] = float64(numbers[v])
 	}
-	return words
+	s.assign(indices)
 }
 
 // FormatNumber spells a number that serves as a category or a class.

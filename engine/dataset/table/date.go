@@ -6,32 +6,59 @@ import (
 )
 
 // calendar is a set of layouts that can share a column without ambiguity.
-type calendar []string
+type calendar struct {
+	name    string // as Reading.Calendar saves it
+	layouts []string
+}
 
-// calendars lists day-first before month-first; a column that fits both is refused.
+const (
+	yearFirst  = "year-first" // and every other form that can be read only one way
+	dayFirst   = "day-first"
+	monthFirst = "month-first"
+	timeOfDay  = "time"
+)
+
+// calendars are tried in turn. A column that fits two, with different results, is refused.
 var calendars = []calendar{
-	append(withTimes("2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06",
+	{yearFirst, append(withTimes("2006-1-2", "2006/1/2", "2006.1.2", "2.1.2006", "2 Jan 2006", "2-Jan-2006", "2-Jan-06",
 		"2 January 2006", "Jan 2, 2006", "January 2, 2006", "Jan 2 2006"),
-		"2006-01", "Jan 2006", "January 2006", "15:04:05", "15:04"),
-	withTimes("2/1/2006", "2-1-2006", "2/1/06", "2006-1-2"),
-	withTimes("1/2/2006", "1-2-2006", "1/2/06", "2006-1-2"),
+		"2006-01", "Jan 2006", "January 2006")},
+	{dayFirst, withTimes("2/1/2006", "2-1-2006", "2/1/06", "2006-1-2")},
+	{monthFirst, withTimes("1/2/2006", "1-2-2006", "1/2/06", "2006-1-2")},
+	{timeOfDay, []string{"15:04:05", "15:04", "3:04 PM", "3:04:05 PM"}},
+}
+
+// follows reports whether a column that was once read by the named calendar may now be read by c.
+func (c calendar) follows(earlier string) bool {
+	switch earlier {
+	case "", c.name:
+		return true
+	case yearFirst:
+		return c.name != timeOfDay
+	}
+	return c.name == yearFirst && earlier != timeOfDay
+}
+
+func daysOf(moment time.Time) float64 {
+	const secondsPerDay = 24 * 60 * 60
+	return (float64(moment.Unix()) + float64(moment.Nanosecond())/float64(time.Second)) / secondsPerDay
 }
 
 // dateShape spares most other words from being tried against every layout.
 var dateShape = regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?([-/.]\d|$)|\d\d?[ -][A-Za-z]{3}|[A-Za-z]{3,9} \d|\d\d?:\d\d)`)
 
-func withTimes(dates ...string) (c calendar) {
+func withTimes(dates ...string) (layouts []string) {
 	for _, date := range dates {
 		for _, clock := range []string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM"} {
-			c = append(c, date+clock)
+			layouts = append(layouts, date+clock)
 		}
 	}
 	for _, clock := range []string{"T15:04:05", "T15:04", " 15:04:05", " 15:04", " 15:04:05 "} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " UTC"} {
-			c = append(c, "2006-01-02"+clock+zone)
+			layouts = append(layouts, "2006-01-02"+clock+zone)
 		}
 	}
-	return c
+	return layouts
 }
 
 // reader returns a function from a date to its days since 1970. It tries the
@@ -42,11 +69,11 @@ func (c calendar) reader() func(word string) (days float64, ok bool) {
 		if !dateShape.MatchString(word) {
 			return 0, false
 		}
-		for i := range c {
-			layout := (last + i) % len(c)
-			if moment, err := time.Parse(c[layout], word); err == nil {
+		for i := range c.layouts {
+			layout := (last + i) % len(c.layouts)
+			if moment, err := time.Parse(c.layouts[layout], word); err == nil {
 				last = layout
-				return (float64(moment.Unix()) + float64(moment.Nanosecond())/1e9) / (24 * 60 * 60), true
+				return daysOf(moment), true
 			}
 		}
 		return 0, false

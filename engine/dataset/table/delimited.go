@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,25 +9,33 @@ import (
 	"slices"
 )
 
-func (t *Table) readDelimited(ctx context.Context, s *stream, head []byte) error {
-	l := sniff(head)
+func (t *Table) readDelimited(ctx context.Context, s *textBuffer, l *layout) error {
 	t.Width = l.width
 	if err := checkShape(0, t.Width); err != nil {
 		return err
 	}
-	data, err := t.readHeader(l)
+	first, err := t.readHeader(l)
+	data := l.records[first:]
 	switch {
-	case err != nil, len(data) == 0 && (s.atEnd || l.fault != nil):
-		return cmp.Or(err, l.fault)
-	case len(data) == 0:
+	case err != nil:
+		return err
+	case len(data) == 0 && l.fault != nil:
+		return l.fault
+	case len(data) == 0 && !s.atEnd:
 		return errors.New("no rows of data near the start of the file; remove what comes before them")
 	}
-	if err := t.findMark(l.sep, data); err != nil {
-		return err
+	if t.mark == 0 {
+		if err := t.findMark(l.sep, data); err != nil {
+			return err
+		}
 	}
-	s.discard(data[0].offset)
+	start := l.start
+	if first > 0 {
+		start = l.records[first-1].end
+	}
+	s.discard(start)
 	err = parseChunks(ctx, s, l.sep.wholeRecords, func() chunkParser[*block] {
-		p := &recordParser{builder{width: t.Width, mark: cmp.Or(t.mark, '.')}, newSplitter(l.sep)}
+		p := &recordParser{builder: t.newBuilder(), splitter: newSplitter(l.sep), layout: l, keepEmpty: t.isStreamed()}
 		return p.parse
 	}, t.add)
 	if err == nil {
@@ -40,22 +47,27 @@ func (t *Table) readDelimited(ctx context.Context, s *stream, head []byte) error
 type recordParser struct {
 	builder
 	*splitter
+	layout    *layout
+	keepEmpty bool
 }
 
 func (p *recordParser) parse(text []byte, line int) (*block, error) {
 	for len(text) > 0 {
 		var record []byte
 		record, text, _ = p.sep.cut(text)
-		if p.addPlain(record) {
+		switch {
+		case p.layout.repeatsHeader(record):
+			p.oddities.add(repeatedHeader, line)
+		case p.addPlain(record):
 			p.endRow(line)
-			line++
-			continue
+		default:
+			p.abandonRow()
+			if err := p.addUnusual(record, line); err != nil {
+				return nil, fmt.Errorf("line %d: %w", line, err)
+			}
+			line += bytes.Count(record, newline)
 		}
-		p.abandonRow()
-		if err := p.addUnusual(record, line); err != nil {
-			return nil, fmt.Errorf("line %d: %w", line, err)
-		}
-		line += 1 + bytes.Count(record, newline)
+		line++
 	}
 	return p.finish(), nil
 }
@@ -64,7 +76,7 @@ func (p *recordParser) parse(text []byte, line int) (*block, error) {
 // the right count of cells. It gives up on any other.
 func (p *recordParser) addPlain(record []byte) bool {
 	sep, mark := byte(p.sep), p.mark
-	if sep == mark || bytes.IndexByte(record, '"') >= 0 || isComment(record) {
+	if sep == mark || startsWithHash(record) || bytes.IndexByte(record, '"') >= 0 || bytes.IndexByte(record, '\'') >= 0 {
 		return false
 	}
 	hasNumber := false
@@ -72,10 +84,12 @@ func (p *recordParser) addPlain(record []byte) bool {
 		value, n := scanNumber(record, mark)
 		if n > 0 && n < len(record) && record[n] == sep {
 			p.values, hasNumber = append(p.values, value), true
-		} else if n = bytes.IndexByte(record, sep); n >= 0 && sep != ' ' {
-			p.addCell(record[:n])
 		} else {
-			return false
+			n = bytes.IndexByte(record, sep)
+			if n < 0 || sep == ' ' {
+				return false
+			}
+			p.addCell(p.sep.trim(record[:n]))
 		}
 		record = record[n+1:]
 	}
@@ -83,27 +97,42 @@ func (p *recordParser) addPlain(record []byte) bool {
 		sep == ' ' && (len(record) == 0 || bytes.IndexByte(record, '\t') >= 0) {
 		return false
 	}
-	p.addCell(record)
+	p.addCell(p.sep.trim(record))
 	return true
 }
 
+const dosFileEnd = "\x1a"
+
 func (p *recordParser) addUnusual(record []byte, line int) error {
-	if isComment(record) || string(record) == "\x1a" { // the latter ends DOS files
-		return nil
-	}
-	cells, err := p.split(record)
-	if err != nil || countFilled(cells) == 0 {
-		return err
-	}
-	cells, fits := p.sep.fit(cells, p.width)
+	split, err := p.split(record)
+	cells, fits := p.sep.fit(split, p.width)
 	switch {
-	case fits:
-	case record[0] == '#':
+	case string(record) == dosFileEnd:
 		return nil
+	case isComment(record) && fits && p.layout.isRow(cells):
+		p.oddities.add(rowLikeComment, line)
+	case isComment(record), startsWithHash(record) && !fits:
+		p.oddities.add(commentLine, line)
+		return nil
+	case err != nil:
+		return err
+	case countFilled(cells) == 0:
+		if !fits || !p.keepEmpty {
+			if len(bytes.TrimSpace(record)) > 0 {
+				p.oddities.add(emptyRow, line)
+			}
+			return nil
+		}
 	case len(cells) < p.width:
 		return fmt.Errorf("only %d of the %d cells; the row is short, or the file is cut off", len(cells), p.width)
-	default:
+	case !fits:
 		return fmt.Errorf("%d cells where the table has %d; quote any cell that has %q in it", len(cells), p.width, rune(p.sep))
+	}
+	if breaks := bytes.Count(record, newline); breaks > 0 {
+		if p.swallowsRows(record) {
+			return fmt.Errorf("a stray quote joins lines %d to %d, which look like rows, into one cell; remove it", line, line+breaks)
+		}
+		p.oddities.add(rowOfSeveralLines, line)
 	}
 	for _, cell := range cells {
 		p.addCell(cell)
@@ -112,11 +141,25 @@ func (p *recordParser) addUnusual(record []byte, line int) error {
 	return nil
 }
 
+// swallowsRows reports whether most of a record's lines would be rows if its quotes were ignored.
+func (p *recordParser) swallowsRows(record []byte) bool {
+	hasNumbers := slices.Contains(p.layout.numeric, true)
+	lines, rows := 0, 0
+	for line := range bytes.Lines(record) {
+		lines++
+		cells := p.sep.splitPlain(nil, line)
+		if len(cells) == p.width && p.layout.hasValuesInPlace(cells) && (!hasNumbers || slices.ContainsFunc(cells, isValue)) {
+			rows++
+		}
+	}
+	return p.width > 1 && 2*rows > lines && (hasNumbers || rows > 2)
+}
+
 var totalsWord = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
 
 // dropTotals removes a spreadsheet's last row if it alone starts with "Total".
 func (t *Table) dropTotals() {
-	if t.Rows < 3 || t.Width < 2 {
+	if t.earlierRows+t.Rows < 3 || t.Width < 2 {
 		return
 	}
 	b := t.blocks[len(t.blocks)-1]
@@ -131,5 +174,5 @@ func (t *Table) dropTotals() {
 	}
 	b.rows--
 	t.Rows--
-	t.Notes = append(t.Notes, fmt.Sprintf("Left out the totals on line %d.", b.lines[b.rows]))
+	t.notef("Left out the totals on line %d.", b.lines[b.rows])
 }

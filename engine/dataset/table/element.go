@@ -66,7 +66,7 @@ var byteValues = func() (values [256]float64) {
 	return values
 }()
 
-// halfFloat decodes IEEE binary16. npyio's decoder gets subnormals wrong.
+// halfFloat decodes IEEE binary16.
 func halfFloat(bits uint16) float64 {
 	sign := 1 - 2*float64(bits>>15)
 	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
@@ -112,3 +112,5 @@ func pack(values []float64) (element, []byte) {
 	}
 	return element{'f', 8}, cells
 }
+
+const float64Bytes = 8

@@ -5,19 +5,78 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
 // readHeader takes the names from the lines above the data, and returns the
-// sampled records from the first row of data on.
-func (t *Table) readHeader(l *layout) ([]record, error) {
-	first := l.firstRow()
-	above, data := l.records[:first], l.records[first:]
+// index of the first sampled record that is data.
+func (t *Table) readHeader(l *layout) (first int, err error) {
+	l.findNumeric()
+	l.settleComments()
+	header := t.like.findHeader(l.records)
+	switch {
+	case t.like != nil && t.like.Names == nil && !slices.Contains(l.numeric, true):
+		// A few rows of text can't show that they have no header, but the earlier file did.
+	case header >= 0:
+		first = l.firstRow(header + 1)
+	default:
+		first = l.firstRow(0)
+		header, err = l.chooseHeader(first)
+	}
+	for i, r := range l.records[:first] {
+		switch {
+		case i == header:
+			t.Names = r.names()
+			if !all(r.cells, isBareNumber) && l.width > 1 {
+				l.header = bytes.Clone(r.text)
+			}
+		case r.comment:
+			t.oddities.add(commentLine, r.line)
+		default:
+			t.oddities.add(titleLine, r.line)
+		}
+	}
+	return first, err
+}
 
+func all(cells [][]byte, test func([]byte) bool) bool {
+	return !slices.ContainsFunc(cells, func(cell []byte) bool { return !test(cell) })
+}
+
+// names reads a record as a header. NumPy starts one with #.
+func (r record) names() []string {
+	names := make([]string, len(r.cells))
+	for j, cell := range r.cells {
+		if j == 0 && len(cell) > 1 {
+			cell = bytes.TrimPrefix(cell, []byte{'#'})
+		}
+		names[j] = norm.NFC.String(string(cell))
+	}
+	return names
+}
+
+// repeatsHeader reports whether a record is the header again, as where files were joined.
+func (l *layout) repeatsHeader(record []byte) bool {
+	return l.header != nil && bytes.Equal(bytes.TrimPrefix(record, []byte("\ufeff")), l.header)
+}
+
+// chooseHeader returns the index of the header among the records before the first row, or −1.
+func (l *layout) chooseHeader(first int) (header int, err error) {
+	above, data := l.records[:first], l.records[first:]
+	lastComment := -1
+	for i, r := range above {
+		if r.comment && bytes.ContainsFunc(r.text, unicode.IsLetter) {
+			lastComment = i
+		}
+	}
 	// Titles and rows of groups or units have fewer different cells than the names do.
 	header, most := -1, 0
 	for i, r := range above {
+		if !r.fits || l.isTitle(r) || r.comment && i != lastComment {
+			continue
+		}
 		distinct := map[string]bool{"": true}
 		for _, cell := range r.cells {
 			distinct[string(cell)] = true
@@ -27,35 +86,56 @@ func (t *Table) readHeader(l *layout) ([]record, error) {
 			score--
 		}
 		// Of two that tie, one that stands apart is a title.
-		if r.fits && !l.isTitle(r) && (score > most || score == most && r.line > above[header].line+1) {
+		if score > most || score == most && r.line > above[header].line+1 {
 			header, most = i, score
 		}
 	}
-	if header < 0 && first > 0 && !above[first-1].comment {
-		switch r := &above[first-1]; {
-		case len(r.cells) == l.width-1 && l.width > 2 && startsWithRowNames(data): // as R writes tables
-			r.cells, header = slices.Insert(r.cells, 0, nil), first-1
-		case countFilled(r.cells) > max(1, l.width/2) && l.sep != ' ':
-			return nil, fmt.Errorf("line %d: the header has %d names, but the rows have %d cells", r.line, len(r.cells), l.width)
+	if header >= 0 || first == 0 || above[first-1].comment {
+		return header, nil
+	}
+	switch r := &above[first-1]; {
+	case len(r.cells) == l.width-1 && l.width > 1 && (l.width > 2 || r.text[0] == '"') && startsWithRowNames(data):
+		r.cells = slices.Insert(r.cells, 0, nil) // R gives the row names no heading
+		return first - 1, nil
+	case countFilled(r.cells) > max(1, l.width/2) && l.sep != ' ':
+		return -1, fmt.Errorf("line %d: the header has %d names, but the rows have %d cells", r.line, len(r.cells), l.width)
+	}
+	return -1, nil
+}
+
+// settleComments decides which of the sampled lines that start with # are comments.
+func (l *layout) settleComments() {
+	hasNumbers, atTop := slices.Contains(l.numeric, true), true
+	for i := range l.records {
+		r := &l.records[i]
+		if !startsWithHash(r.text) {
+			atTop = false
+			continue
+		}
+		isRow := r.fits && l.isRow(r.cells) && (hasNumbers || !atTop)
+		isCell := r.fits && (string(r.cells[0]) == "#" || l.missing.has(r.cells[0])) // as in #,name or #N/A,7
+		r.comment = !isRow && (r.comment || !isCell && (hasNumbers || !r.fits))
+	}
+}
+
+// isRow reports whether the cells of a line that starts with # are a row all
+// the same: the first column is text, and the numbers are where they belong.
+func (l *layout) isRow(cells [][]byte) bool {
+	return l.width > 1 && !l.numeric[0] && l.hasValuesInPlace(cells)
+}
+
+// hasValuesInPlace reports whether no numeric column has a word among a row's cells.
+func (l *layout) hasValuesInPlace(cells [][]byte) bool {
+	for j, cell := range cells {
+		if l.numeric[j] && !l.isMissing(cell) && !isValue(bytes.Trim(cell, `"`)) {
+			return false
 		}
 	}
-	var skipped []string
-	for i, r := range above {
-		if i == header {
-			for _, cell := range r.cells {
-				t.Names = append(t.Names, norm.NFC.String(string(cell)))
-			}
-		} else if !r.comment {
-			skipped = append(skipped, fmt.Sprint(r.line))
-		}
-	}
-	switch n := len(skipped); {
-	case n == 1:
-		t.Notes = append(t.Notes, fmt.Sprintf("Skipped line %s, above the data.", skipped[0]))
-	case n > 1:
-		t.Notes = append(t.Notes, fmt.Sprintf("Skipped %d lines above the data, up to line %s.", n, skipped[n-1]))
-	}
-	return data, nil
+	return true
+}
+
+func (l *layout) isMissing(cell []byte) bool {
+	return l.missing.has(cell) || l.missing.hasAmongValues(string(cell))
 }
 
 // labelHeading gives away a header whose other names are numbers, such as wavelengths.
@@ -75,19 +155,23 @@ func isValue(cell []byte) bool {
 	return isNumber || isDate(string(cell))
 }
 
-// firstRow is the index of the first record that holds data.
-func (l *layout) firstRow() int {
-	numeric := l.numericColumns()
-	hasNumbers := slices.Contains(numeric, true)
-	hasNames := false
-	for i, r := range l.records {
+// firstRow is the index of the first record that holds data. If from isn't 0,
+// the record before it is known to be the header.
+func (l *layout) firstRow(from int) int {
+	hasNumbers := slices.Contains(l.numeric, true)
+	hasNames := from > 0
+	if hasNames && !hasNumbers {
+		return from
+	}
+	for i := from; i < len(l.records); i++ {
+		r := l.records[i]
 		if r.comment || l.isTitle(r) && !hasNames {
 			continue
 		}
 		values, words := 0, 0
 		for j, cell := range r.cells {
 			switch {
-			case r.fits && !numeric[j], isMissing(cell), isBlank(string(cell)):
+			case r.fits && !l.numeric[j], l.isMissing(cell):
 			case isValue(cell):
 				values++
 			default:
@@ -119,32 +203,40 @@ func (l *layout) firstRow() int {
 	return len(l.records)
 }
 
-// numericColumns marks the columns that mostly hold values in the sample's
-// second half, which is clear of headings.
-func (l *layout) numericColumns() []bool {
+// findNumeric marks the columns that mostly hold values in the sample's second
+// half, which is clear of headings.
+func (l *layout) findNumeric() {
 	votes := make([]int, l.width)
 	late := l.records[len(l.records)/2:]
+	late = slices.DeleteFunc(slices.Clone(late), func(r record) bool { return !r.fits })
+	if slices.ContainsFunc(late, func(r record) bool { return !r.comment }) {
+		late = slices.DeleteFunc(late, func(r record) bool { return r.comment })
+	}
 	for _, r := range late[:min(len(late), headLines)] {
 		for j, cell := range r.cells {
 			switch {
-			case !r.fits, r.comment, isMissing(cell), isBlank(string(cell)):
-			case isValue(cell):
+			case l.isMissing(cell):
+			case isValue(cell) && (j > 0 || !r.comment):
 				votes[j] += 2
 			default:
 				votes[j]--
 			}
 		}
 	}
-	numeric := make([]bool, l.width)
+	l.numeric = make([]bool, l.width)
 	for j, n := range votes {
-		numeric[j] = n > 0
+		l.numeric[j] = n > 0
 	}
-	return numeric
 }
 
 // recurs reports whether half a record's cells turn up again in their columns,
-// as categories do and names don't.
+// as categories do and names don't. A few whole copies may be a repeated header.
 func recurs(r record, later []record) bool {
+	const rowsPerCopy = 10
+	others := slices.DeleteFunc(slices.Clone(later), func(o record) bool { return bytes.Equal(o.text, r.text) })
+	if copies := len(later) - len(others); len(r.cells) > 1 && copies*rowsPerCopy <= len(later) {
+		later = others
+	}
 	n := 0
 	for j, cell := range r.cells {
 		if recursIn(later, j, cell) {
@@ -168,14 +260,46 @@ func (l *layout) hasLabelHeading(i int) bool {
 func (l *layout) isNumberedHeader(i, words int) bool {
 	r, later := l.records[i], l.records[i+1:]
 	start, length := countsUp(r.cells)
-	named := words > 0 || isEmpty(r.cells[0]) && start == 0
-	if length < 2 || !named && (length < 3 || start != 0 && start < 1900 || len(later) < 5) {
+	const fewestRows, earliestYear = 5, 1900
+	switch {
+	case isEmpty(r.cells[0]) && start == 0 && length > 0 && startsWithRowNames(later): // above pandas's index
+		return true
+	case length < 2:
 		return false
+	case words > 0:
+	case start != 0 && start < earliestYear, len(later) < fewestRows:
+		return false
+	case length == 2: // which may well be a row
+		return start == 0 && l.width == 2 && (standsOut(0, later) || standsOut(1, later))
 	}
 	return !slices.ContainsFunc(later, func(o record) bool {
 		_, n := countsUp(o.cells)
 		return n == length
 	})
+}
+
+// standsOut reports whether the number j would be out of place in column j: far
+// from all its values, or the only short one among long fractions.
+func standsOut(j int, records []record) bool {
+	const longFraction = 8 // characters
+	var values []float64
+	long := 0
+	for _, r := range records {
+		if !r.fits {
+			continue
+		}
+		if value, ok := plainNumber(r.cells[j], '.'); ok {
+			values = append(values, value)
+		}
+		if all(r.cells, func(cell []byte) bool { return len(cell) >= longFraction && bytes.ContainsRune(cell, '.') }) {
+			long++
+		}
+	}
+	if len(values) == 0 {
+		return false
+	}
+	low, high := slices.Min(values), slices.Max(values)
+	return max(low-float64(j), float64(j)-high) > high-low || long == len(records)
 }
 
 // countsUp returns the first of a record's numbers and how many there are, if
@@ -201,6 +325,9 @@ func countsUp(cells [][]byte) (start float64, length int) {
 func startsWithRowNames(data []record) bool {
 	seen := map[string]bool{}
 	for _, r := range data {
+		if r.comment {
+			continue
+		}
 		name := r.cells[0]
 		if seen[string(name)] || isBareNumber(name) && bytes.ContainsAny(name, ".,") {
 			return false

@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -15,7 +16,7 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 	byUnit := map[string]count{"": {s.plain, len(s.distinctPlain)}}
 	all := byUnit[""]
 	for _, w := range s.words {
-		if isBlank(w.text) {
+		if s.table.missing.hasAmongValues(w.text) {
 			continue
 		}
 		all = count{all.cells + w.count, all.distinct + 1}
@@ -42,8 +43,7 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 		return Number, unit
 	}
 
-	// Trying every layout is slow, so the first words speak for the rest.
-	dates, sample := 0, s.words[:min(len(s.words), 50)]
+	dates, sample := 0, s.firstWords()
 	for _, w := range sample {
 		if isDate(w.text) {
 			dates++
@@ -55,13 +55,19 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 	return Text, ""
 }
 
+// firstWords speak for the rest where dates are concerned, as trying every layout is slow.
+func (s *survey) firstWords() []tally {
+	const enough = 50
+	return s.words[:min(len(s.words), enough)]
+}
+
 func isCurrency(unit string) bool {
 	symbol, size := utf8.DecodeRuneInString(unit)
 	return size == len(unit) && unicode.Is(unicode.Sc, symbol)
 }
 
 func isInfinite(word string) bool {
-	if len(word) > 12 {
+	if len(word) > len("-Infinity") {
 		return false
 	}
 	value, _ := strconv.ParseFloat(word, 64)
@@ -77,14 +83,21 @@ func (s *survey) errorf(row int, format string, args ...any) error {
 	return s.table.CellErrorf(row, s.column, format, args...)
 }
 
-func (s *survey) readNumbers(unit string) error {
+// strayAdvice offers the ways past a word that doesn't belong in its column.
+func (s *survey) strayAdvice(word string) string {
+	return fmt.Sprintf("; if it means missing give %.80s, or else mend the cell or --drop the column", s.table.naFlag(word))
+}
+
+// readNumbers gives the words their values, and r the column's own decimal mark if it has one.
+func (s *survey) readNumbers(r *Reading) error {
+	unit := r.Unit
 	// 5 among $7 and $9 is $5, but 500 among 7k and 9k isn't 500k.
 	optionalUnit := unit == "" || isCurrency(unit)
 	if !optionalUnit && s.plain > 0 {
 		return s.errorf(s.firstPlain, "%v lacks the unit %.20q of the other cells"+mendOrDrop, s.values[s.firstPlain], unit)
 	}
 	// The file's decimal mark holds, unless this column plainly has its own.
-	mark := s.table.mark
+	mark := cmp.Or(markFrom(r.Mark), s.table.mark)
 	if !s.hasFractions {
 		for _, w := range s.words {
 			if own := markOf(w.text); own != 0 {
@@ -93,8 +106,11 @@ func (s *survey) readNumbers(unit string) error {
 			}
 		}
 	}
-	if s.hasFractions && mark == 0 {
-		mark = '.'
+	if s.hasFractions {
+		mark = cmp.Or(s.table.mark, '.')
+	}
+	if mark != s.table.mark {
+		r.Mark = spellMark(mark)
 	}
 	meanings, stray := s.read(func(word string) (float64, bool) {
 		value, u, ok := writtenNumber(word, cmp.Or(mark, '.'))
@@ -104,13 +120,14 @@ func (s *survey) readNumbers(unit string) error {
 		return value, ok && (u == unit || u == "" && optionalUnit)
 	})
 	if stray == nil {
+		s.table.missing.erase(meanings)
 		s.assign(meanings)
 		return nil
 	}
-	cause := "is not a number, unlike the rest of the column" + mendOrDrop
+	cause := "is not a number, unlike the rest of the column" + s.strayAdvice(stray.text)
 	switch u, isNumber := anyNumber(stray.text); {
 	case isInfinite(stray.text):
-		cause = "is not a finite number" + mendOrDrop
+		cause = "is not a finite number" + s.strayAdvice(stray.text)
 	case isNumber && (u == unit || u == "") && mark == 0:
 		cause = ambiguousMark
 	case isNumber && (u == unit || u == ""):
@@ -119,44 +136,67 @@ func (s *survey) readNumbers(unit string) error {
 	return s.errorf(stray.firstRow, "%.40q %s", stray.text, cause)
 }
 
-// readDates uses the one calendar that reads every word. If two do and they
-// disagree, only a known one can settle it.
-func (s *survey) readDates(known calendar) (calendar, error) {
+// readDates uses the one calendar that reads every word, and names it in r. If
+// two do and they disagree, only one that r names already can settle it.
+func (s *survey) readDates(r *Reading) error {
 	if s.plain > 0 {
-		return nil, s.errorf(s.firstPlain, "%v is not a date, unlike the rest of the column"+mendOrDrop, s.values[s.firstPlain])
-	}
-	if known != nil {
-		if days, stray := s.read(known.reader()); stray == nil {
-			s.assign(days)
-			return known, nil
-		}
+		return s.errorf(s.firstPlain, "%v is not a date, unlike the rest of the column"+mendOrDrop, s.values[s.firstPlain])
 	}
 	var (
-		chosen   calendar
-		days     []float64
-		furthest *tally
+		chosen string
+		days   []float64
+		clash  *tally // a word that two calendars read differently
 	)
 	for _, c := range calendars {
+		if !c.follows(r.Calendar) {
+			continue
+		}
 		meanings, stray := s.read(c.reader())
 		switch {
 		case stray != nil:
-			if furthest == nil || stray.firstRow > furthest.firstRow {
-				furthest = stray
-			}
-		case chosen == nil:
-			chosen, days = c, meanings
+		case c.name == r.Calendar:
+			s.assign(meanings)
+			return nil
+		case chosen == "":
+			chosen, days = c.name, meanings
 		default:
-			for i, w := range s.words {
+			for i := 0; i < len(days) && clash == nil; i++ {
 				if cmp.Compare(days[i], meanings[i]) != 0 {
-					return nil, s.errorf(w.firstRow,
-						"%.40q could be day first or month first; write dates like 2024-01-31, or --drop the column", w.text)
+					clash = &s.words[i]
 				}
 			}
 		}
 	}
-	if chosen == nil {
-		return nil, s.errorf(furthest.firstRow, "%.40q is not a date like the rest of the column"+mendOrDrop, furthest.text)
+	switch {
+	case chosen == "":
+		stray := s.strayDate(r.Calendar)
+		return s.errorf(stray.firstRow, "%.40q is not a date like the rest of the column%s", stray.text, s.strayAdvice(stray.text))
+	case clash != nil:
+		return s.errorf(clash.firstRow,
+			"%.40q could be day first or month first; write dates like 2024-01-31, or --drop the column", clash.text)
 	}
+	r.Calendar = chosen
 	s.assign(days)
-	return chosen, nil
+	return nil
+}
+
+// strayDate returns the first word that is beyond the calendar that does best.
+func (s *survey) strayDate(earlier string) (stray *tally) {
+	most := -1
+	for _, c := range calendars {
+		if !c.follows(earlier) {
+			continue
+		}
+		read, dates := c.reader(), 0
+		for _, w := range s.firstWords() {
+			if _, ok := read(w.text); ok {
+				dates++
+			}
+		}
+		_, first := s.read(read)
+		if dates > most || dates == most && first.firstRow > stray.firstRow {
+			stray, most = first, dates
+		}
+	}
+	return stray
 }

@@ -12,19 +12,25 @@ import (
 )
 
 var (
-	libsvmRow = regexp.MustCompile(`^[^\s;:"]+[ \t]+(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|\s*$)`)
-	clockTime = regexp.MustCompile(`^\S*\d[-/.]\d+[-/.]\d+\s`)
+	libsvmRow   = regexp.MustCompile(`^[^\s;:"]+[ \t]+(qid:\d+[ \t]+)?\d+:[^\s,;:]+([ \t]+\d+:|\s*$)`)
+	libsvmZeros = regexp.MustCompile(`^[^\s,;]*([ \t]+qid:\d+)?$`) // a row with no pairs
+	libsvmPair  = regexp.MustCompile(`^\d+:`)
+	clockTime   = regexp.MustCompile(`^\S*\d[-/.]\d+[-/.]\d+\s`)
 )
 
-// isLIBSVM reports whether the first line with more than a label has index:value pairs.
-func isLIBSVM(head []byte) bool {
+// isLIBSVM reports whether the first line with more than a label has index:value
+// pairs. Where LIBSVM is expected, the label or all the pairs may be absent.
+func isLIBSVM(head []byte, expected bool) bool {
 	for line := range bytes.Lines(head) {
 		line = withoutComment(line)
-		if bytes.ContainsAny(line, " \t,;") {
+		if expected && libsvmPair.Match(line) {
+			return true
+		}
+		if !libsvmZeros.Match(line) {
 			return libsvmRow.Match(line) && !clockTime.Match(line)
 		}
 	}
-	return false
+	return expected
 }
 
 func withoutComment(line []byte) []byte {
@@ -34,23 +40,27 @@ func withoutComment(line []byte) []byte {
 
 type libsvmChunk struct{ features, labels *block }
 
-func (t *Table) readLIBSVM(ctx context.Context, s *stream) error {
+func (t *Table) readLIBSVM(ctx context.Context, s *textBuffer) error {
 	t.Format, t.First, t.Width = LIBSVM, 1, 1
-	t.Labels = &Table{File: t.File, Width: 1, Names: []string{"label"}, mark: '.'}
+	t.Labels = &Table{File: t.File, Width: 1, Names: []string{"label"}, mark: '.', missing: t.missing}
 	return parseChunks(ctx, s, wholeLines, func() chunkParser[libsvmChunk] {
-		p := &libsvmParser{labels: builder{width: 1, mark: '.'}}
+		p := &libsvmParser{labels: t.Labels.newBuilder(), needsLabels: !t.isStreamed()}
 		return p.parse
 	}, func(c libsvmChunk) error {
 		for _, j := range c.features.columns {
 			t.First, t.Width = min(t.First, int(j)), max(t.Width, int(j)+1)
 		}
-		return cmp.Or(t.add(c.features), t.Labels.add(c.labels))
+		if err := t.add(c.features); err != nil || t.isStreamed() {
+			return err
+		}
+		return t.Labels.add(c.labels)
 	})
 }
 
 type libsvmParser struct {
-	labels builder
-	pairs  []pair
+	labels      builder
+	needsLabels bool
+	pairs       []pair
 }
 
 type pair struct {
@@ -61,18 +71,22 @@ type pair struct {
 func (p *libsvmParser) parse(text []byte, line int) (libsvmChunk, error) {
 	p.pairs = p.pairs[:0]
 	starts := []int32{0}
-	for row := range bytes.Lines(text) {
-		if row = withoutComment(row); len(row) > 0 {
+	var skipped oddities
+	for whole := range bytes.Lines(text) {
+		if row := withoutComment(whole); len(row) > 0 {
 			if err := p.addRow(row); err != nil {
 				return libsvmChunk{}, fmt.Errorf("line %d: %w", line, err)
 			}
 			p.labels.endRow(line)
 			starts = append(starts, int32(len(p.pairs)))
+		} else if startsWithHash(bytes.TrimSpace(whole)) {
+			skipped.add(commentLine, line)
 		}
 		line++
 	}
 	labels := p.labels.finish()
-	features := &block{rows: labels.rows, lines: labels.lines, starts: starts, columns: make([]int32, len(p.pairs))}
+	features := &block{rows: labels.rows, lines: labels.lines, starts: starts, oddities: skipped}
+	features.columns = make([]int32, len(p.pairs))
 	values := make([]float64, len(p.pairs))
 	for i, pair := range p.pairs {
 		features.columns[i], values[i] = pair.index, pair.value
@@ -83,6 +97,10 @@ func (p *libsvmParser) parse(text []byte, line int) (libsvmChunk, error) {
 
 func (p *libsvmParser) addRow(row []byte) error {
 	start, labelled := len(p.pairs), false
+	if !p.needsLabels && libsvmPair.Match(row) {
+		p.labels.addCell(nil)
+		labelled = true
+	}
 	for field := range bytes.FieldsSeq(row) {
 		index, value, isPair := bytes.Cut(field, []byte{':'})
 		switch {
@@ -97,7 +115,7 @@ func (p *libsvmParser) addRow(row []byte) error {
 				return fmt.Errorf("index %.40s: %w", index, pastLimit("columns", MaxColumns))
 			}
 			v, ok := plainNumber(value, '.')
-			if !ok && len(value) > 0 && isMissing(value) {
+			if !ok && len(value) > 0 && p.labels.missing.has(value) {
 				v, ok = math.NaN(), true
 			}
 			if err != nil || !ok {

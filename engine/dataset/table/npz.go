@@ -3,23 +3,13 @@ package table
 import (
 	"archive/zip"
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 )
-
-// UnknownArrayError says that an .npz has no array of the name asked for.
-type UnknownArrayError struct{ Names []string }
-
-func (e *UnknownArrayError) Error() string {
-	return "no such array among " + strings.Join(e.Names, ", ")
-}
 
 // member is an array in an .npz.
 type member struct {
@@ -32,66 +22,75 @@ type member struct {
 const maxArrays = 1000
 
 var (
-	inputsName = regexp.MustCompile(`(?i)^(train_?)?(x|inputs?|features?|data|images?)(_?train)?$`)
-	labelsName = regexp.MustCompile(`(?i)^(train_?)?(y|labels?|targets?|class|outputs?)(_?train)?$`)
+	inputsName = regexp.MustCompile(`(?i)^((train|test)_?)?(x|inputs?|features?|data|images?)(_?(train|test))?$`)
+	labelsName = regexp.MustCompile(`(?i)^((train|test)_?)?(y|labels?|targets?|class|outputs?)(_?(train|test))?$`)
+	testWord   = regexp.MustCompile(`(?i)^test|test$`)
 )
 
-// readNPZ reads the archive in r, or in place if it is a plain file.
-func (t *Table) readNPZ(ctx context.Context, r io.Reader, file *os.File, target string) error {
-	archive, err := openZip(r, file)
+func (t *Table) readNPZ(ctx context.Context, files []*zip.File, target string) error {
+	members, err := listArrays(ctx, files)
 	if err != nil {
 		return err
 	}
-	members, err := listArrays(ctx, archive)
+	training, tests := pairArrays(members)
+	for trained, test := range tests {
+		if test.name == target {
+			target = trained.name // the model never learns from the test rows
+		}
+	}
+	inputs, labels, err := chooseArrays(training, target, t.isStreamed())
 	if err != nil {
 		return err
 	}
-	inputs, labels, err := chooseArrays(members, target)
-	if err != nil {
+	hasTest := tests[inputs] != nil && (tests[labels] != nil || t.isStreamed())
+	if hasTest && t.like != nil { // the file is given for its test rows
+		t.notef("Read the test rows, %.20s.", tests[inputs].name)
+		return t.readPair(ctx, tests[inputs], tests[labels])
+	}
+	if err := t.readPair(ctx, inputs, labels); err != nil || labels == nil {
 		return err
 	}
-	if err := inputs.open(ctx, t.readNPY); err != nil || labels == nil {
+	used := []string{inputs.name, labels.name}
+	if hasTest && !t.isStreamed() {
+		t.Test = &Table{File: t.File + ", array " + tests[inputs].name, missing: t.missing}
+		err = t.Test.readPair(ctx, tests[inputs], tests[labels])
+		used = append(used, tests[inputs].name, tests[labels].name)
+	}
+	if len(members) > len(used) {
+		t.notef("Of %d arrays, read only %.100s.", len(members), strings.Join(used, ", "))
+	}
+	return err
+}
+
+// pairArrays sets aside the arrays like x_test that have one like x_train, or x, beside them.
+func pairArrays(members []*member) (training []*member, tests map[*member]*member) {
+	tests = map[*member]*member{}
+	for _, m := range members {
+		trained := testWord.ReplaceAllString(m.name, "train")
+		bare := strings.Trim(testWord.ReplaceAllString(m.name, ""), "_")
+		at := slices.IndexFunc(members, func(o *member) bool { return strings.EqualFold(o.name, trained) || o.name == bare })
+		if testWord.MatchString(m.name) && at >= 0 {
+			tests[members[at]] = m
+		} else {
+			training = append(training, m)
+		}
+	}
+	return training, tests
+}
+
+// readPair reads the features, and the labels if there are any and they are wanted.
+func (t *Table) readPair(ctx context.Context, inputs, labels *member) error {
+	if err := inputs.open(ctx, t.readNPY); err != nil || labels == nil || t.isStreamed() {
 		return err
 	}
-	t.Labels = &Table{File: t.File + ", array " + labels.name}
+	t.Labels = &Table{File: t.File + ", array " + labels.name, missing: t.missing}
 	if err := labels.open(ctx, t.Labels.readNPY); err != nil {
 		return err
 	}
 	if t.Labels.Width == 1 {
 		t.Labels.Names = []string{labels.name}
 	}
-	if len(members) > 2 {
-		t.Notes = append(t.Notes, fmt.Sprintf("Of %d arrays, used only %.20s and %.20s.", len(members), inputs.name, labels.name))
-	}
 	return nil
-}
-
-func openZip(r io.Reader, file *os.File) (*zip.Reader, error) {
-	// A plain file is read through too, for its digest.
-	var held bytes.Buffer
-	size := int64(0)
-	for {
-		n, err := io.CopyN(&held, r, chunkBytes)
-		if size += n; errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if file != nil {
-			held.Reset()
-		} else if err := CheckMemory("the archive", 4*size); err != nil {
-			return nil, err
-		}
-	}
-	var content io.ReaderAt = bytes.NewReader(held.Bytes())
-	if file != nil {
-		content = file
-	}
-	archive, err := zip.NewReader(content, size)
-	if err != nil {
-		return nil, errors.New("the archive is damaged or cut off")
-	}
-	return archive, nil
 }
 
 func (m *member) open(ctx context.Context, read func(*bufio.Reader) error) error {
@@ -106,8 +105,8 @@ func (m *member) open(ctx context.Context, read func(*bufio.Reader) error) error
 	return nil
 }
 
-func listArrays(ctx context.Context, archive *zip.Reader) (members []*member, err error) {
-	for _, file := range archive.File {
+func listArrays(ctx context.Context, files []*zip.File) (members []*member, err error) {
+	for _, file := range files {
 		name, isArray := strings.CutSuffix(file.Name, ".npy")
 		switch {
 		case !isArray:
@@ -127,15 +126,12 @@ func listArrays(ctx context.Context, archive *zip.Reader) (members []*member, er
 		})
 		members = append(members, m)
 	}
-	if len(members) == 0 {
-		return nil, errors.New("a zip archive with no NumPy arrays; unpack it, or save a workbook as CSV")
-	}
 	return members, nil
 }
 
 // chooseArrays goes by the arrays' names, then by their shapes. A lone array
 // has its target among its columns.
-func chooseArrays(members []*member, target string) (inputs, labels *member, err error) {
+func chooseArrays(members []*member, target string, labelsOptional bool) (inputs, labels *member, err error) {
 	if len(members) == 1 {
 		return members[0], nil, nil
 	}
@@ -151,16 +147,23 @@ func chooseArrays(members []*member, target string) (inputs, labels *member, err
 		return found[0]
 	}
 	if target != "" {
-		if labels = only(func(m *member) bool { return m.name == target }); labels == nil {
-			return nil, nil, &UnknownArrayError{names}
-		}
-	} else if labels = only(func(m *member) bool { return labelsName.MatchString(m.name) }); labels == nil {
-		if len(members) > 2 {
-			return nil, nil, fmt.Errorf("name the array of targets with --target: one of %.200s", strings.Join(names, ", "))
-		}
-		if labels = members[1]; members[0].width < labels.width || inputsName.MatchString(labels.name) {
-			labels = members[0]
-		}
+		labels = only(func(m *member) bool { return m.name == target })
+	} else {
+		labels = only(func(m *member) bool { return labelsName.MatchString(m.name) })
+	}
+	named := only(func(m *member) bool { return inputsName.MatchString(m.name) })
+	switch {
+	case labels != nil:
+	case labelsOptional && named != nil:
+		return named, nil, nil
+	case target != "":
+		return nil, nil, &UnknownPartError{Part: "array", Names: names}
+	case len(members) > 2:
+		return nil, nil, fmt.Errorf("name the array of targets with --target: one of %.200s", strings.Join(names, ", "))
+	case members[0].width < members[1].width, inputsName.MatchString(members[1].name):
+		labels = members[0]
+	default:
+		labels = members[1]
 	}
 	if labels.err != nil {
 		return nil, nil, labels.err
@@ -171,7 +174,7 @@ func chooseArrays(members []*member, target string) (inputs, labels *member, err
 		func(m *member) bool { return m.rows == labels.rows && m.width > 1 },
 		func(m *member) bool { return len(members) == 2 || inputsName.MatchString(m.name) },
 	} {
-		if inputs = only(wanted); inputs != nil {
+		if inputs := only(wanted); inputs != nil {
 			return inputs, labels, nil
 		}
 	}

@@ -80,36 +80,23 @@ func scanLongNumber(s []byte, n int, mark byte) (float64, int) {
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
 
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
+
 // plainNumber reads a cell that is a number and nothing else.
 func plainNumber(cell []byte, mark byte) (float64, bool) {
 	value, n := scanNumber(cell, mark)
 	return value, n > 0 && n == len(cell)
 }
 
-// isMissing reports whether a trimmed cell means "no value" in any column.
-func isMissing(cell []byte) bool {
-	switch string(cell) {
-	case "", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "-nan", "NaT", "NULL", "null", `\N`:
-		return true
-	}
-	return false
-}
-
-// isBlank reports whether a word means "no value" among numbers or dates. Among
-// other words it is a category.
-func isBlank(word string) bool {
-	switch strings.ToLower(word) {
-	case "-", "--", "–", "—", ".", "..", "none", "na", "n/a", "n.a.", "nan", "null":
-		return true
-	}
-	return false
-}
-
 var (
 	typography = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	// A currency may stand inside or outside the brackets of a negative amount.
+	bracketed = regexp.MustCompile(`^(\p{Sc}?) *\((.+)\)( ?\p{Sc})?$`)
+	// Beside a currency, a dash is zero.
+	dashedAmount = regexp.MustCompile(`^(?:(\p{Sc}) *-|- *(\p{Sc}))$`)
 	// Sign, currency, sign, digits, trailing minus, unit.
 	dressedNumber = regexp.MustCompile(
-		`^([-+]?)(\p{Sc}?) ?([-+]?)((?:\d[\d.,' ]*|[.,]\d*)?\d(?:[eE][-+]?\d+)?)(-?) ?([\p{L}\p{Sc}\p{So}%][\p{L}/²³]*(?:\^?[23])?)?$`)
+		`^([-+]?)(\p{Sc}?) *([-+]?)((?:\d[\d.,' ]*|[.,]\d*)?\d(?:[eE][-+]?\d+)?)(-?) *([\p{L}\p{Sc}\p{So}%][\p{L}/²³]*(?:\^?[23])?)?$`)
 	thousands = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^[1-9]\d{0,2}((,\d\d)*(,\d{3})+|([' ]\d{3})+)(\.\d+)?$`),
 		',': regexp.MustCompile(`^[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$`),
@@ -119,12 +106,19 @@ var (
 // writtenNumber reads a number as people write them, like $1,200.50, (7), −3 or
 // 12 kg. The unit is its currency or what follows it.
 func writtenNumber(word string, mark byte) (value float64, unit string, ok bool) {
-	if value, ok = plainNumber([]byte(word), mark); ok || word == "" || word[0]|0x20-'a' < 26 {
+	value, ok = plainNumber([]byte(word), mark)
+	switch {
+	case word == paddedDash:
+		return 0, "", true
+	case ok, word == "", isLetter(word[0]):
 		return value, "", ok
 	}
 	word = typography.Replace(width.Fold.String(word))
-	if len(word) > 2 && word[0] == '(' && word[len(word)-1] == ')' {
-		word = "-" + word[1:len(word)-1]
+	if strings.ContainsRune(word, '(') {
+		word = bracketed.ReplaceAllString(word, "-$1$2$3")
+	}
+	if dashed := dashedAmount.FindStringSubmatch(word); dashed != nil {
+		return 0, dashed[1] + dashed[2], true
 	}
 	parts := dressedNumber.FindStringSubmatch(word)
 	if parts == nil {
@@ -145,7 +139,8 @@ func writtenNumber(word string, mark byte) (value float64, unit string, ok bool)
 
 // anyNumber reports whether a word is a number under either decimal mark.
 func anyNumber(word string) (unit string, ok bool) {
-	if _, unit, ok = writtenNumber(word, '.'); !ok {
+	_, unit, ok = writtenNumber(word, '.')
+	if !ok {
 		_, unit, ok = writtenNumber(word, ',')
 	}
 	return unit, ok

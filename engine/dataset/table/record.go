@@ -52,9 +52,25 @@ func (sep separator) startsCell(before []byte) bool {
 	return last == byte(sep) || sep == ' ' && last == '\t'
 }
 
-// isComment reports whether a record starts with "# " or a Markdown fence, as no cell is likely to.
+// isComment reports whether a record starts as comments and Markdown fences do.
+// It may still be a row: see layout.isRow.
 func isComment(record []byte) bool {
-	return bytes.HasPrefix(record, []byte("# ")) || bytes.HasPrefix(record, []byte("```"))
+	return bytes.HasPrefix(record, []byte("# ")) || bytes.HasPrefix(record, []byte("```")) || string(record) == "#"
+}
+
+func startsWithHash(record []byte) bool { return len(record) > 0 && record[0] == '#' }
+
+// paddedDash is zero as a spreadsheet's accounting format shows it. A bare dash is a missing cell.
+const paddedDash = " - "
+
+// trim removes the spaces around a cell, except those that make a dash zero.
+// Between bars, every cell tends to be padded.
+func (sep separator) trim(cell []byte) []byte {
+	trimmed := bytes.TrimSpace(cell)
+	if len(trimmed) == 1 && sep != '|' && bytes.Contains(cell, []byte(paddedDash)) {
+		return []byte(paddedDash)
+	}
+	return trimmed
 }
 
 // wholeRecords is the length of text without its last, unfinished record.
@@ -86,7 +102,6 @@ func newSplitter(sep separator) *splitter {
 	s.buffer = bufio.NewReader(&s.record)
 	s.csv = csv.NewReader(s.buffer)
 	s.csv.Comma, s.csv.FieldsPerRecord, s.csv.ReuseRecord = rune(sep), -1, true
-	s.csv.TrimLeadingSpace = sep != '\t' // it would swallow empty cells
 	return s
 }
 
@@ -114,29 +129,48 @@ func (s *splitter) split(record []byte) ([][]byte, error) {
 			return nil, errOpenQuote
 		}
 	}
-	for cell := range bytes.SplitSeq(record, []byte{byte(s.sep)}) {
-		cell = bytes.TrimSpace(cell)
-		if s.sep == ' ' && len(cell) == 0 {
+	if s.sep == ',' && quotes == 0 && bytes.IndexByte(record, '\'') >= 0 {
+		if cells, ok := splitWeka(s.cells, record, ","); ok {
+			s.cells = cells
+			return cells, nil
+		}
+	}
+	s.cells = s.sep.splitPlain(s.cells, record)
+	return s.cells, nil
+}
+
+// splitPlain appends a record's cells, parted at every separator.
+func (sep separator) splitPlain(cells [][]byte, record []byte) [][]byte {
+	for cell := range bytes.SplitSeq(record, []byte{byte(sep)}) {
+		cell = sep.trim(cell)
+		if sep == ' ' && len(cell) == 0 {
 			continue
 		}
 		if len(cell) > 1 && cell[0] == '"' && cell[len(cell)-1] == '"' {
 			cell = cell[1 : len(cell)-1]
 		}
-		s.cells = append(s.cells, cell)
+		cells = append(cells, cell)
 	}
-	return s.cells, nil
+	return cells
 }
 
 func (s *splitter) splitQuoted(record []byte) bool {
-	read := func(lazy bool) ([]string, error) {
-		s.record.Reset(bytes.TrimRight(record, " "))
+	read := func(trim, lazy bool) ([]string, error) {
+		s.record.Reset(record)
 		s.buffer.Reset(&s.record) // a failed read leaves lines behind
-		s.csv.LazyQuotes = lazy
+		s.csv.TrimLeadingSpace, s.csv.LazyQuotes = trim, lazy
 		return s.csv.Read()
 	}
-	fields, err := read(false)
+	if trimmed := bytes.TrimRight(record, " "); bytes.HasSuffix(trimmed, []byte{'"'}) {
+		record = trimmed
+	}
+	canTrim := s.sep != '\t' // it would swallow empty cells
+	fields, err := read(s.sep == ' ', false)
+	if errors.Is(err, csv.ErrBareQuote) && canTrim { // as in a, "b"
+		fields, err = read(true, false)
+	}
 	if errors.Is(err, csv.ErrBareQuote) { // as in 5'10"
-		fields, err = read(true)
+		fields, err = read(canTrim, true)
 	}
 	if err != nil {
 		return false
@@ -144,7 +178,7 @@ func (s *splitter) splitQuoted(record []byte) bool {
 	s.quoted = slices.Grow(s.quoted[:0], len(record))
 	for _, field := range fields {
 		s.quoted = append(s.quoted, field...)
-		s.cells = append(s.cells, bytes.TrimSpace(s.quoted[len(s.quoted)-len(field):]))
+		s.cells = append(s.cells, s.sep.trim(s.quoted[len(s.quoted)-len(field):]))
 	}
 	return true
 }

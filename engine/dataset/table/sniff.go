@@ -13,24 +13,33 @@ const sampleCells = 10_000
 // layout is the start of a file as one separator would split it.
 type layout struct {
 	sep     separator
-	width   int
+	missing markers
+	start   int      // the offset after any line that names the separator
 	records []record // without the empty ones
 	fault   error    // what ended the sample early
+	width   int
+	numeric []bool // for each column, whether it holds numbers or dates
+	header  []byte // as written; nil if there is none, or if a row could look the same
 }
 
 type record struct {
-	cells        [][]byte
-	offset, line int
-	comment      bool
-	fits         bool
+	text      []byte
+	cells     [][]byte
+	line, end int // end is the offset of the next line
+	comment   bool
+	fits      bool
 }
 
 var separatorHint = regexp.MustCompile(`^"?sep=([,;|\t])"?\n`)
 
 // sniff picks the separator that gives the most even rows and the most numbers.
-func sniff(head []byte) *layout {
+func (t *Table) sniff(head []byte) *layout {
 	if hint := separatorHint.FindSubmatch(head); hint != nil {
-		return sample(head, separator(hint[1][0]), len(hint[0]))
+		return t.sample(head, separator(hint[1][0]), len(hint[0]))
+	}
+	firstLine, _, _ := bytes.Cut(head, newline)
+	if t.like != nil && slices.Contains(t.like.Names, string(firstLine)) {
+		return t.sample(head, '\t', 0) // one column, whose spaces and commas part nothing
 	}
 	var best *layout
 	bestScore := -1.0
@@ -38,7 +47,7 @@ func sniff(head []byte) *layout {
 		if best != nil && bytes.IndexByte(head, byte(sep)) < 0 {
 			continue
 		}
-		l := sample(head, sep, 0)
+		l := t.sample(head, sep, 0)
 		if score := l.score(); score > bestScore {
 			best, bestScore = l, score
 		}
@@ -46,28 +55,30 @@ func sniff(head []byte) *layout {
 	return best
 }
 
-func sample(head []byte, sep separator, offset int) *layout {
-	l := &layout{sep: sep}
+func (t *Table) sample(head []byte, sep separator, offset int) *layout {
+	l := &layout{sep: sep, missing: t.missing, start: offset}
 	s := newSplitter(sep)
 	line := 1 + bytes.Count(head[:offset], newline)
 	for seen := 0; offset < len(head) && (seen < sampleCells || len(l.records) < headLines && seen < MaxColumns); {
 		text, rest, _ := sep.cut(head[offset:])
-		r := record{offset: offset, line: line, comment: isComment(text)}
+		offset = len(head) - len(rest)
+		r := record{text: text, line: line, end: offset, comment: isComment(text)}
 		cells, err := s.split(bytes.TrimPrefix(text, []byte("# ")))
 		if err != nil && !r.comment {
 			l.fault = fmt.Errorf("line %d: %w", line, err)
 			break
 		}
-		if countFilled(cells) > 0 {
+		if countFilled(cells) > 0 || r.comment {
 			for _, cell := range cells {
 				r.cells = append(r.cells, bytes.Clone(cell))
 			}
 			l.records = append(l.records, r)
-			if seen++; !r.comment {
+			seen++
+			if !r.comment {
 				seen += len(cells)
 			}
 		}
-		offset, line = len(head)-len(rest), line+1+bytes.Count(text, newline)
+		line += 1 + bytes.Count(text, newline)
 	}
 	l.findWidth()
 	return l
@@ -130,7 +141,8 @@ func (l *layout) score() float64 {
 		if r.comment {
 			continue
 		}
-		if records++; !r.fits {
+		records++
+		if !r.fits {
 			continue
 		}
 		fitting++
@@ -145,11 +157,12 @@ func (l *layout) score() float64 {
 		}
 	}
 	score := fitting / records * (1 + numbers/max(filled, 1))
+	const commasAreDecimal, spacesAreInCellsToo = 0.4, 0.9
 	if l.sep == ',' && l.cutsAcrossOthers() {
-		score *= 0.4
+		score *= commasAreDecimal
 	}
 	if l.sep == ' ' {
-		score *= 0.9 // spaces also turn up inside cells
+		score *= spacesAreInCellsToo
 	}
 	return score
 }
@@ -177,10 +190,11 @@ func isBareNumber(cell []byte) bool {
 
 // findMark takes the decimal mark that most of the telling cells have.
 func (t *Table) findMark(sep separator, data []record) error {
+	const enoughVotes = 200
 	votes := map[byte]int{}
 	for _, r := range data {
 		for _, cell := range r.cells {
-			if votes['.']+votes[','] < 200 {
+			if votes['.']+votes[','] < enoughVotes {
 				votes[markOf(string(cell))]++
 			}
 		}
@@ -190,10 +204,16 @@ func (t *Table) findMark(sep separator, data []record) error {
 		t.mark = ','
 	case votes['.'] > 0:
 		t.mark = '.'
+	case t.like != nil && t.like.Mark != "" && (sep != ',' || !slices.ContainsFunc(data, hasPoint)):
+		t.mark = markFrom(t.like.Mark)
 	case sep == ';' || sep == '\t': // as spreadsheets save where 1.234 is over a thousand
 		return t.doubtPoints(data)
 	}
 	return nil
+}
+
+func hasPoint(r record) bool {
+	return slices.ContainsFunc(r.cells, func(cell []byte) bool { return isBareNumber(cell) && bytes.ContainsRune(cell, '.') })
 }
 
 // doubtPoints speaks up about a file whose every point has three digits after
@@ -210,13 +230,15 @@ func (t *Table) doubtPoints(data []record) error {
 				whole[j]++
 				continue
 			}
-			if example, pointed[j] = cell, pointed[j]+1; whole[j] > 0 && pointed[j] >= 3 {
+			example = cell
+			pointed[j]++
+			if whole[j] > 0 && pointed[j] >= 3 {
 				return fmt.Errorf("line %d, column %d: %q %s", r.line, j+1, cell, ambiguousMark)
 			}
 		}
 	}
 	if example != nil {
-		t.Notes = append(t.Notes, fmt.Sprintf("Read the point in %s as a decimal point, not a thousands mark.", example))
+		t.notef("Read the point in %s as a decimal point, not a thousands mark.", example)
 	}
 	return nil
 }

@@ -1,8 +1,9 @@
-// Package table reads delimited text, LIBSVM, NumPy and IDX files into rows of
-// cells. It settles what a file says; package dataset decides what to do with it.
+// Package table reads data files, from CSV to Parquet, into rows of cells. It
+// settles what a file says; package dataset decides what to do with it.
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"sort"
 
@@ -20,6 +21,8 @@ type Table struct {
 	First  int
 	Names  []string // nil without a header
 	Labels *Table   // the targets, in formats that keep them apart
+	Test   *Table   // the test rows of an .npz that has some
+	Sheet  string   // the one that was read, if the file is a workbook
 	Notes  []string // what the reader skipped or assumed
 	Digest string   // of the file's bytes
 
@@ -28,6 +31,15 @@ type Table struct {
 	mark     byte  // the decimal mark; 0 if the file doesn't show which it uses
 	resolved []*Column
 	worded   map[int]*Column // the columns with words; nil until resolved
+	declared map[int]Kind    // the columns whose kind the file states
+
+	missing      markers
+	missingWords map[int]string // the first in each column
+	oddities     oddities
+	like         *Precedent
+
+	each        func(piece *Table) error // nil unless the table is streamed
+	earlierRows int                      // those already handed to each
 }
 
 // Format is a kind of file.
@@ -35,7 +47,7 @@ type Format int
 
 // The formats.
 const (
-	Delimited Format = iota
+	Delimited Format = iota // and the others with named columns of any kind, such as Parquet
 	LIBSVM
 	NumPy
 	IDX
@@ -62,9 +74,13 @@ func (t *Table) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", t.File, fmt.Errorf(format, args...))
 }
 
+func (t *Table) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
 // CellErrorf returns an error that starts with the place of a cell.
 func (t *Table) CellErrorf(row, j int, format string, args ...any) error {
-	place := fmt.Sprint("row ", row+1)
+	place := fmt.Sprint("row ", t.earlierRows+row+1)
 	if b := t.blockOf(row); b.lines != nil {
 		place = fmt.Sprint("line ", b.lines[row-b.first])
 	}
@@ -77,9 +93,15 @@ func (t *Table) CellErrorf(row, j int, format string, args ...any) error {
 
 // add appends a block, unless that takes the table past a limit.
 func (t *Table) add(b *block) error {
+	t.oddities.merge(b.oddities)
 	if b.rows == 0 {
 		return nil
 	}
+	// A streamed table keeps one block, as the last may end in a row of totals.
+	if err := t.flush(); err != nil {
+		return err
+	}
+	b.erase(t.missing)
 	b.first = t.Rows
 	t.blocks = append(t.blocks, b)
 	t.Rows += b.rows
@@ -89,6 +111,12 @@ func (t *Table) add(b *block) error {
 	}
 	for j := range b.words {
 		t.worded[j] = nil
+	}
+	if t.missingWords == nil {
+		t.missingWords = map[int]string{}
+	}
+	for j, word := range b.missingWords {
+		t.missingWords[j] = cmp.Or(t.missingWords[j], word)
 	}
 	width := t.Width
 	if t.Format == LIBSVM {

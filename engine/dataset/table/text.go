@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 )
 
@@ -41,119 +40,106 @@ func (l *lineEnds) Read(p []byte) (int, error) {
 	return kept, err
 }
 
-// stream holds text that has been read but not yet parsed.
-type stream struct {
-	reader  io.Reader
-	pending []byte
-	line    int // of the first pending byte
-	atEnd   bool
+// textBuffer holds text that has been read but not yet parsed.
+type textBuffer struct {
+	reader   io.Reader
+	pending  []byte
+	line     int // of the first pending byte
+	openLine int // bytes of the last line, which has not ended yet
+	atEnd    bool
+	escapes  *escapes // nil unless the text is delimited
 }
 
+// mostPending leaves room to tell a line at the limit from one past it.
+const mostPending = 2 * maxLineBytes
+
 // fill reads until size bytes are pending or the file ends.
-func (s *stream) fill(size int) error {
+func (s *textBuffer) fill(size int) error {
 	s.pending = slices.Grow(s.pending, max(0, size-len(s.pending)))
 	for len(s.pending) < size && !s.atEnd {
-		n, err := s.reader.Read(s.pending[len(s.pending):size])
-		s.pending = s.pending[:len(s.pending)+n]
-		if s.atEnd = errors.Is(err, io.EOF); err != nil && !s.atEnd {
+		room := s.pending[len(s.pending):size]
+		n, err := s.reader.Read(room)
+		s.atEnd = errors.Is(err, io.EOF)
+		if err != nil && !s.atEnd {
 			return err
 		}
+		if s.openLine+indexFrom(room[:n], 0, '\n') > maxLineBytes {
+			return fmt.Errorf("line %d: longer than the limit of %d MiB", s.line+bytes.Count(s.pending, newline), maxLineBytes>>20)
+		}
+		s.openLine += n
+		if ended := wholeLines(room[:n]); ended > 0 {
+			s.openLine = n - ended
+		}
+		s.pending = s.pending[:len(s.pending)+n]
+	}
+	if s.escapes != nil {
+		s.escapes.rewrite(s.lines())
 	}
 	return nil
 }
 
-func (s *stream) discard(n int) {
+// lines returns the pending lines that are whole.
+func (s *textBuffer) lines() []byte {
+	if s.atEnd {
+		return s.pending
+	}
+	return s.pending[:len(s.pending)-s.openLine]
+}
+
+func (s *textBuffer) discard(n int) {
 	s.line += bytes.Count(s.pending[:n], newline)
 	s.pending = s.pending[:copy(s.pending, s.pending[n:])]
+	if s.escapes != nil {
+		s.escapes.done -= n
+	}
 }
 
 // next returns how many pending bytes are whole records, or 0 at the end.
-func (s *stream) next(whole func([]byte) int) (int, error) {
-	for size := chunkBytes; size <= maxLineBytes; size *= 2 {
+func (s *textBuffer) next(whole func([]byte) int) (int, error) {
+	for size := chunkBytes; size <= mostPending; size *= 2 {
 		if err := s.fill(size); err != nil || s.atEnd {
-			return len(s.pending), err
+			return len(bytes.TrimRight(s.pending, "\n")), err
 		}
 		if n := whole(s.pending); n > 0 {
 			return n, nil
 		}
 	}
-	return 0, fmt.Errorf("line %d: longer than the limit of %d MiB, or a quote is never closed", s.line, maxLineBytes>>20)
+	return 0, fmt.Errorf("line %d: a quote is not closed within the limit of %d MiB", s.line, maxLineBytes>>20)
 }
 
 func wholeLines(text []byte) int { return bytes.LastIndexByte(text, '\n') + 1 }
 
-func (t *Table) readText(ctx context.Context, r io.Reader) error {
-	s := &stream{reader: r, line: 1}
-	for size := chunkBytes; size <= maxLineBytes && !s.atEnd && bytes.Count(s.pending, newline) < headLines; size *= 2 {
+// bufferHead reads enough of a text to judge its layout by.
+func bufferHead(r io.Reader) (*textBuffer, error) {
+	s := &textBuffer{reader: r, line: 1}
+	for size := chunkBytes; size <= mostPending && !s.atEnd && bytes.Count(s.pending, newline) < headLines; size *= 2 {
 		if err := s.fill(size); err != nil {
-			return err
+			return nil, err
 		}
 		// One NUL is a damaged cell; many are a file that isn't text.
-		if bytes.Count(s.pending, []byte{0}) > 1+len(s.pending)/500 {
-			return errUnknownFormat
+		const bytesPerStrayNUL = 500
+		if bytes.Count(s.pending, []byte{0}) > 1+len(s.pending)/bytesPerStrayNUL {
+			return nil, errUnknownFormat
 		}
 	}
-	n, err := s.next(wholeLines)
+	return s, nil
+}
+
+// readText tells the text formats apart.
+func (t *Table) readText(ctx context.Context, r io.Reader) error {
+	s, err := bufferHead(r)
 	if err != nil {
 		return err
 	}
-	if isLIBSVM(s.pending[:n]) {
+	switch head := s.lines(); {
+	case isJSON(head):
+		return t.readJSONLines(ctx, s)
+	case isARFF(head):
+		return t.readARFF(ctx, s)
+	case isLIBSVM(head, t.like != nil && t.like.LIBSVM):
 		return t.readLIBSVM(ctx, s)
 	}
-	return t.readDelimited(ctx, s, s.pending[:n])
-}
-
-// chunkParser parses whole records, the first of which is on the given line.
-type chunkParser[R any] func(text []byte, line int) (R, error)
-
-// parseChunks parses a stream on every core and hands the results to collect in
-// file order, so the error reported is the file's first.
-func parseChunks[R any](ctx context.Context, s *stream, whole func([]byte) int,
-	newParser func() chunkParser[R], collect func(R) error,
-) error {
-	type worker struct {
-		parse  chunkParser[R]
-		text   []byte
-		result R
-		done   chan error
-	}
-	var busy []*worker // oldest first
-	finishOldest := func() (*worker, error) {
-		w := busy[0]
-		busy = busy[1:]
-		if err := <-w.done; err != nil {
-			return nil, err
-		}
-		return w, collect(w.result)
-	}
-	workers := min(2*runtime.GOMAXPROCS(0), 16)
-	for {
-		n, err := s.next(whole)
-		if err != nil {
-			return err
-		}
-		if n == 0 {
-			break
-		}
-		var w *worker
-		if len(busy) < workers {
-			w = &worker{parse: newParser(), done: make(chan error, 1)}
-		} else if w, err = finishOldest(); err != nil {
-			return err
-		}
-		w.text = append(w.text[:0], s.pending[:n]...)
-		go func(line int) {
-			var err error
-			w.result, err = w.parse(w.text, line)
-			w.done <- err
-		}(s.line)
-		busy = append(busy, w)
-		s.discard(n)
-	}
-	for len(busy) > 0 {
-		if _, err := finishOldest(); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
+	s.escapes = &escapes{}
+	s.escapes.rewrite(s.lines())
+	return t.readDelimited(ctx, s, t.sniff(s.lines()))
 }

@@ -1,0 +1,221 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
+)
+
+const maxPageBytes = 1 << 30 // unpacked
+
+// readParquet decodes a batch of rows at a time, a column to a core, while
+// earlier batches are turned into rows.
+func (t *Table) readParquet(ctx context.Context, c content) (err error) {
+	defer recoverDamage(&err, "Parquet file")
+	packed, err := c.whole()
+	if err != nil {
+		return err
+	}
+	file, err := parquet.OpenFile(packed, packed.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return errors.New("the Parquet file is damaged or cut off")
+	}
+	leaves := t.chooseLeaves(file)
+	if t.Width == 0 {
+		return errors.New("every column is nested")
+	}
+	if err := t.checkParquetSize(ctx, file, packed, leaves); err != nil {
+		return err
+	}
+	p := newPipeline(t.add)
+	batches := make([]*parquetBatch, len(p.slots))
+	const batchCells, fewestRows = 1 << 17, 64
+	batchRows := int64(max(batchCells/t.Width, fewestRows))
+	for _, group := range file.RowGroups() {
+		columns := make([]parquetColumn, t.Width)
+		for j, leaf := range leaves {
+			columns[j] = newParquetColumn(leaf, group.ColumnChunks()[leaf.Index()].Pages())
+		}
+		for left := group.NumRows(); left > 0; left -= batchRows {
+			slot, err := p.nextSlot()
+			if err != nil {
+				return err
+			}
+			if batches[slot] == nil {
+				batches[slot] = &parquetBatch{builder: t.newBuilder(), columns: make([]parquetCells, t.Width)}
+			}
+			if err := t.fillBatch(ctx, batches[slot], columns, int(min(left, batchRows))); err != nil {
+				return err
+			}
+			p.start(batches[slot].toBlock)
+		}
+		for _, column := range columns {
+			column.close()
+		}
+	}
+	return p.finish()
+}
+
+// chooseLeaves names the table's columns and returns them. pandas stores its
+// index last, and it comes first here, as it does in CSV.
+func (t *Table) chooseLeaves(file *parquet.File) []*parquet.Column {
+	var pandas struct {
+		Index []any `json:"index_columns"` // names, or descriptions of an index that isn't stored
+	}
+	if description, ok := file.Lookup("pandas"); ok {
+		_ = json.Unmarshal([]byte(description), &pandas) // without it, the order stays
+	}
+	var index, others []*parquet.Column
+	var nested []string
+	for _, column := range file.Root().Columns() {
+		switch {
+		case !column.Leaf(), column.Repeated():
+			nested = append(nested, column.Name())
+		case slices.Contains(pandas.Index, any(column.Name())):
+			index = append(index, column)
+		default:
+			others = append(others, column)
+		}
+	}
+	t.noteNested(nested)
+	leaves := slices.Concat(index, others)
+	t.Width, t.mark, t.declared = len(leaves), '.', map[int]Kind{}
+	for j, leaf := range leaves {
+		name := norm.NFC.String(strings.TrimSpace(leaf.Name()))
+		if strings.HasPrefix(name, "__index_level_") || name == "__null_dask_index__" {
+			name = ""
+		}
+		t.Names = append(t.Names, name)
+		if holdsDates(leaf.Type()) {
+			t.declared[j] = Date
+		}
+	}
+	return leaves
+}
+
+// checkParquetSize holds what the file claims against the limits, before anything is unpacked.
+func (t *Table) checkParquetSize(ctx context.Context, file *parquet.File, packed io.ReaderAt, leaves []*parquet.Column) error {
+	rows := 0
+	for _, group := range file.Metadata().RowGroups {
+		rows += int(min(max(group.NumRows, 0), maxRows+1))
+	}
+	if err := checkShape(rows, t.Width); err != nil {
+		return err
+	}
+	if !t.isStreamed() { // a cell takes at least a byte as read, and four when prepared
+		if err := CheckMemory("the table", (1+4)*int64(rows)*int64(t.Width)); err != nil {
+			return err
+		}
+	}
+	headers := bufio.NewReaderSize(nil, 256)
+	for _, group := range file.Metadata().RowGroups {
+		var open int64 // a page of every column is open at once
+		for j, leaf := range leaves {
+			largest, err := largestPage(ctx, headers, packed, &group.Columns[leaf.Index()].MetaData, group.NumRows)
+			if err != nil {
+				return t.damagedColumn(j, err)
+			}
+			if largest > maxPageBytes {
+				return fmt.Errorf("a page of %.40s unpacks to more than the limit of %d GiB", t.Name(j), maxPageBytes>>30)
+			}
+			open += largest
+		}
+		if err := CheckMemory("unpacking the file", 2*open); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// largestPage walks the page headers of a column chunk, by which the library
+// allocates unchecked, and returns the most bytes that one needs.
+func largestPage(ctx context.Context, r *bufio.Reader, packed io.ReaderAt, chunk *format.ColumnMetaData, rows int64) (int64, error) {
+	start := chunk.DataPageOffset
+	if chunk.DictionaryPageOffset != 0 {
+		start = chunk.DictionaryPageOffset
+	}
+	pages := io.NewSectionReader(packed, start, chunk.TotalCompressedSize)
+	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r))
+	var largest, values int64
+	for at := int64(0); values < rows && ctx.Err() == nil; {
+		if _, err := pages.Seek(at, io.SeekStart); err != nil {
+			return 0, err
+		}
+		r.Reset(pages)
+		var header format.PageHeader
+		if err := decoder.Decode(&header); err != nil {
+			return 0, err
+		}
+		read, _ := pages.Seek(0, io.SeekCurrent) // which can't fail
+		at = read - int64(r.Buffered()) + int64(header.CompressedPageSize)
+		count := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues))
+		values += count
+		if header.CompressedPageSize < 0 || at > pages.Size() || values > rows {
+			return 0, errors.New("a page is larger than its column")
+		}
+		entries := max(count, int64(header.DictionaryPageHeader.V.NumValues))
+		largest = max(largest, int64(header.UncompressedPageSize), float64Bytes*entries)
+	}
+	return largest, ctx.Err()
+}
+
+// damagedColumn doesn't wrap err: an early end here is no sign that the file was cut off.
+func (t *Table) damagedColumn(j int, err error) error {
+	return fmt.Errorf("the Parquet file is damaged in %.40s (%.100s)", t.Name(j), err.Error())
+}
+
+// parquetBatch is some rows, column by column.
+type parquetBatch struct {
+	builder
+	rows    int
+	columns []parquetCells
+}
+
+func (t *Table) fillBatch(ctx context.Context, b *parquetBatch, columns []parquetColumn, rows int) error {
+	b.rows = rows
+	parts := min(runtime.GOMAXPROCS(0), len(columns))
+	var running errgroup.Group
+	for part := range parts {
+		running.Go(func() (err error) {
+			defer recoverDamage(&err, "Parquet file")
+			for j := part; j < len(columns) && ctx.Err() == nil; j += parts {
+				if err := columns[j].read(&b.columns[j], rows); err != nil {
+					return t.damagedColumn(j, err)
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return running.Wait()
+}
+
+// toBlock turns the columns into rows. Text is read as the cells of a CSV file are.
+func (b *parquetBatch) toBlock() (*block, error) {
+	b.values = slices.Grow(b.values, b.rows*b.width)[:b.rows*b.width]
+	for j, column := range b.columns {
+		for row, text := range column.texts {
+			b.setCell(row*b.width+j, bytes.TrimSpace(text))
+		}
+		for row, v := range column.numbers {
+			b.values[row*b.width+j] = v
+			if isInf(v) { // an error only if the column is used
+				b.setCell(row*b.width+j, strconv.AppendFloat(nil, v, 'g', -1, 64))
+			}
+		}
+	}
+	return b.finish(), nil
+}
