@@ -7,18 +7,17 @@ import (
 )
 
 // Adadelta sizes each step by the steps before it (Zeiler, 2012).
-var Adadelta = Optimizer{
+var Adadelta = define(Optimizer{
 	Name:      "adadelta",
 	About:     "sizes steps by earlier steps",
-	Equation:  []string{"v ← ρ v + (1 − ρ) g²", "Δ = g √((u + ε) / (v + ε))", "u ← ρ u + (1 − ρ) Δ²", "θ ← θ − η Δ"},
-	Keys:      []Key{{Name: "rho", Symbol: "ρ", Default: 0.9, Range: Share}, epsilon(1e-6)},
+	Paper:     "Zeiler, 2012",
 	Padded:    Padded{adadelta[float32], adadelta[float64]},
 	UsualRate: 1,
 	Adaptive:  true,
 	Torch: func(keys Values) string {
 		return torchCall("Adadelta", keys, fmt.Sprintf(", rho=%g, eps=%g", keys["rho"], keys["eps"]))
 	},
-}
+})
 
 func adadelta[T kernel.Float](s *State[T], keys Values) Step[T] {
 	u, v := s.Vector("u"), s.Vector("v")

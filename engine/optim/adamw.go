@@ -1,16 +1,12 @@
 package optim
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // AdamW also shrinks θ, apart from the gradient (Loshchilov and Hutter, 2019).
-var AdamW = Optimizer{
+var AdamW = define(Optimizer{
 	Name:        "adamw",
 	About:       "Adam with decoupled weight decay",
-	Equation:    []string{firstMoment, secondMoment, "θ ← θ − η m′ / (√v′ + ε) − η λ θ"},
-	Keys:        slices.Concat(Adam.Keys, []Key{{Name: "decay", Symbol: "λ", Default: 0.01, Range: NonNegative}}),
+	Paper:       "Loshchilov and Hutter, 2019",
 	Padded:      Adam.Padded,
 	HighestRate: 1,
 	Adaptive:    true,
@@ -19,4 +15,4 @@ var AdamW = Optimizer{
 		return torchCall("AdamW", keys.Without(L2), torchBetas(keys)+fmt.Sprintf(", weight_decay=%g", keys["decay"]))
 	},
 	TorchOmitsL2: true,
-}
+})

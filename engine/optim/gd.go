@@ -3,15 +3,15 @@ package optim
 import "descent/engine/kernel"
 
 // GD steps straight downhill.
-var GD = Optimizer{
+var GD = define(Optimizer{
 	Name:      "gd",
 	About:     "plain gradient descent",
-	Equation:  []string{"θ ← θ − η g"},
+	Paper:     "Cauchy, 1847",
 	Padded:    Padded{gd[float32], gd[float64]},
 	UsualRate: 0.05,
 	FullBatch: true,
 	Torch:     func(keys Values) string { return torchCall("SGD", keys, "") },
-}
+})
 
 func gd[T kernel.Float](s *State[T], _ Values) Step[T] {
 	return func(f Objective[T], rate float64) {

@@ -7,18 +7,17 @@ import (
 )
 
 // Momentum keeps a share γ of its velocity (Polyak, 1964).
-var Momentum = Optimizer{
+var Momentum = define(Optimizer{
 	Name:     "momentum",
 	About:    "keeps a share of its velocity",
-	Equation: []string{"v ← γ v + g", "θ ← θ − η v"},
-	Keys:     []Key{{Name: "gamma", Symbol: "γ", Default: 0.9, Range: Share}},
+	Paper:    "Polyak, 1964",
 	Padded:   Padded{momentum[float32], momentum[float64]},
 	Momentum: "gamma",
 	Velocity: "v",
 	Torch: func(keys Values) string {
 		return torchCall("SGD", keys, fmt.Sprintf(", momentum=%g", keys["gamma"]))
 	},
-}
+})
 
 func momentum[T kernel.Float](s *State[T], keys Values) Step[T] {
 	theta, v, gamma := s.Theta, s.Vector("v"), keys["gamma"]

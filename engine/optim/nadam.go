@@ -10,17 +10,16 @@ import (
 // as μₜ = β₁(1 − ½·0.96^(0.004t)), and with Πₜ = μ₁…μₜ,
 //
 //	m′ = μₜ₊₁ m/(1 − Πₜ₊₁) + (1 − μₜ) g/(1 − Πₜ)
-var NAdam = Optimizer{
+var NAdam = define(Optimizer{
 	Name:        "nadam",
 	About:       "Adam that looks ahead",
-	Equation:    []string{firstMoment, secondMoment, "θ ← θ − η (μ m′ + (1 − μ) g′) / (√v′ + ε)"},
-	Keys:        Adam.Keys,
+	Paper:       "Dozat, 2016",
 	Padded:      Padded{nadam[float32], nadam[float64]},
 	HighestRate: 1,
 	Adaptive:    true,
 	Momentum:    "beta1",
 	Torch:       func(keys Values) string { return torchCall("NAdam", keys, torchBetas(keys)) },
-}
+})
 
 var nadamFade = 0.004 * math.Log(0.96)
 
@@ -34,8 +33,8 @@ func nadam[T kernel.Float](s *State[T], keys Values) Step[T] {
 	}
 	return func(f Objective[T], rate float64) {
 		now, next := mu(s.Step), mu(s.Step+1)
-		correction := nextCorrection(means.corrections[0], now)
-		means.corrections[0] = correction
+		correction := nextCorrection(*means.correction1, now)
+		*means.correction1 = correction
 		means.step(f, rate*next/nextCorrection(correction, next), rate*(1-now)/correction, 0)
 	}
 }

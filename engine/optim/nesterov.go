@@ -8,11 +8,10 @@ import (
 
 // Nesterov is momentum that takes the gradient where its velocity is about to
 // carry it (Nesterov, 1983; in the form of Sutskever et al., 2013).
-var Nesterov = Optimizer{
+var Nesterov = define(Optimizer{
 	Name:     "nesterov",
 	About:    "momentum that looks ahead",
-	Equation: []string{"g at θ − η γ v", "v ← γ v + g", "θ ← θ − η v"},
-	Keys:     Momentum.Keys,
+	Paper:    "Nesterov, 1983",
 	Padded:   Padded{nesterov[float32], nesterov[float64]},
 	Momentum: "gamma",
 	Velocity: "v",
@@ -22,7 +21,7 @@ var Nesterov = Optimizer{
 		}
 		return torchCall("SGD", keys, fmt.Sprintf(", momentum=%g, nesterov=True", keys["gamma"]))
 	},
-}
+})
 
 func nesterov[T kernel.Float](s *State[T], keys Values) Step[T] {
 	theta, v, ahead, gamma := s.Theta, s.Vector("v"), s.Scratch(), keys["gamma"]

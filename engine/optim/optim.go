@@ -2,21 +2,35 @@
 // θ is the parameters, g a batch's gradient and η the learning rate.
 package optim
 
-import "slices"
+import (
+	"slices"
+
+	"descent/engine/rule"
+)
 
 // An Optimizer is everything that other packages know of an update rule. One of
 // your own needs only a Name and a Rule.
 type Optimizer struct {
-	Name     string
-	About    string
-	Paper    string // that it comes from: the authors and the year
+	Name  string
+	About string
+	Paper string // that it comes from: the authors and the year
+	Keys  []Key  // beside those of every lane
+
+	// File is the rule file that defines it, if one does.
+	File *rule.File
+	// Equation describes, for people, a rule that has no File.
 	Equation []string
-	Keys     []Key // beside those of every lane
 
 	// Rule sees θ as plain numbers, in the order of --init.
 	Rule Rule[float64]
 	// Padded, if it is there, is used in place of Rule.
 	Padded Padded
+	// Stacked, if it is there, runs trials in lockstep. See [StartStacked].
+	Stacked Padded
+	// Local says that a parameter whose gradient is zero stays as it is, with its
+	// state, and that no parameter bears on another. Its Step then works on whatever
+	// the state's Theta and Vectors are at the time, if no longer than at the start.
+	Local bool
 
 	// UsualRate is where a search for its rate begins; 0.01 if zero.
 	UsualRate float64
@@ -45,8 +59,11 @@ type Optimizer struct {
 	TorchOmitsL2 bool
 }
 
+// Classic lists the nine that race on a surface unless others are named.
+var Classic = []*Optimizer{&GD, &Momentum, &Nesterov, &Adagrad, &RMSProp, &Adadelta, &Adam, &AdamW, &NAdam}
+
 // All lists the built-in optimizers.
-var All = []*Optimizer{&GD, &Momentum, &Nesterov, &Adagrad, &RMSProp, &Adadelta, &Adam, &AdamW, &NAdam}
+var All = slices.Concat(Classic, []*Optimizer{&Lion, &ScheduleFree, &Prodigy, &Polyak})
 
 // Named returns the built-in optimizer of that name, or nil.
 func Named(name string) *Optimizer {

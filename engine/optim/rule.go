@@ -51,6 +51,9 @@ type State[T kernel.Float] struct {
 	Theta  []T
 	Layout tensor.Layout // of Theta
 	Step   int           // the one being taken, from 1
+	// Trials is nil for a lane alone. In a stack it holds each trial's keys, with
+	// its lr: one for each position of a line. Theta then has no padding, and no Layout.
+	Trials []Values
 
 	Vectors []Buffer[T]       // shaped like Theta
 	Arrays  []Buffer[float64] // of any size

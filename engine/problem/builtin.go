@@ -106,7 +106,7 @@ func builtinData[T kernel.Float](ctx context.Context, name string, sparse bool, 
 // DefaultLanes are the nine lanes of a race that names none. The first three are on.
 func (p *Setup) DefaultLanes() (lanes []string) {
 	if p.IsSurface() {
-		for _, o := range optim.All {
+		for _, o := range optim.Classic {
 			lanes = append(lanes, o.Name)
 		}
 		return lanes

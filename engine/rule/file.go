@@ -46,6 +46,7 @@ type File struct {
 	State  []Variable // what lasts between steps, beside theta
 
 	first, later *plan // the first step also runs Starts
+	local        bool
 }
 
 // A Key is a setting that a lane may change.
@@ -250,9 +251,14 @@ func (f *File) compile() (err error) {
 			}
 		}
 	}
-	f.later, err = newPlan(newGraph(f, nil, f.Lines))
-	if err != nil || len(f.Starts) == 0 {
+	later := newGraph(f, nil, f.Lines)
+	f.later, err = newPlan(later)
+	if err != nil {
 		return err
+	}
+	if len(f.Starts) == 0 {
+		f.local = f.later.isLocal(later)
+		return nil
 	}
 	f.first, err = newPlan(newGraph(f, f.Starts, f.Lines))
 	return err
@@ -260,3 +266,13 @@ func (f *File) compile() (err error) {
 
 // Room is how many vectors as long as θ a step needs, beside θ and the state.
 func (f *File) Room() int { return f.later.kept }
+
+// Reads reports whether any line has the name in its formula.
+func (f *File) Reads(name string) bool {
+	for _, line := range slices.Concat(f.Starts, f.Lines) {
+		if slices.ContainsFunc(line.Formula.Names(), func(read *formula.Expr) bool { return read.Name == name }) {
+			return true
+		}
+	}
+	return false
+}

@@ -9,10 +9,10 @@ import (
 
 // A routine is a plan, tied to a machine's memory.
 type routine[T kernel.Float] struct {
-	passes   []pass[T]
-	withRate []*register[T] // worked out only when the rate changes
-	results  []result[T]
-	usesLoss bool
+	passes    []pass[T]
+	withRate  []*register[T] // worked out only when the rate changes
+	results   []result[T]
+	takesLoss bool // in a pass over the rows of its own
 
 	rate              float64   // that withRate was last worked out for
 	ownRates          []float64 // that it multiplies
@@ -27,8 +27,9 @@ type pass[T kernel.Float] struct {
 
 type gradientCall[T kernel.Float] struct {
 	point, result *kernel.Operand[T]
-	computed      bool // the point is not θ
-	kept          bool // the result must outlast the objective's next call
+	computed      bool      // the point is not θ
+	kept          bool      // the result must outlast the objective's next call
+	loss          []float64 // where the loss goes, if it comes with this gradient
 }
 
 type result[T kernel.Float] struct {
@@ -52,7 +53,7 @@ func (m *Machine[T]) link(p *plan) *routine[T] {
 		rooms: map[place]*kernel.Operand[T]{}, borrowed: map[*vector]*kernel.Operand[T]{}, totals: map[*vector][]T{},
 	}
 	r := &routine[T]{
-		passes: make([]pass[T], len(p.stages)), usesLoss: p.usesLoss, ownRates: []float64{1},
+		passes: make([]pass[T], len(p.stages)), takesLoss: p.usesLoss, ownRates: []float64{1},
 		rates: m.inputs[Rate], time: m.inputs[Time], loss: m.inputs[Loss],
 	}
 	if m.host.Stacked {
@@ -63,7 +64,11 @@ func (m *Machine[T]) link(p *plan) *routine[T] {
 		pass := &r.passes[i]
 		for _, v := range s.gradients {
 			_, kept := p.places[v]
-			call := gradientCall[T]{point: l.operand(v.x), result: l.operand(v), computed: v.x.name != Theta || v.x.source != stored, kept: kept}
+			atTheta := v.x.source == stored && v.x.name == Theta
+			call := gradientCall[T]{point: l.operand(v.x), result: l.operand(v), computed: !atTheta, kept: kept}
+			if atTheta && r.takesLoss && !m.host.Stacked {
+				call.loss, r.takesLoss = r.loss, false
+			}
 			pass.gradients = append(pass.gradients, call)
 		}
 		byPace := map[pace]*[]*register[T]{never: &fixed, withRate: &r.withRate, eachStep: &pass.registers}

@@ -11,6 +11,8 @@ import (
 type Objective[T kernel.Float] interface {
 	Gradient(point []T) []T
 	Loss(point []T) float64
+	LossAndSlope(point []T) (loss float64, slope []T)
+	L2() float64
 }
 
 // A StackObjective is what a stack's objective must also be, if its rule reads loss.
@@ -47,6 +49,7 @@ type Machine[T kernel.Float] struct {
 	vectors map[string]*kernel.Operand[T]
 	inputs  map[string][]float64 // the numbers that change: t, lr, loss and the state
 	later   *routine[T]
+	state   []*kernel.Operand[T] // θ, and then the vectors in the order in which the host made them
 }
 
 // NewMachine allocates the rule's state in the host.
@@ -58,11 +61,13 @@ func NewMachine[T kernel.Float](f *File, host Host[T]) *Machine[T] {
 	for _, span := range host.Layout.Padding(len(host.Theta) / m.width) {
 		m.padding = append(m.padding, tensor.Span{From: span.From * m.width, To: span.To * m.width})
 	}
-	m.vectors = map[string]*kernel.Operand[T]{Theta: kernel.NewOperand(host.Theta)}
+	m.state = append(m.state, kernel.NewOperand(host.Theta))
+	m.vectors = map[string]*kernel.Operand[T]{Theta: m.state[0]}
 	m.inputs = map[string][]float64{Time: {0}, Rate: make([]float64, m.width), Loss: make([]float64, m.width)}
 	for _, variable := range f.State {
 		if variable.Vector {
 			m.vectors[variable.Name] = kernel.NewOperand(host.Vector(variable.Name))
+			m.state = append(m.state, m.vectors[variable.Name])
 		} else {
 			m.inputs[variable.Name] = host.Numbers(variable.Name, m.width)
 		}
@@ -71,9 +76,13 @@ func NewMachine[T kernel.Float](f *File, host Host[T]) *Machine[T] {
 	return m
 }
 
+// Lend has the next steps of a Local rule work on another vector in place of θ,
+// which is number 0, or of one of its state's. All must have one length, no more than θ's.
+func (m *Machine[T]) Lend(number int, vector []T) { m.state[number].Point(vector) }
+
 // Step moves θ once. In a stack, rate multiplies each trial's own lr.
 func (m *Machine[T]) Step(f Objective[T], rate float64) {
-	r, t := m.later, *m.host.Step
+	r, t, theta := m.later, *m.host.Step, m.state[0].Data()
 	if t == 1 && m.file.first != nil {
 		r = m.link(m.file.first)
 	}
@@ -81,7 +90,7 @@ func (m *Machine[T]) Step(f Objective[T], rate float64) {
 	if rate != r.rate {
 		m.setRate(r, rate)
 	}
-	if r.usesLoss {
+	if r.takesLoss {
 		m.takeLoss(f, r.loss)
 	}
 	for i := range r.passes {
@@ -90,14 +99,16 @@ func (m *Machine[T]) Step(f Objective[T], rate float64) {
 			m.takeGradient(f, g)
 		}
 		update(p.registers, t)
-		p.program.Run(len(m.host.Theta))
+		p.program.Run(len(theta))
 	}
 	for _, result := range r.results {
 		for i := range result.state {
 			result.state[i] = result.register.at(i)
 		}
 	}
-	m.clearPadding(m.host.Theta)
+	if len(theta) == len(m.host.Theta) && &theta[0] == &m.host.Theta[0] { // one that was lent has no padding
+		m.clearPadding(theta)
+	}
 }
 
 func (m *Machine[T]) setRate(r *routine[T], rate float64) {
@@ -121,10 +132,17 @@ func (m *Machine[T]) takeGradient(f Objective[T], g gradientCall[T]) {
 	if g.computed {
 		m.clearPadding(point)
 	}
-	if g.kept {
-		copy(g.result.Data(), f.Gradient(point))
+	var result []T
+	if g.loss == nil {
+		result = f.Gradient(point)
 	} else {
-		g.result.Point(f.Gradient(point))
+		g.loss[0], result = f.LossAndSlope(point)
+		kernel.Mix(result, 1, result, f.L2(), point)
+	}
+	if g.kept {
+		copy(g.result.Data(), result)
+	} else {
+		g.result.Point(result)
 	}
 }
 

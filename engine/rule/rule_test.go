@@ -74,6 +74,13 @@ func (b *bench) Losses(point []float64) []float64 {
 
 func (b *bench) Loss(point []float64) float64 { return b.Losses(point)[0] }
 
+func (b *bench) L2() float64 { return penalty }
+
+func (b *bench) LossAndSlope(point []float64) (float64, []float64) {
+	b.each(func(number, _, i int) { b.g[i] = slope(point[i], number) })
+	return b.Loss(point), b.g
+}
+
 func startOf(number int) float64 { return math.Cos(float64(3 * number)) }
 
 // schedule changes the rate on some steps and not on others.

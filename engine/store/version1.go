@@ -18,7 +18,7 @@ func buffersOfVersion1(optimizer string, parameters int, values, scalars []float
 		}
 	}
 	if slices.Contains(vectorsOfVersion1[optimizer], "m") {
-		buffers = append(buffers, bufferEntry{Name: "corrections", Length: len(scalars)})
+		buffers = append(buffers, bufferEntry{Name: "correction1", Length: 1}, bufferEntry{Name: "correction2", Length: 1})
 		values = slices.Concat(values, scalars)
 	}
 	return buffers, values
