@@ -63,7 +63,10 @@ func (s LaneSpec) With(key string, value float64) LaneSpec {
 // WithRate returns the spec with another learning rate.
 func (s LaneSpec) WithRate(rate float64) LaneSpec { return s.With(optim.Rate, rate) }
 
-func (s LaneSpec) numberKeys() []optim.Key { return slices.Concat(commonKeys, s.Optimizer.Keys) }
+func (s LaneSpec) numberKeys() []optim.Key {
+	isRate := func(k optim.Key) bool { return k.Name == optim.Rate } // to which a rule may give a default
+	return slices.Concat(commonKeys, slices.DeleteFunc(slices.Clone(s.Optimizer.Keys), isRate))
+}
 
 func (s LaneSpec) keyNames() []string {
 	names := []string{"batch"}
@@ -73,11 +76,15 @@ func (s LaneSpec) keyNames() []string {
 	return append(names, "schedule", "stop", "name")
 }
 
-// ParseLane reads OPTIMIZER[,key=value…].
-func ParseLane(text string) (LaneSpec, error) {
+// ParseLane reads OPTIMIZER[,key=value…], where OPTIMIZER is a built-in's name or a rule file's path.
+func ParseLane(text string) (LaneSpec, error) { return parseLane(text, readRule) }
+
+// A ruleFinder gives the optimizer for a name that no built-in has.
+type ruleFinder func(name string) (*optim.Optimizer, error)
+
+func parseLane(text string, find ruleFinder) (LaneSpec, error) {
 	fields := strings.Split(text, ",")
-	name := strings.ToLower(strings.TrimSpace(fields[0]))
-	s, err := laneOf(name)
+	s, err := laneOf(strings.TrimSpace(fields[0]), find)
 	if err != nil {
 		return s, err
 	}
@@ -97,20 +104,27 @@ func ParseLane(text string) (LaneSpec, error) {
 }
 
 // laneOf is the spec that an optimizer's name stands for.
-func laneOf(name string) (LaneSpec, error) {
-	s := LaneSpec{Optimizer: optim.Named(name), Schedule: optim.Constant}
-	if name == "sgd" {
+func laneOf(name string, find ruleFinder) (s LaneSpec, err error) {
+	s = LaneSpec{Optimizer: optim.Named(strings.ToLower(name)), Schedule: optim.Constant}
+	if strings.EqualFold(name, "sgd") {
 		s.Optimizer, s.Batch = &optim.GD, 1
 	}
 	if s.Optimizer == nil {
-		names := []string{"sgd"}
-		for _, o := range optim.All {
-			names = append(names, o.Name)
-		}
-		return s, SpecErrorf("unknown optimizer %q: want %s", name, strings.Join(names, ", "))
+		s.Optimizer, err = find(name)
+	}
+	if err != nil {
+		return s, err
 	}
 	s.Keys = s.Optimizer.WithDefaults(nil)
 	return s, nil
+}
+
+func unknownOptimizer(name string) error {
+	names := []string{"sgd"}
+	for _, o := range optim.All {
+		names = append(names, o.Name)
+	}
+	return SpecErrorf("unknown optimizer %q: want %s, or a rule file", name, strings.Join(names, ", "))
 }
 
 // set stores one key's value, given as text.
@@ -143,12 +157,12 @@ func (s *LaneSpec) set(key, value string) error {
 		s.Stop = int(min(number, MaxBudget))
 	default:
 		keys := s.numberKeys()
-		i := slices.IndexFunc(keys, func(k optim.Key) bool { return k.Name == key })
+		i := slices.IndexFunc(keys, func(k optim.Key) bool { return strings.EqualFold(k.Name, key) })
 		if i < 0 {
 			return s.unknownKey(key, value)
 		}
 		want, valid = keys[i].Range.String(), keys[i].Range.Holds(number)
-		s.Keys = s.Keys.With(key, number)
+		s.Keys = s.Keys.With(keys[i].Name, number)
 	}
 	if !valid {
 		return SpecErrorf("%s=%s in lane %s: want %s", key, value, s.Optimizer.Name, want)

@@ -29,6 +29,10 @@ type Spec struct {
 	Model      string          `json:"model,omitempty"`     // linear, sigmoid or mlp:W1,W2,…
 	Activation string          `json:"activation,omitempty"`
 	Lesson     string          `json:"lesson,omitempty"` // that the race belongs to
+
+	// Saved says that the spec came from a saved race, whose lanes carry their own
+	// rules. The rule files that Lanes names may have changed or gone.
+	Saved bool `json:"-"`
 }
 
 // A SpecError is a fault in what was asked for, rather than in doing it.
@@ -68,16 +72,26 @@ func (s Spec) Check() error {
 	if len(s.Lanes) > MaxLanes {
 		return SpecErrorf("%d lanes: the limit is %d", len(s.Lanes), MaxLanes)
 	}
-	for _, text := range s.Lanes {
-		if _, err := ParseLane(text); err != nil {
-			return err
-		}
+	if err := s.checkLanes(); err != nil {
+		return err
 	}
 	if _, err := hiddenWidths(s.Model); err != nil {
 		return err
 	}
 	_, err := initValues(s.Init)
 	return err
+}
+
+func (s Spec) checkLanes() error {
+	if s.Saved {
+		return nil
+	}
+	for _, text := range s.Lanes {
+		if _, err := ParseLane(text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func hiddenWidths(name string) (widths []int, err error) {
