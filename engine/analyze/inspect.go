@@ -8,6 +8,7 @@ import (
 
 	"descent/engine/history"
 	"descent/engine/problem"
+	"descent/engine/rule"
 	"descent/engine/train"
 )
 
@@ -19,9 +20,10 @@ type Inspection struct {
 	Rows  []int32          // of the training set, from 0
 
 	Before, After train.Floats
-	LookAhead     []float64 // where the gradients were taken, if not at Before
-	Gradient      []float64 // the batch's
-	TrueGradient  []float64 // what batches of this size give on average
+	Lines         []rule.Worked // of its rule file, if it has one
+	LookAhead     []float64     // where the gradients were taken, if not at Before
+	Gradient      []float64     // the batch's
+	TrueGradient  []float64     // what batches of this size give on average
 
 	LossBefore, LossAfter float64 // over all training rows
 
@@ -59,7 +61,7 @@ func Inspect(ctx context.Context, p *problem.Problem, l train.Lane) *Inspection 
 	}
 	in.Inspection = &Inspection{Step: l.Now.Step, Spec: l.Spec, Sample: len(in.sample.Rows)}
 	in.Spec.Batch = l.EditAt(in.Step - 1).Batch
-	for _, stage := range []func(){in.traceRecent, in.replayStep, in.takeGradients} {
+	for _, stage := range []func(){in.traceRecent, in.replayStep, in.explainRule, in.takeGradients} {
 		stage()
 		if ctx.Err() != nil {
 			return nil

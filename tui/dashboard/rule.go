@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,79 +9,162 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"descent/engine/analyze"
+	"descent/engine/optim"
+	"descent/engine/rule"
 	"descent/tui/look"
 )
 
-// vector writes out two values, and gives the norm of more.
+const (
+	leastDigits, mostDigits = 3, 8
+	mostWrittenOut          = 2 // values of a vector; of more, its length is given
+	ruleGap                 = 2 // between a line of the rule and its numbers
+)
+
+// vector writes out one or two values, and gives the norm of more.
 func vector(v []float64, digits int) string {
-	if len(v) == 2 {
+	switch len(v) {
+	case 1:
+		return look.Short(v[0], digits)
+	case mostWrittenOut:
 		return "(" + look.Short(v[0], digits) + ", " + look.Short(v[1], digits) + ")"
 	}
 	return "‖" + look.Short(floats.Norm(v, 2), digits) + "‖"
 }
 
 // digitsToTell is how many digits show a small change, within reason.
-func digitsToTell(before, after []float64) (digits int) {
-	for digits = 3; digits < 8; digits++ {
-		if vector(before, digits-1) != vector(after, digits-1) {
-			break
-		}
+func digitsToTell(before, after []float64) int {
+	digits := leastDigits
+	for digits < mostDigits && !slices.Equal(before, after) && vector(before, digits-1) == vector(after, digits-1) {
+		digits++
 	}
 	return digits
 }
 
+// constants lists the rate and the keys, by the names that the rule's lines give them.
 func constants(in *analyze.Inspection) string {
-	parts := []string{"η = " + look.Short(in.Spec.Rate(), 4)}
+	rate := "η"
+	if in.Spec.Optimizer.File != nil {
+		rate = optim.Rate
+	}
+	parts := []string{rate + " = " + look.Short(in.Spec.Rate(), 4)}
 	for _, key := range in.Spec.Optimizer.Keys {
-		parts = append(parts, key.Symbol+" = "+look.Short(in.Spec.Keys[key.Name], 4))
+		if key.Name != optim.Rate {
+			parts = append(parts, cmp.Or(key.Symbol, key.Name)+" = "+look.Short(in.Spec.Keys[key.Name], 4))
+		}
 	}
 	if in.Spec.L2() > 0 {
-		parts = append(parts, "g has "+look.Short(in.Spec.L2(), 4)+" θ")
+		parts = append(parts, "l2 = "+look.Short(in.Spec.L2(), 4))
 	}
 	return strings.Join(parts, " · ")
 }
 
-// ruleLines is the rule's equations, each beside the same with the step's
-// numbers in it; or, where that won't fit, beside its value before and after.
-func ruleLines(theme look.Theme, in *analyze.Inspection, width int) (lines []string) {
-	o := in.Spec.Optimizer
-	values, after := map[string]string{"g": vector(in.Gradient, 3), "η": look.Short(in.Spec.Rate(), 3) + " ×"}, map[string]string{}
-	for _, key := range o.Keys {
-		values[key.Symbol] = look.Short(in.Spec.Keys[key.Name], 4) + " ×"
+// ruleHeight is how many lines ruleLines gives, where there is room for all.
+func ruleHeight(o *optim.Optimizer) int {
+	if o.File != nil {
+		return len(o.File.Lines)
 	}
-	note := func(name string, from, to []float64) {
-		digits := digitsToTell(from, to)
-		values[name], after[name] = vector(from, digits), vector(to, digits)
+	return len(o.Equation) + 1
+}
+
+// A ruleLine is a line of a rule, and ways to give its numbers, the fullest first.
+type ruleLine struct {
+	text    string
+	numbers []string
+}
+
+// ruleLines is the rule, each line beside as many of its numbers as fit.
+func ruleLines(theme look.Theme, in *analyze.Inspection, width int) []string {
+	var all []ruleLine
+	for _, worked := range in.Lines {
+		all = append(all, ruleLine{text: worked.Name + " = " + worked.Text(), numbers: numbersOf(worked)})
 	}
-	note("θ", in.Before.Theta, in.After.Theta)
-	for name, from := range in.Before.State {
-		note(name, from, in.After.State[name])
+	if in.Spec.Optimizer.File == nil { // its equations are only text
+		for _, equation := range in.Spec.Optimizer.Equation {
+			all = append(all, ruleLine{text: theme.Spell(equation), numbers: []string{""}})
+		}
+		move := rule.Worked{Before: rule.Value{Numbers: in.Before.Theta}, After: rule.Value{Numbers: in.After.Theta}}
+		all = append(all, ruleLine{text: theme.Spell("θ"), numbers: numbersOf(move)})
 	}
-	before, column := maps.Clone(values), 0
-	for _, equation := range o.Equation {
-		if strings.Contains(equation, "←") {
-			column = max(column, ansi.StringWidth(theme.Spell(equation))+2)
+	// The numbers start in one column, unless a long line would leave them no room there.
+	column := 0
+	for _, line := range all {
+		if end := ansi.StringWidth(line.text) + ruleGap; end <= width*2/3 {
+			column = max(column, end)
 		}
 	}
-	for _, equation := range o.Equation {
-		name, right, assigns := strings.Cut(equation, " ← ")
-		numbers := ""
-		switch terms := strings.Fields(right); {
-		case assigns:
-			known := !slices.ContainsFunc(terms, func(term string) bool { return values[term] == "" && term != "+" && term != "−" })
-			for i, term := range terms {
-				if value, ok := values[term]; ok {
-					terms[i] = value
-				}
-			}
-			numbers = strings.Join(terms, " ") + " → " + after[name]
-			if values[name] = after[name]; !known || column+ansi.StringWidth(theme.Spell(numbers)) > width {
-				numbers = before[name] + " → " + after[name]
-			}
-		case in.LookAhead != nil:
-			equation, numbers = "look-ahead", equation+" = "+vector(in.LookAhead, digitsToTell(in.Before.Theta, in.After.Theta))
-		}
-		lines = append(lines, theme.Paint(look.Strong, look.Fit(theme.Spell(equation), column))+numbers)
+	lines := make([]string, len(all))
+	for i, line := range all {
+		lines[i] = line.fit(theme, column, width)
 	}
 	return lines
+}
+
+func (l ruleLine) fit(theme look.Theme, column, width int) string {
+	end := ansi.StringWidth(l.text) + ruleGap
+	var numbers string
+	var room int // that the numbers leave
+	for _, choice := range l.numbers {
+		numbers = theme.Spell(choice)
+		room = width - ansi.StringWidth(numbers)
+		if room >= max(end, column) {
+			break
+		}
+	}
+	text := look.Fit(l.text, min(max(end, column), room)-ruleGap)
+	return theme.Paint(look.Strong, text) + strings.Repeat(" ", ruleGap) + numbers
+}
+
+func numbersOf(w rule.Worked) (choices []string) {
+	digits := leastDigits
+	if w.Before.Numbers != nil {
+		digits = digitsToTell(w.Before.Numbers, w.After.Numbers)
+	}
+	result := "→ " + vector(w.After.Numbers, digits)
+	if sum, ok := withNumbers(w, digits); ok {
+		choices = append(choices, sum+" "+result)
+	}
+	if w.Before.Numbers != nil {
+		choices = append(choices, vector(w.Before.Numbers, digits)+" "+result)
+	}
+	return append(choices, result)
+}
+
+var timesSign = strings.NewReplacer("**", "^", " * ", " × ", "*", " × ")
+
+// withNumbers is a formula with each name's value in its place. It fails for
+// long vectors, as arithmetic on their lengths would not give the result.
+func withNumbers(w rule.Worked, digits int) (sum string, ok bool) {
+	for _, piece := range w.Formula {
+		values := piece.Value.Numbers
+		switch {
+		case values == nil:
+			sum += timesSign.Replace(piece.Text)
+		case len(values) > mostWrittenOut:
+			return "", false
+		case piece.Text == w.Name:
+			sum += operand(values, digits)
+		default:
+			sum += operand(values, leastDigits)
+		}
+	}
+	return sum, sum != ""
+}
+
+// operand puts a negative number in brackets.
+func operand(values []float64, digits int) string {
+	if len(values) == 1 && values[0] < 0 {
+		return "(" + vector(values, digits) + ")"
+	}
+	return vector(values, digits)
+}
+
+// abridged keeps the first lines and the last, which mostly moves θ.
+func abridged(theme look.Theme, lines []string, most int) []string {
+	const added = 2 // the notice and the last line
+	if len(lines) <= max(most, added) {
+		return lines
+	}
+	kept := max(0, most-added)
+	notice := "… " + look.Counted(len(lines)-kept-1, "more line") + ": tab here, then z to zoom"
+	return append(lines[:kept:kept], theme.Paint(look.Dim, notice), lines[len(lines)-1])
 }

@@ -10,7 +10,16 @@ import (
 
 // stepHeight is that of the step pane, with its border.
 func stepHeight(v *view) int {
-	return 6 + len(v.lane().Spec.Optimizer.Equation)
+	const mostShare = 2.0 / 3 // of the screen
+	return min(border+linesBesideRule(v)+ruleHeight(v.lane().Spec.Optimizer), int(mostShare*float64(v.Height))-border)
+}
+
+// linesBesideRule counts the gradient and the loss, and with data the rows drawn and the rows improved.
+func linesBesideRule(v *view) int {
+	if v.problem.IsSurface() {
+		return 2
+	}
+	return 4
 }
 
 // The stepPane writes out the step, with its numbers.
@@ -36,7 +45,7 @@ func (p stepPane) draw(v *view, a area) look.Pane {
 		add("rows", drawnRows(in.Rows, v.problem.TrainRows, a.width-labelWidth))
 	}
 	add("gradient", gradientLine(in.Inspection, v.problem.TrainRows))
-	for _, line := range ruleLines(v.Theme, in.Inspection, a.width-1) {
+	for _, line := range abridged(v.Theme, ruleLines(v.Theme, in.Inspection, a.width-2), a.height-linesBesideRule(v)) {
 		lines = append(lines, " "+line)
 	}
 	change := "fell"
