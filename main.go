@@ -40,7 +40,7 @@ type cli struct {
 	Tune       tuneCommand       `cmd:"" help:"Find the best optimizer, batch size and learning rate."`
 	Lesson     lessonCommand     `cmd:"" help:"Show a prepared race with a caption, or list them."`
 	Resume     resumeCommand     `cmd:"" help:"Go on with a saved race."`
-	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings."`
+	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings, or print a rule file."`
 	Completion completionCommand `cmd:"" help:"Print what turns on completion in a shell."`
 }
 
@@ -92,9 +92,17 @@ func (r *resumeCommand) Run(ctx context.Context, c *cli) error {
 	return c.session(r.Session).Resume(ctx, r.File, r.Budget())
 }
 
-type listCommand struct{}
+type listCommand struct {
+	Name string `arg:"" optional:"" suggest:"$optimizers" help:"An optimizer, whose rule file is printed, ready to copy and change."`
+}
 
-func (listCommand) Run(c *cli) error { return launch.Output{ASCII: c.ASCII}.Page().List() }
+func (l *listCommand) Run(c *cli) error {
+	page := launch.Output{ASCII: c.ASCII}.Page()
+	if l.Name == "" {
+		return page.List()
+	}
+	return page.RuleFile(l.Name)
+}
 
 type completionCommand struct {
 	Shell string `arg:"" enum:"bash,zsh,fish" suggest:"bash zsh fish" help:"bash, zsh or fish."`

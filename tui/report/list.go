@@ -1,6 +1,7 @@
 package report
 
 import (
+	"io"
 	"strings"
 
 	"descent/engine/optim"
@@ -15,6 +16,20 @@ func (p Page) Glossary(heading string, entries [][2]string) []string {
 		lines = append(lines, "  "+p.Theme.Paint(look.Accent, look.Fit(e[0], 14))+e[1])
 	}
 	return lines
+}
+
+// RuleFile writes the rule file that defines an optimizer, just as it is.
+func (p Page) RuleFile(name string) error {
+	lane, err := problem.ParseSavedLane(name, "")
+	if err != nil {
+		return err
+	}
+	o := lane.Optimizer
+	if o.File == nil {
+		return problem.SpecErrorf("%s has no rule file, as it needs more than arithmetic on each parameter; it is written in Go", o.Name)
+	}
+	_, err = io.WriteString(p.Out, o.File.Source)
+	return err
 }
 
 // List writes the problems, the optimizers and their settings.
@@ -36,6 +51,7 @@ func (p Page) List() error {
 			optimizers = append(optimizers, [2]string{"", p.Theme.Paint(look.Dim, strings.Join(keys, " "))})
 		}
 	}
+	optimizers = append(optimizers, [2]string{"FILE.rule", "a rule of your own; descent list adam prints one to start from"})
 	return p.Print(p.Glossary("Problems", problems), p.Glossary("Optimizers, and their own keys", optimizers),
 		p.Glossary("Keys of every lane, as in --lane nesterov,batch=32,lr=0.05", [][2]string{
 			{"batch", "rows in a step, or full; gd takes all, the others a mini-batch"},
