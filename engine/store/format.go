@@ -53,6 +53,7 @@ type problemEntry struct {
 
 type laneEntry struct {
 	Spec     string       `json:"spec"`
+	Rule     string       `json:"rule,omitempty"` // the text of the rule file that Spec names
 	AutoRate bool         `json:"lr_auto"`
 	On       bool         `json:"on"`
 	Diverged bool         `json:"diverged"`

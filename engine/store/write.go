@@ -87,7 +87,7 @@ func encode(out io.Writer, s engine.Snapshot) (err error) {
 		m.RawPaths = nil
 	}
 	for i, l := range s.Lanes {
-		entry := laneEntry{Spec: l.Spec.String(), AutoRate: l.AutoRate, On: l.On, Diverged: l.Diverged}
+		entry := laneEntry{Spec: l.Spec.String(), Rule: l.Spec.RuleSource(), AutoRate: l.AutoRate, On: l.On, Diverged: l.Diverged}
 		if auc := l.TestAUC(); !math.IsNaN(auc) {
 			entry.TestAUC = &auc
 		}
