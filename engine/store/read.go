@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"descent/engine"
@@ -35,7 +36,23 @@ func Read(path string) (engine.Snapshot, error) {
 	} else if err != nil {
 		return s, fmt.Errorf("%s is damaged, or is not a saved race (%s)", name, dataset.Printable(err.Error()))
 	}
+	findBeside(path, &s.Spec.File)
 	return s, nil
+}
+
+// findBeside follows data files that have moved together with their save.
+func findBeside(save string, files *dataset.Options) {
+	for _, path := range files.Paths() {
+		moved := filepath.Join(filepath.Dir(save), filepath.Base(*path))
+		if filepath.IsAbs(*path) && !exists(*path) && exists(moved) {
+			*path = moved
+		}
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // IsSave reports whether a file is a saved race that this version knows, going by its header.

@@ -3,7 +3,6 @@ package launch
 import (
 	"context"
 	"os"
-	"path/filepath"
 
 	"descent/engine"
 	"descent/engine/dataset"
@@ -60,7 +59,6 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 	if err != nil {
 		return err
 	}
-	findBeside(path, &saved.Spec.File)
 	if l, err := lesson.Named(saved.Spec.Lesson); err == nil && len(saved.Lanes) >= len(l.Spec.Lanes) {
 		s.Lesson = l
 	}
@@ -78,14 +76,4 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 		return engine.Reload(ctx, saved, stdin, progress)
 	}
 	return s.Run(ctx)
-}
-
-// findBeside follows data files that have moved together with their save.
-func findBeside(save string, files *dataset.Options) {
-	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
-	for _, path := range files.Paths() {
-		if moved := filepath.Join(filepath.Dir(save), filepath.Base(*path)); filepath.IsAbs(*path) && !exists(*path) && exists(moved) {
-			*path = moved
-		}
-	}
 }
