@@ -44,6 +44,8 @@ type Info struct {
 	Digest   string   // changes when the bytes of any input file do
 	// Transform makes Features of new rows. It is nil for a surface.
 	Transform *Transform
+	// FileRows is each training row's place among its file's rows of data, from 0. It is nil for built-in data.
+	FileRows []int32
 }
 
 // Column is one input or target. In the user's units it is Mean + Scale·stored.

@@ -88,6 +88,7 @@ func prepare[T kernel.Float](ctx context.Context, s *Source, train, test []int32
 
 	d := &Data[T]{Info: Info{
 		Task: s.task, Features: e.Features, Target: e.Target, Classes: e.Classes, Digest: s.digest(), Transform: e.Transform,
+		FileRows: train,
 	}}
 	writers := []*writer[T]{newWriter(main, &d.Train, train, store), newWriter(tested, &d.Test, test, store)}
 	if err := writeAll(ctx, writers, s.Lasting, progress); err != nil {

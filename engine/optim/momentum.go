@@ -14,6 +14,9 @@ var Momentum = define(Optimizer{
 	Padded:   Padded{momentum[float32], momentum[float64]},
 	Momentum: "gamma",
 	Velocity: "v",
+	StableRate: func(keys Values, curvature float64) float64 {
+		return 2 * (1 + keys["gamma"]) / (curvature + keys[L2])
+	},
 	Torch: func(keys Values) string {
 		return torchCall("SGD", keys, fmt.Sprintf(", momentum=%g", keys["gamma"]))
 	},

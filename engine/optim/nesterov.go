@@ -15,6 +15,10 @@ var Nesterov = define(Optimizer{
 	Padded:   Padded{nesterov[float32], nesterov[float64]},
 	Momentum: "gamma",
 	Velocity: "v",
+	StableRate: func(keys Values, curvature float64) float64 {
+		gamma := keys["gamma"]
+		return 2 * (1 + gamma) / ((1+2*gamma)*curvature + keys[L2]) // the penalty is taken at θ, not ahead
+	},
 	Torch: func(keys Values) string {
 		if keys["gamma"] == 0 { // PyTorch refuses nesterov without momentum
 			return GD.Torch(keys)

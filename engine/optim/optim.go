@@ -49,6 +49,9 @@ type Optimizer struct {
 	Momentum string
 	// Velocity names the vector v, if it steps by −ηv.
 	Velocity string
+	// StableRate is the rate above which its steps grow in a bowl of the given
+	// curvature, which has no l2 in it. It is nil if there is no such simple limit.
+	StableRate func(keys Values, curvature float64) float64
 
 	// Torch returns the torch.optim call that takes the same steps, given a
 	// lane's keys with lr and l2. It is nil if PyTorch has none.

@@ -14,7 +14,7 @@ import (
 type Backend interface {
 	// Target is a training row's scaled target, or the index of its class.
 	Target(row int32) float64
-	// Features is a training row's inputs, for the few columns of a dense set.
+	// Features is a training row's inputs, written out even if they are sparse.
 	Features(row int32) []float64
 	// SquaredNorm is that of a training row's inputs.
 	SquaredNorm(row int32) float64
@@ -47,8 +47,21 @@ func (b *Typed[T]) Target(row int32) float64 { return float64(b.Data.Train.Y[row
 // Features implements Backend.
 func (b *Typed[T]) Features(row int32) []float64 {
 	features := make([]float64, len(b.Data.Features))
-	for j := range features {
-		features[j] = float64(b.Data.Train.Dense.Row(int(row))[j])
+	set := &b.Data.Train
+	if !set.IsSparse() {
+		for j := range features {
+			features[j] = float64(set.Dense.Row(int(row))[j])
+		}
+		return features
+	}
+	for j, shift := range set.Shift[:min(len(set.Shift), len(features))] {
+		features[j] = float64(shift)
+	}
+	columns, values := set.Sparse.Row(int(row))
+	for i, j := range columns {
+		if int(j) < len(features) { // the last is the bias's constant
+			features[j] += float64(values[i])
+		}
 	}
 	return features
 }
