@@ -46,4 +46,8 @@ func (c clipped[T]) Gradient(point []T) []T { return c.withPenalty(c.Slope(point
 
 func (c clipped[T]) Mix(x []T, a, b float64, point []T) { kernel.Mix(x, a, x, b, c.Gradient(point)) }
 
-func (c clipped[T]) AllRows() optim.Objective[T] { return withClip(c.overAllRows(), c.length) }
+// AllRows allows a sum over all the rows as much for each row as the batch's sum.
+func (c clipped[T]) AllRows() optim.Objective[T] {
+	all := c.overAllRows()
+	return withClip(all, c.length*all.Weight()/c.Weight())
+}
