@@ -91,10 +91,13 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			}
 		}
 	}
-	for _, f := range []Surface{Rosenbrock, Beale, Himmelblau, Ravine, Saddle} {
-		one := All[float64](nil, onlyRow)
-		checkGradient(t, NewSurface[float64](f), one, one)
-	}
+	product := Function{Parameters: 3, Loss: func(theta, gradient []float64) float64 {
+		x, y, z := theta[0], theta[1], theta[2]
+		gradient[0], gradient[1], gradient[2] = y*z, x*z, x*y
+		return x * y * z
+	}}
+	one := All[float64](nil, onlyRow)
+	checkGradient(t, NewFunction[float64](product), one, one)
 }
 
 func TestLossesComeFromLogits(t *testing.T) {

@@ -66,7 +66,7 @@ type Optimizer struct {
 var Classic = []*Optimizer{&GD, &Momentum, &Nesterov, &Adagrad, &RMSProp, &Adadelta, &Adam, &AdamW, &NAdam}
 
 // All lists the built-in optimizers.
-var All = slices.Concat(Classic, []*Optimizer{&Lion, &ScheduleFree, &Prodigy, &Polyak})
+var All = slices.Concat(Classic, []*Optimizer{&Lion, &ScheduleFree, &Prodigy, &Polyak, &Muon, &SVRG, &LBFGS})
 
 // Named returns the built-in optimizer of that name, or nil.
 func Named(name string) *Optimizer {

@@ -6,7 +6,6 @@ import (
 
 	"descent/engine/dataset"
 	"descent/engine/kernel"
-	"descent/engine/model"
 	"descent/engine/optim"
 )
 
@@ -17,7 +16,7 @@ type Builtin struct {
 	miniBatch   int
 	l2          float64
 	rates       map[string]float64 // by optimizer; the others' are probed
-	surface     model.Surface
+	formula     string             // of a surface, whose lowest loss is 0
 	minima      [][2]float64
 }
 
@@ -25,17 +24,18 @@ func classic(rate float64) map[string]float64 {
 	return map[string]float64{"gd": rate, "momentum": rate, "nesterov": rate}
 }
 
-// landscape is a problem with no data. Its adaptive lanes get one rate that
-// makes for a path worth watching, where a probe would pick the fastest leap.
-func landscape(name, about string, f model.Surface, start string, steps, rate, adaptiveRate float64, minima ...[2]float64) Builtin {
+// surfaceRates gives the adaptive lanes one rate that makes for a path worth
+// watching, where a probe would pick the fastest leap.
+func surfaceRates(rate, adaptiveRate float64) map[string]float64 {
 	rates := classic(rate)
 	for _, name := range []string{"rmsprop", "adam", "adamw", "nadam"} {
 		rates[name] = adaptiveRate
 	}
-	return Builtin{
-		Name: name, About: about, recipe: Spec{Init: start, Budget: ForEpochs(steps), Precision: 64},
-		miniBatch: FullBatch, rates: rates, surface: f, minima: minima,
-	}
+	return rates
+}
+
+func surfaceRecipe(start string, steps float64) Spec {
+	return Spec{Init: start, Budget: ForEpochs(steps), Precision: 64}
 }
 
 const mnistPCA = "mnist-pca"
@@ -70,12 +70,37 @@ var Builtins = []Builtin{
 		Name: "spiral", About: "two interleaved classes and a small MLP",
 		recipe: Spec{Model: "mlp:16,16", Activation: "tanh", Budget: ForEpochs(300), Precision: 64}, miniBatch: 16,
 	},
-	landscape("rosenbrock", "a long curved valley", model.Rosenbrock, "-1.5,2", 2000, 5e-4, 0.05, [2]float64{1, 1}),
-	landscape("beale", "a flat basin between steep walls", model.Beale, "1,1.5", 500, 5e-3, 0.05, [2]float64{3, 0.5}),
-	landscape("himmelblau", "four minima, equally good", model.Himmelblau, "-0.5,-0.5", 150, 3e-3, 0.1,
-		[2]float64{3, 2}, [2]float64{-2.805118, 3.131313}, [2]float64{-3.779310, -3.283186}, [2]float64{3.584428, -1.848127}),
-	landscape("ravine", "a bowl 50 times steeper across than along", model.Ravine, "-4,1", 150, 0.025, 0.1, [2]float64{0, 0}),
-	landscape("saddle", "a saddle between two minima", model.Saddle, "-1.5,0.001", 200, 0.05, 0.03, [2]float64{0, 1}, [2]float64{0, -1}),
+	{
+		Name: "rosenbrock", About: "a long curved valley",
+		formula: "(1 - x)^2 + 100*(y - x^2)^2", minima: [][2]float64{{1, 1}},
+		recipe: surfaceRecipe("-1.5,2", 2000), rates: surfaceRates(5e-4, 0.05),
+	},
+	{
+		Name: "beale", About: "a flat basin between steep walls",
+		formula: "(1.5 - x + x*y)^2 + (2.25 - x + x*y^2)^2 + (2.625 - x + x*y^3)^2", minima: [][2]float64{{3, 0.5}},
+		recipe: surfaceRecipe("1,1.5", 500), rates: surfaceRates(5e-3, 0.05),
+	},
+	{
+		Name: "himmelblau", About: "four minima, equally good",
+		formula: "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
+		minima:  [][2]float64{{3, 2}, {-2.805118, 3.131313}, {-3.779310, -3.283186}, {3.584428, -1.848127}},
+		recipe:  surfaceRecipe("-0.5,-0.5", 150), rates: surfaceRates(3e-3, 0.1),
+	},
+	{
+		Name: "ravine", About: "a bowl 50 times steeper across than along",
+		formula: "(x^2 + 50*y^2)/2", minima: [][2]float64{{0, 0}},
+		recipe: surfaceRecipe("-4,1", 150), rates: surfaceRates(0.025, 0.1),
+	},
+	{
+		Name: "saddle", About: "a saddle between two minima",
+		formula: "x^2/2 + (y^2 - 1)^2/4", minima: [][2]float64{{0, 1}, {0, -1}},
+		recipe: surfaceRecipe("-1.5,0.001", 200), rates: surfaceRates(0.05, 0.03),
+	},
+	{
+		Name: "trap", About: "a shallow minimum on the way to a deep one",
+		formula: "(x - 1)^2*(9*x^2 + 22*x + 17)/36 + y^2/2", minima: [][2]float64{{1, 0}, {-1, 0}},
+		recipe: surfaceRecipe("-2,1", 200), rates: surfaceRates(0.03, 0.05),
+	},
 }
 
 func builtinNamed(name string) *Builtin {
@@ -97,10 +122,8 @@ func builtinData[T kernel.Float](ctx context.Context, name string, sparse bool, 
 		return dataset.MNISTComponents[T](ctx, progress)
 	case "mnist":
 		return dataset.MNIST[T](ctx, sparse, progress)
-	case "spiral":
-		return dataset.Spiral[T](), nil
 	}
-	return &dataset.Data[T]{}, nil // a surface
+	return dataset.Spiral[T](), nil
 }
 
 // DefaultLanes are the nine lanes of a race that names none. The first three are on.

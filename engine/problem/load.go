@@ -45,9 +45,12 @@ func load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 	p := &Problem{Setup: Setup{Given: spec, Spec: spec}, Cores: cores.NewPool()}
 	l := loader{Problem: p, builtin: builtinNamed(spec.Problem), progress: progress}
 	var err error
-	if l.builtin != nil {
+	switch {
+	case l.builtin != nil:
 		err = l.followRecipe()
-	} else {
+	case spec.File.Path == "" && isFormula(spec.Problem):
+		err = l.readFormula()
+	default:
 		err = l.readFile(ctx, stdin)
 	}
 	if err != nil {
@@ -72,6 +75,7 @@ type loader struct {
 	*Problem
 	builtin  *Builtin
 	table    *dataset.Source
+	function model.Function // of a surface
 	progress dataset.Progress
 }
 
@@ -90,8 +94,10 @@ func (l *loader) followRecipe() error {
 	if !reflect.ValueOf(s.File).IsZero() {
 		return SpecErrorf("%s is built in; --target, --holdout and the other flags of data files don't apply", b.Name)
 	}
-	if b.surface != nil && s.Model != "" {
-		return SpecErrorf("%s is a surface with no data, so it takes no --model", b.Name)
+	if b.formula != "" {
+		if err := l.useBuiltinFormula(); err != nil {
+			return err
+		}
 	}
 	recipe := b.recipe
 	ownModel := cmp.Or(s.Model, recipe.Model) == recipe.Model
@@ -102,7 +108,7 @@ func (l *loader) followRecipe() error {
 	if ownModel && s.Reduction == cmp.Or(recipe.Reduction, "mean") {
 		l.Rates = b.rates
 	}
-	l.MiniBatch, l.L2, l.Minima = b.miniBatch, b.l2, b.minima
+	l.MiniBatch, l.L2 = cmp.Or(l.MiniBatch, b.miniBatch), b.l2
 	return nil
 }
 
@@ -114,7 +120,7 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 		for _, b := range Builtins {
 			names = append(names, b.Name)
 		}
-		return SpecErrorf("no file or problem named %q: the built-in ones are %s", s.Problem, strings.Join(names, ", "))
+		return SpecErrorf("no file or problem named %q: the built-in ones are %s, and a formula is written like 'x^2 + y^2'", s.Problem, strings.Join(names, ", "))
 	}
 	l.table, err = dataset.Read(ctx, s.File, stdin, l.progress)
 	if err != nil {
@@ -141,20 +147,19 @@ func absolute(o dataset.Options) dataset.Options {
 
 func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {
 	var data *dataset.Data[T]
-	if l.builtin != nil {
+	switch {
+	case l.function.Loss != nil:
+		return adopt(l.Problem, &Typed[T]{Data: &dataset.Data[T]{}, Model: model.NewFunction[T](l.function)})
+	case l.builtin != nil:
 		data, err = builtinData[T](ctx, l.builtin.Name, l.prefersSparse(), l.progress)
-	} else {
+	default:
 		data, err = dataset.Prepare[T](ctx, l.table, l.Spec.Seed, l.prefersSparse(), l.progress)
 	}
 	if err != nil {
 		return err
 	}
 	b := &Typed[T]{Data: data}
-	if l.builtin != nil && l.builtin.surface != nil {
-		b.Model = model.NewSurface[T](l.builtin.surface)
-	} else {
-		b.Model, err = networkFor(data, l.Spec)
-	}
+	b.Model, err = networkFor(data, l.Spec)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,10 @@ package problem
 import (
 	"context"
 	"math/rand/v2"
+	"path/filepath"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"descent/engine/cores"
 	"descent/engine/dataset"
@@ -19,12 +23,20 @@ type Setup struct {
 	dataset.Info
 	TrainRows, TestRows int
 	Parameters          int
-	Baseline            float64      // the training loss of always guessing the mean or the class shares; 0 for a surface
-	Guess               Guess        // on the test rows, or with none on the training rows; zero if it is not known
-	Minima              [][2]float64 // those that are known beforehand
+	Baseline            float64 // the training loss of always guessing the mean or the class shares; 0 for a surface
+	Guess               Guess   // on the test rows, or with none on the training rows; zero if it is not known
 	PrepareSeconds      float64
 	TestDeviation       float64   // the standard deviation of a regression's test targets, in their own units
 	tested              *testRows // nil if the data isn't loaded
+
+	// Floor is the lowest that the loss is known to go. It is 0 for data. For a surface it is the
+	// loss at the lowest minimum that was found, or NaN if none was or the loss goes lower elsewhere.
+	Floor float64
+
+	// Of a surface that is a formula, built in or typed. With one variable, every y is 0.
+	Formula string
+	Minima  [][2]float64 // that are known and in view, local ones too; the lowest is first
+	View    View
 
 	// What lanes get unless they say otherwise.
 	MiniBatch int
@@ -34,6 +46,14 @@ type Setup struct {
 
 // IsSurface reports whether the loss is a function of the parameters alone, with no data.
 func (p *Setup) IsSurface() bool { return p.TrainRows == 0 }
+
+// Name is what to call the problem: a built-in's name, a file's without its folder, or a formula.
+func (p *Setup) Name() string {
+	if text, typed := strings.CutPrefix(p.Spec.Problem, formulaMark); typed {
+		return text
+	}
+	return filepath.Base(p.Given.Problem)
+}
 
 // IsFile reports whether the data is the user's, and not built in.
 func (p *Setup) IsFile() bool { return p.Spec.File.Path != "" }
@@ -91,27 +111,36 @@ func (p *Problem) begin() error {
 		values = make([]float64, p.Parameters)
 	case values == nil:
 		values = p.Backend.random(rand.NewPCG(p.Spec.Seed, initStream))
+	case len(values) != p.Parameters && p.Formula != "":
+		want := []string{"x alone", "x and y"}[p.Parameters-1]
+		return SpecErrorf("--init %s: want a value for %s", p.Spec.Init, want)
 	case len(values) != p.Parameters:
 		return SpecErrorf("--init has %d values, but the model has %d parameters", len(values), p.Parameters)
 	}
 	p.Origin = values
 	p.measureStart()
+	if p.IsSurface() {
+		p.View = p.View.including(p.Start.At)
+		return p.checkSurfaceStart()
+	}
 	if !finite(p.Start.TrainLoss) {
 		return SpecErrorf("the loss is not finite at the start: use a smaller --init, or let the data be standardised")
 	}
 	return nil
 }
 
+func (p *Problem) checkSurfaceStart() error {
+	gradient := p.At(context.Background(), p.Origin).Gradient(p.Train.Rows)
+	switch {
+	case !finite(p.Start.TrainLoss):
+		return SpecErrorf("the loss is not finite at the start, %s: choose another with --init", numbersText(p.Origin))
+	case !finite(floats.Norm(gradient, 1)):
+		return SpecErrorf("the gradient is not finite at the start, %s: choose another with --init", numbersText(p.Origin))
+	}
+	return nil
+}
+
 func (p *Problem) measureStart() { p.Start = p.At(context.Background(), p.Origin).Measure() }
-
-// divergedFactor is how many times its start a loss may grow.
-const divergedFactor = 1e9
-
-// Ceiling is the mean loss past which a lane has diverged.
-func (p *Problem) Ceiling() float64 { return divergedFactor * max(1, p.Start.TrainLoss) }
-
-// Diverges reports whether a lane with this mean loss has diverged.
-func (p *Problem) Diverges(loss float64) bool { return !(loss <= p.Ceiling()) }
 
 // Reseeded returns the problem with the start values and shuffles of another
 // seed. The rows stay as they are.

@@ -27,7 +27,7 @@ func (p *Problem) noteTestRows() {
 }
 
 // HasR2 reports whether a number is predicted, and there are rows to test on.
-func (p *Setup) HasR2() bool { return p.TestRows > 0 && !p.Classifies() }
+func (p *Setup) HasR2() bool { return p.TestRows > 0 && !p.Classifies() && !p.IsSurface() }
 
 // HasAUC reports whether there are two classes, and rows to test on.
 func (p *Setup) HasAUC() bool { return p.TestRows > 0 && len(p.Classes) == 2 }
