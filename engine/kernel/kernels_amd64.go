@@ -23,6 +23,27 @@ func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, wi
 func softmaxRow(variant int, c *byte, w *byte, x *byte, ahead *byte, z *byte, p *byte, top *byte, live *byte, spare *byte, oneHot *byte, stride int, m int, classBytes int, keep int, growth float64, scale float64)
 
 //go:noescape
+func project(variant int, z *byte, x *byte, rows *byte, w *byte, zStride int, xStride int, width int, n int, inputs int)
+
+//go:noescape
+func accumulate(variant int, grad *byte, x *byte, rows *byte, ahead *byte, delta *byte, xStride int, deltaStride int, width int, n int, inputs int, keep int)
+
+//go:noescape
+func lineProduct(variant int, c *byte, a *byte, b *byte, cStride int, aStride int, aStep int, bStride int, bStep int, m int, n int, k int, keep int)
+
+//go:noescape
+func stackSquared(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
+
+//go:noescape
+func stackLogistic(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
+
+//go:noescape
+func stackSoftmax(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
+
+//go:noescape
+func swapControl(variant int, control *byte)
+
+//go:noescape
 func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
 
 //go:noescape

@@ -28,6 +28,34 @@ func softmaxRow(variant int, c, w, x, ahead, z, p, top, live, spare, oneHot *byt
 	panic("no assembly")
 }
 
+func project(variant int, z, x, rows, w *byte, zStride, xStride, width, n, inputs int) {
+	panic("no assembly")
+}
+
+func accumulate(variant int, grad, x, rows, ahead, delta *byte, xStride, deltaStride, width, n, inputs, keep int) {
+	panic("no assembly")
+}
+
+func lineProduct(variant int, c, a, b *byte, cStride, aStride, aStep, bStride, bStep, m, n, k, keep int) {
+	panic("no assembly")
+}
+
+func stackSquared(variant int, z, y, rows, tally *byte, width, n, scoring int, scale float64) {
+	panic("no assembly")
+}
+
+func stackLogistic(variant int, z, y, rows, tally *byte, width, n, scoring int, scale float64) {
+	panic("no assembly")
+}
+
+func stackSoftmax(variant int, z, y, rows, tally *byte, width, n, scoring int, scale float64) {
+	panic("no assembly")
+}
+
+func swapControl(variant int, control *byte) {
+	panic("no assembly")
+}
+
 func mix(variant int, dst, x, y *byte, width int, a, b float64) {
 	panic("no assembly")
 }

@@ -14,6 +14,8 @@ import (
 
 const sparseParams = "byRow, byColumn, columns, values, cursors *byte, byRowStride, byColumnStride, n, limit int"
 
+const stackHeadParams = "z, y, rows, tally *byte, width, n, scoring int, scale float64"
+
 // A kernel's parameters are pointers, float64s and ints that count bytes, so
 // that one signature serves both precisions.
 var kernels = []struct {
@@ -26,6 +28,13 @@ var kernels = []struct {
 	{"sparseBackward", sparseParams, sparseBackward},
 	{"softmax", "p, z, top, sum *byte, stride, width, m int, scale float64", softmax},
 	{"softmaxRow", "c, w, x, ahead, z, p, top, live, spare, oneHot *byte, stride, m, classBytes, keep int, growth, scale float64", softmaxRow},
+	{"project", "z, x, rows, w *byte, zStride, xStride, width, n, inputs int", project},
+	{"accumulate", "grad, x, rows, ahead, delta *byte, xStride, deltaStride, width, n, inputs, keep int", accumulate},
+	{"lineProduct", "c, a, b *byte, cStride, aStride, aStep, bStride, bStep, m, n, k, keep int", lineProduct},
+	{"stackSquared", stackHeadParams, stackSquared},
+	{"stackLogistic", stackHeadParams, stackLogistic},
+	{"stackSoftmax", stackHeadParams, stackSoftmax},
+	{"swapControl", "control *byte", swapControl},
 	{"mix", "dst, x, y *byte, width int, a, b float64", mix},
 	{"flush", "x *byte, width int, tiny float64", flush},
 	{"adapt", "theta, m, v, grad *byte, width int, beta1, beta2, gain2, rateM, rateG, eps, decay, l2 float64", adapt},
