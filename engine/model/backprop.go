@@ -86,7 +86,8 @@ func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (
 }
 
 func (w *worker[T]) begin(theta []T, set *dataset.Set[T]) {
-	if w.point(w.weights, theta); set.Shift != nil {
+	w.point(w.weights, theta)
+	if set.Shift != nil {
 		w.shiftOutputs(set.Shift)
 	}
 }
@@ -99,12 +100,6 @@ func (w *worker[T]) Score(theta []T, batch *Batch[T]) (score Score) {
 		w.head.score(&score, batch.Set.Y, block.Rows[:block.N])
 	}
 	return score
-}
-
-func (w *worker[T]) Predict(theta []T, set *dataset.Set[T], row int32) float64 {
-	w.begin(theta, set)
-	w.forward(All(set, []int32{row}))
-	return w.head.predict()
 }
 
 // firstRows views the first n rows of m.
@@ -149,11 +144,7 @@ func (w *worker[T]) forwardHidden(block *Batch[T]) {
 		} else { // h = x·W
 			kernel.Combine(h, kernel.Write{}, plain(&w.inputs[i]), &w.weights[i], w.sequence[:w.weights[i].Rows])
 		}
-		if w.Activation == Tanh {
-			kernel.Tanh(h.Data)
-		} else {
-			kernel.ReLU(h.Data)
-		}
+		w.activate(h.Data)
 		for r := range block.N {
 			h.Row(r)[width] = 1
 		}
@@ -179,11 +170,7 @@ func (w *worker[T]) backwardHidden(write kernel.Write, set *dataset.Set[T], rows
 	for i := len(w.Hidden) - 1; i >= 0; i-- {
 		delta := firstRows(&w.deltas[i], len(rows))
 		for r := range rows {
-			if d, h := delta.Row(r), w.inputs[i+1].Row(r); w.Activation == Tanh {
-				kernel.TanhSlope(d, h)
-			} else {
-				kernel.ReLUSlope(d, h)
-			}
+			w.applySlope(delta.Row(r), w.inputs[i+1].Row(r))
 			clear(delta.Row(r)[w.Hidden[i]:]) // the constant 1 learns nothing
 		}
 		if i > 0 { // δ·Wᵀ

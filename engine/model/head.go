@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 
 	"descent/engine/kernel"
@@ -79,22 +80,33 @@ func (h *head[T]) slopes(y []T, rows []int32, scale float64) float64 {
 }
 
 // leftOut is what slopes left out of the first n rows' losses: for classes, the sum of ln(sum).
-func (h *head[T]) leftOut(n int) (logs float64) {
+func (h *head[T]) leftOut(n int) float64 {
 	if h.kind < Logistic {
 		return 0
 	}
-	product := 1.0
+	var logs logSum
 	for _, sum := range h.sum[:n] {
-		product *= float64(sum)
-		if product > largestProduct {
-			logs, product = logs+math.Log(product), 1
-		}
+		logs.add(float64(sum))
 	}
-	return logs + math.Log(product)
+	return logs.total()
 }
 
-// largestProduct of the rows' sums is kept before its logarithm is taken.
-const largestProduct = 1e250
+// A logSum adds up logarithms of numbers from 1. It multiplies them for as long
+// as it can, which spares a logarithm for each.
+type logSum struct{ logs, product float64 }
+
+func (s *logSum) add(x float64) {
+	const largest = 1e250
+	if s.product == 0 {
+		s.product = 1
+	}
+	s.product *= x
+	if s.product > largest {
+		s.logs, s.product = s.total(), 1
+	}
+}
+
+func (s *logSum) total() float64 { return s.logs + math.Log(cmp.Or(s.product, 1)) }
 
 func (h *head[T]) score(total *Score, y []T, rows []int32) {
 	if h.kind < Logistic {
@@ -113,17 +125,13 @@ func (h *head[T]) score(total *Score, y []T, rows []int32) {
 		total.Error += squares
 		return
 	}
-	// The loss is top − z + ln(sum). A product spares a logarithm a row.
+	// The loss is top − z + ln(sum).
 	h.softmax(len(rows), 1)
-	gaps, product, wrong := 0.0, 1.0, 0
+	gaps, wrong := 0.0, 0
 	for r, row := range rows {
 		class := int(y[row])
 		gap := float64(h.top[r]) - float64(h.logits.Data[class*h.logits.Stride+r])
 		gaps += gap
-		product *= float64(h.sum[r])
-		if product > largestProduct {
-			gaps, product = gaps+math.Log(product), 1
-		}
 		if gap != 0 {
 			wrong++
 		}
@@ -131,7 +139,7 @@ func (h *head[T]) score(total *Score, y []T, rows []int32) {
 			wrong++
 		}
 	}
-	total.Loss += gaps + math.Log(product)
+	total.Loss += gaps + h.leftOut(len(rows))
 	total.Error += float64(wrong)
 }
 

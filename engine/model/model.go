@@ -29,8 +29,14 @@ type Worker[T kernel.Float] interface {
 	// Block is how many rows are worked on at once.
 	Block() int
 	Score(theta []T, batch *Batch[T]) Score
-	// Predict returns the value or the class that the model gives one row.
-	Predict(theta []T, set *dataset.Set[T], row int32) float64
+}
+
+// Predict returns the value or the class that a network's worker gives one row.
+func Predict[T kernel.Float](network Worker[T], theta []T, set *dataset.Set[T], row int32) float64 {
+	w := network.(*worker[T])
+	w.begin(theta, set)
+	w.forward(All(set, []int32{row}))
+	return w.head.predict()
 }
 
 // Batch is the first N of Rows. The rest come next, and may be prefetched.
@@ -64,6 +70,11 @@ func (b *Batch[T]) ahead() []int32 {
 type Score struct {
 	Loss  float64
 	Error float64 // wrong classes, or squared errors
+}
+
+// Mean divides a sum over so many rows.
+func (s Score) Mean(rows int) Score {
+	return Score{Loss: s.Loss / float64(rows), Error: s.Error / float64(rows)}
 }
 
 // uniform draws from −bound…bound. It uses the source's bits directly, as saved

@@ -76,18 +76,38 @@ func (n *network[T]) Size() int { return n.layers[len(n.Hidden)].end() }
 
 func (n *network[T]) Layout() (layout tensor.Layout) {
 	for i, l := range n.layers {
-		weights := tensor.Tensor{
-			Name: fmt.Sprint("weights", i+1), Rows: l.outputs, Columns: l.inputs,
-			Offset: l.offset, RowStride: l.stride, ColumnStride: 1,
-		}
+		weights := tensor.Tensor{Rows: l.outputs, Columns: l.inputs, Offset: l.offset, RowStride: l.stride, ColumnStride: 1}
 		if i < len(n.Hidden) {
 			weights.RowStride, weights.ColumnStride = 1, l.stride
 		}
-		biases := weights
-		biases.Name, biases.Columns, biases.Offset = fmt.Sprint("biases", i+1), 1, weights.At(0, l.inputs)
-		layout = append(layout, weights, biases)
+		layout = append(layout, layerTensors(i, weights)...)
 	}
 	return layout
+}
+
+// layerTensors names a layer's weights, and adds its biases, which lie after the last input's.
+func layerTensors(layer int, weights tensor.Tensor) tensor.Layout {
+	biases := weights
+	biases.Columns, biases.Offset = 1, weights.At(0, weights.Columns)
+	weights.Name, biases.Name = fmt.Sprint("weights", layer+1), fmt.Sprint("biases", layer+1)
+	return tensor.Layout{weights, biases}
+}
+
+func (n *network[T]) activate(h []T) {
+	if n.Activation == Tanh {
+		kernel.Tanh(h)
+	} else {
+		kernel.ReLU(h)
+	}
+}
+
+// applySlope multiplies delta by the slope of the activation where it gave h.
+func (n *network[T]) applySlope(delta, h []T) {
+	if n.Activation == Tanh {
+		kernel.TanhSlope(delta, h)
+	} else {
+		kernel.ReLUSlope(delta, h)
+	}
 }
 
 // Random draws each layer from ±1/√inputs, as PyTorch does.

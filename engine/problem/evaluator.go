@@ -63,8 +63,7 @@ func (m *Meter[T]) Set(params []float64) {
 // Score implements Evaluator.
 func (m *Meter[T]) Score(on Subset) model.Score {
 	m.batch = model.Batch[T]{Set: m.typed.Set(on), Rows: on.Rows, N: len(on.Rows)}
-	total, n := m.Team.Score(m.Theta, &m.batch), float64(len(on.Rows))
-	return model.Score{Loss: total.Loss / n, Error: total.Error / n}
+	return m.Team.Score(m.Theta, &m.batch).Mean(len(on.Rows))
 }
 
 // Measure implements Evaluator.
@@ -111,5 +110,5 @@ func (m *Meter[T]) Predict(features []float64) float64 {
 		x.Data[j] = T(value)
 	}
 	x.Data[len(features)] = 1
-	return m.Team.Lead.Predict(m.Theta, &m.point, 0)
+	return model.Predict(m.Team.Lead, m.Theta, &m.point, 0)
 }

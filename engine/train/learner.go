@@ -58,7 +58,7 @@ type typedLearner[T kernel.Float] struct {
 	marks [][]T
 }
 
-func newTypedLearner[T kernel.Float](ctx context.Context, p *problem.Problem, b *problem.Typed[T], spec problem.LaneSpec) learner {
+func newTypedLearner[T kernel.Float](ctx context.Context, p *problem.Problem, b *problem.Typed[T], spec problem.LaneSpec) *typedLearner[T] {
 	c := &typedLearner[T]{objective: newObjective(ctx, p, b, spec), spec: spec, meter: b.NewMeter(ctx, p)}
 	c.shown = withClip(&c.objective, spec.Keys[optim.Clip])
 	c.state = optim.State[T]{Theta: c.theta, Layout: b.Model.Layout()}
@@ -68,7 +68,11 @@ func newTypedLearner[T kernel.Float](ctx context.Context, p *problem.Problem, b 
 // startRule gives the rule the state that it would start with at the present θ.
 func (c *typedLearner[T]) startRule() {
 	c.state.Vectors, c.state.Arrays = nil, nil
-	c.rule = optim.Start(c.spec.Optimizer, &c.state, c.spec.Keys)
+	if c.state.Trials != nil {
+		c.rule = optim.StartStacked(c.spec.Optimizer, &c.state)
+	} else {
+		c.rule = optim.Start(c.spec.Optimizer, &c.state, c.spec.Keys)
+	}
 }
 
 func (c *typedLearner[T]) restore(from Values) {

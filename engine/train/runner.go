@@ -55,7 +55,11 @@ type Runner struct {
 // NewRunner returns a runner for lanes of one spec. Once ctx has ended it skips
 // work, and the lanes that it then moves must be thrown away.
 func NewRunner(ctx context.Context, p *problem.Problem, spec problem.LaneSpec, detail Detail) *Runner {
-	return &Runner{ctx: ctx, problem: p, learner: newLearner(ctx, p, spec), detail: detail, order: order{problem: p}}
+	return newRunner(ctx, p, newLearner(ctx, p, spec), detail)
+}
+
+func newRunner(ctx context.Context, p *problem.Problem, l learner, detail Detail) *Runner {
+	return &Runner{ctx: ctx, problem: p, learner: l, detail: detail, order: order{problem: p}}
 }
 
 func (r *Runner) load(c *Checkpoint) {

@@ -65,6 +65,7 @@ type heat struct {
 
 // A trialSet tells apart the trials that one learner holds.
 type trialSet interface {
+	burst(l *Lane, limit Limit, detail Detail) (taken int, diverged bool)
 	// scores are the means over some rows, by trial. They last until the next call.
 	scores(on problem.Subset) []model.Score
 	params(trial int) []float64
@@ -80,8 +81,10 @@ func (loneTrial) divergedInStep(int) bool                  { return true }
 
 // newHeat takes as many of the first specs as can run together.
 func newHeat(ctx context.Context, p *problem.Problem, specs []problem.LaneSpec) *heat {
-	h := &heat{lane: NewLane(p, specs[0]), results: make([]TrialResult, 1)}
-	h.Runner = NewRunner(ctx, p, specs[0], AtEnd)
+	if n := stackable(p, specs); n > 1 {
+		return newStackedHeat(ctx, p, specs[:n])
+	}
+	h := &heat{Runner: NewRunner(ctx, p, specs[0], AtEnd), lane: NewLane(p, specs[0]), results: make([]TrialResult, 1)}
 	h.trials = loneTrial{h.Runner}
 	h.load(h.lane.Now)
 	return h
@@ -132,7 +135,7 @@ func (h *heat) lookLimit(look, looks int) Limit {
 
 func (h *heat) advance(limit Limit) {
 	for h.anyLeft() && h.ctx.Err() == nil {
-		taken, diverged := h.burst(&h.lane, limit, AtEnd)
+		taken, diverged := h.trials.burst(&h.lane, limit, AtEnd)
 		if taken == 0 {
 			return
 		}
