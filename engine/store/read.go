@@ -92,6 +92,7 @@ func readManifest(archive *zip.Reader) (m manifest, err error) {
 		return m, newerError(m.Version)
 	}
 	err = json.Unmarshal(text, &m)
+	m.Spec.Saved = true
 	return m, errors.Join(err, m.Spec.Check())
 }
 
@@ -143,7 +144,7 @@ type laneReader struct {
 
 func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
 	l = train.Lane{AutoRate: entry.AutoRate, On: entry.On, Diverged: entry.Diverged, Setup: r.setup}
-	if l.Spec, err = problem.ParseLane(entry.Spec); err != nil {
+	if l.Spec, err = problem.ParseSavedLane(entry.Spec, entry.Rule); err != nil {
 		return l, err
 	}
 	for _, e := range entry.Edits {
