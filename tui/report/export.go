@@ -68,12 +68,14 @@ type laneJSON struct {
 }
 
 type epochJSON struct {
-	Epoch     Number `json:"epoch"`
-	Steps     int    `json:"steps"`
-	Seconds   Number `json:"train_seconds"`
-	TrainLoss Number `json:"train_loss"`
-	TestLoss  Number `json:"test_loss"`
-	TestError Number `json:"test_error"`
+	Epoch     Number  `json:"epoch"`
+	Steps     int     `json:"steps"`
+	Seconds   Number  `json:"train_seconds"`
+	TrainLoss Number  `json:"train_loss"`
+	TestLoss  Number  `json:"test_loss"`
+	TestError Number  `json:"test_error"`
+	TestR2    *Number `json:"test_r2,omitempty"`
+	TestAUC   *Number `json:"test_auc,omitempty"` // only in a lane's last entry
 }
 
 func problemOf(s *problem.Setup) problemJSON {
@@ -108,7 +110,17 @@ func laneOf(l *train.Lane, params bool) laneJSON {
 		}
 	}
 	for _, p := range l.Results() {
-		lane.Epochs = append(lane.Epochs, epochJSON{Number(p.Epoch), p.Step, Number(p.Seconds), Number(p.TrainLoss), Number(p.TestLoss), Number(p.TestError)})
+		entry := epochJSON{
+			Epoch: Number(p.Epoch), Steps: p.Step, Seconds: Number(p.Seconds),
+			TrainLoss: Number(p.TrainLoss), TestLoss: Number(p.TestLoss), TestError: Number(p.TestError),
+		}
+		if l.Setup.HasR2() {
+			entry.TestR2 = new(Number(l.Setup.R2(p.TestError)))
+		}
+		lane.Epochs = append(lane.Epochs, entry)
+	}
+	if l.Setup.HasAUC() {
+		lane.Epochs[len(lane.Epochs)-1].TestAUC = new(Number(l.TestAUC()))
 	}
 	return lane
 }
