@@ -40,6 +40,8 @@ type cli struct {
 	Tune       tuneCommand       `cmd:"" help:"Find the best optimizer, batch size and learning rate."`
 	Lesson     lessonCommand     `cmd:"" help:"Show a prepared race with a caption, or list them."`
 	Resume     resumeCommand     `cmd:"" help:"Go on with a saved race."`
+	Predict    predictCommand    `cmd:"" help:"Apply a saved lane to new rows, and write CSV."`
+	Export     exportCommand     `cmd:"" help:"Write a saved lane's model, its data and a PyTorch script to a folder."`
 	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings, or print a rule file."`
 	Completion completionCommand `cmd:"" help:"Print what turns on completion in a shell."`
 }
@@ -90,6 +92,29 @@ type resumeCommand struct {
 
 func (r *resumeCommand) Run(ctx context.Context, c *cli) error {
 	return c.session(r.Session).Resume(ctx, r.File, r.Budget())
+}
+
+type savedLane struct {
+	Save string `arg:"" help:"A saved race."`
+	Pick *int   `placeholder:"N" help:"The lane's number. Without it, the lane with the lowest test loss."`
+}
+
+type predictCommand struct {
+	savedLane
+	File string `arg:"" help:"The rows to predict for; - is standard input."`
+}
+
+func (p *predictCommand) Run(ctx context.Context, c *cli) error {
+	return launch.Output{ASCII: c.ASCII}.Predict(ctx, p.Save, p.File, p.Pick)
+}
+
+type exportCommand struct {
+	savedLane
+	Folder string `arg:"" help:"Where to write model.json, data.npz and train.py."`
+}
+
+func (e *exportCommand) Run(ctx context.Context, c *cli) error {
+	return launch.Output{ASCII: c.ASCII}.Export(ctx, e.Save, e.Folder, e.Pick)
 }
 
 type listCommand struct {

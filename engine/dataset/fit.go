@@ -94,7 +94,7 @@ func (s *Source) summarize(ctx context.Context, rows []int32) (y summary, column
 // emptyTransform has the target, but no inputs yet.
 func (s *Source) emptyTransform(y summary) *Transform {
 	f := s.main
-	t := &Transform{Width: f.Width, TargetAt: -1, Target: Column{Name: Printable(s.target), Scale: 1}}
+	t := &Transform{Width: f.Width, TargetAt: -1, Precedent: f.Precedent(), Target: Column{Name: Printable(s.target), Scale: 1}}
 	t.Inputs, t.Features = make([]Input, 0, len(f.inputs)), make([]Column, 0, len(f.inputs))
 	if f.labels == f.Table {
 		t.TargetAt = f.labelColumn
@@ -109,7 +109,7 @@ func (s *Source) emptyTransform(y summary) *Transform {
 }
 
 func (f *file) describeInput(in input) Input {
-	described := Input{Position: in.index, Kind: in.Kind}
+	described := Input{Position: in.index, Reading: in.Reading}
 	if f.Names != nil {
 		described.Name = Printable(f.Names[in.index])
 	}

@@ -11,12 +11,13 @@ import (
 )
 
 // A Transform is the preparation that was fitted on the training rows. It turns
-// any row with the same columns into a model's inputs. It is read-only, its
-// text is printable, and its JSON is part of a saved race's format.
+// any row with the same columns into a model's inputs. It is read-only, and its
+// JSON is part of a saved race's format.
 type Transform struct {
 	// Width and TargetAt let a file with no header be matched by position.
-	Width    int `json:"width"`     // the training table's columns
-	TargetAt int `json:"target_at"` // the target's position among them, or −1 if it was kept apart
+	Width     int             `json:"width"`     // the training table's columns
+	TargetAt  int             `json:"target_at"` // the target's position among them, or −1 if it was kept apart
+	Precedent table.Precedent `json:"file"`      // how the training file was written
 
 	Inputs   []Input     `json:"inputs"`
 	Features []Column    `json:"features"` // those of each input in turn, before any PCA
@@ -39,10 +40,10 @@ func (t *Transform) JSON() ([]byte, error) {
 // An Input is a column of the table that the model uses. Numbers and dates give
 // one feature. Text gives one for each category, 1 for a cell's own and 0 for the rest.
 type Input struct {
-	Name     string     `json:"name,omitempty"` // its heading, if it has one
-	Position int        `json:"position"`       // from 0
-	Kind     table.Kind `json:"kind,omitempty"`
-	Fill     float64    `json:"fill,omitempty"` // stands in for a missing number
+	Name     string `json:"name,omitempty"` // its heading, if it has one
+	Position int    `json:"position"`       // from 0
+	table.Reading
+	Fill float64 `json:"fill,omitempty"` // stands in for a missing number
 	// Categories ends with "" if missing cells are a category of their own.
 	Categories   []string `json:"categories,omitempty"`
 	FillCategory string   `json:"fill_category,omitempty"` // what missing text counts as
@@ -89,7 +90,7 @@ func (t *Transform) Check() error {
 func (info Info) withTransform() Info {
 	t := &Transform{Width: len(info.Features), TargetAt: -1, Features: info.Features, Target: info.Target, Classes: info.Classes}
 	for j, feature := range info.Features {
-		t.Inputs = append(t.Inputs, Input{Name: feature.Name, Position: j})
+		t.Inputs = append(t.Inputs, Input{Name: feature.Name, Position: j, Reading: table.Reading{Kind: table.Number}})
 	}
 	info.Transform = t
 	return info

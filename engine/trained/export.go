@@ -1,0 +1,155 @@
+package trained
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"descent/engine/dataset"
+	"descent/engine/model"
+	"descent/engine/problem"
+	"descent/engine/tensor"
+)
+
+// The files of an export.
+const (
+	ModelFile  = "model.json"
+	DataFile   = "data.npz"
+	ScriptFile = "train.py"
+)
+
+const formatName = "descent model"
+
+// modelHeader is what tells an earlier export from files of the user's own.
+type modelHeader struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	// ScriptDigest shows whether the script has been edited since.
+	ScriptDigest string `json:"script_sha256,omitempty"`
+}
+
+type modelJSON struct {
+	modelHeader
+	Lane        string             `json:"lane"`
+	Steps       int                `json:"steps"`
+	Task        dataset.Task       `json:"task"`
+	Model       string             `json:"model"`
+	Activation  model.Activation   `json:"activation,omitempty"`
+	Target      string             `json:"target"`
+	Classes     []string           `json:"classes,omitempty"`
+	Features    []string           `json:"features"`
+	Preparation *dataset.Transform `json:"preparation"`
+	Layers      []layer            `json:"layers"`
+}
+
+type layer struct {
+	Weights [][]float64 `json:"weights"` // outputs × inputs
+	Biases  []float64   `json:"biases"`
+}
+
+// weightsOf says where each layer's weights are in the order of --init. Its biases follow them.
+func weightsOf(shape model.Shape) (weights []tensor.Tensor) {
+	for pair := range slices.Chunk(model.NewNetwork[float64](shape).Layout().Compact(), 2) {
+		weights = append(weights, pair[0])
+	}
+	return weights
+}
+
+func layersOf(shape model.Shape, params []float64) (layers []layer) {
+	for _, weights := range weightsOf(shape) {
+		end := weights.Offset + weights.Rows*weights.Columns
+		layers = append(layers, layer{
+			Weights: slices.Collect(slices.Chunk(params[weights.Offset:end], weights.Columns)),
+			Biases:  params[end : end+weights.Rows],
+		})
+	}
+	return layers
+}
+
+// Export writes the model to a folder, and returns the names of the files. With
+// the race's problem, it also writes the data, and the script if PyTorch has the
+// lane's optimizer. It replaces an earlier export, but no file of the user's own.
+func (m Model) Export(ctx context.Context, folder string, p *problem.Problem) (written []string, err error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	if err := checkReplaceable(folder); err != nil {
+		return nil, err
+	}
+	files, header := map[string][]byte{}, modelHeader{Format: formatName, Version: 1}
+	if p != nil {
+		arrays := arraysOf(p)
+		if files[DataFile], err = arrays.pack(ctx); err != nil {
+			return nil, err
+		}
+		if m.HasScript() {
+			if files[ScriptFile], err = m.script(arrays); err != nil {
+				return nil, err
+			}
+			header.ScriptDigest = digest(files[ScriptFile])
+		}
+	}
+	if files[ModelFile], err = json.MarshalIndent(m.describe(header), "", " "); err != nil {
+		return nil, err
+	}
+	for _, name := range []string{ModelFile, DataFile, ScriptFile} {
+		path := filepath.Join(folder, name)
+		if content, wanted := files[name]; wanted {
+			err = atomic.WriteFile(path, bytes.NewReader(content))
+			written = append(written, name)
+		} else {
+			err = os.RemoveAll(path) // it would belong to another model
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return written, nil
+}
+
+func (m Model) describe(header modelHeader) modelJSON {
+	shape := m.Shape()
+	described := modelJSON{
+		modelHeader: header, Lane: m.Lane.Spec.String(), Steps: m.Lane.Now.Step, Task: m.Task, Model: m.Spec.Model,
+		Target: m.Transform.Target.Name, Classes: m.Classes, Preparation: m.Transform,
+		Layers: layersOf(shape, m.Lane.Now.Values.Params()),
+	}
+	if len(shape.Hidden) > 0 {
+		described.Activation = shape.Activation
+	}
+	for _, feature := range m.Transform.Outputs() {
+		described.Features = append(described.Features, feature.Name)
+	}
+	return described
+}
+
+func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+
+func checkReplaceable(folder string) error {
+	// A file that can't be read counts as the user's own.
+	var earlier modelHeader
+	described, _ := os.ReadFile(filepath.Join(folder, ModelFile))
+	exported := json.Unmarshal(described, &earlier) == nil && earlier.Format == formatName
+	script, _ := os.ReadFile(filepath.Join(folder, ScriptFile))
+	for _, name := range []string{ModelFile, DataFile, ScriptFile} {
+		path := filepath.Join(folder, name)
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case !exported || !info.Mode().IsRegular() || name == ScriptFile && digest(script) != earlier.ScriptDigest:
+			return fmt.Errorf("%s is not as an export left it, so it won't be overwritten; choose another folder", path)
+		}
+	}
+	return nil
+}
