@@ -1,8 +1,6 @@
 package table
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -22,14 +20,10 @@ func npyFile(descr, fortran, shape string, cells any) string {
 
 // npzFile takes names and .npy files in turn.
 func npzFile(arrays ...string) string {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
 	for i := 0; i < len(arrays); i += 2 {
-		w, _ := archive.Create(arrays[i] + ".npy")
-		_, _ = w.Write([]byte(arrays[i+1]))
+		arrays[i] += ".npy"
 	}
-	_ = archive.Close()
-	return out.String()
+	return zipped(arrays...)
 }
 
 var (
@@ -43,6 +37,7 @@ var (
 		{"uint32", npyFile("<u4", "False", "1,", []uint32{math.MaxUint32}), " | 4.294967295e+09"},
 		{"float16", npyFile("<f2", "False", "3,", []uint16{0xc100, 1, 0x7e00}), " | -2.5 | 5.960464477539063e-08 | NaN"},
 		{"Fortran", npyFile("<f4", "True", "2, 2, 2", []float32{0, 4, 2, 6, 1, 5, 3, 7}), " | 0,1,2,3 | 4,5,6,7"},
+		{"another header", "\x93NUMPY\x01\x00\x37\x00" + `{"shape":(2L,),"fortran_order":False,"descr":"uint8"}  ` + "\x07\x09", " | 7 | 9"},
 		{"strings", npyFile("<U2", "False", "2,", []rune{'é', 0, 'n', 'o'}), " | <é> | <no>"},
 		{"npz by name", npzFile("y", vector, "w", vector, "X", square), " | 0.1,2 | 3,4 => y | 1 | 0"},
 		{"npz by shape", npzFile("arr_0", vector, "arr_1", square), " | 0.1,2 | 3,4 => arr_0 | 1 | 0"},

@@ -27,9 +27,12 @@ func FuzzText(f *testing.F) {
 	f.Fuzz(fuzzRead)
 }
 
-func FuzzArray(f *testing.F) {
+func FuzzBinary(f *testing.F) {
 	for _, a := range arrays {
 		f.Add(a.content)
+	}
+	for _, name := range []string{"types.parquet", "styled.xlsx"} {
+		f.Add(fileContent(f, name))
 	}
 	f.Fuzz(fuzzRead)
 }

@@ -194,7 +194,7 @@ func (l *layout) firstRow(from int) int {
 			}
 		case values < words:
 			hasNames = countFilled(r.cells[1:]) == l.width-1
-		case l.isNumberedHeader(i, words), l.hasLabelHeading(i):
+		case l.isNumberedHeader(i, words), l.hasLabelHeading(i), values == 0 && l.headsRowNames(i):
 			return i + 1
 		default:
 			return i
@@ -248,6 +248,13 @@ func recurs(r record, later []record) bool {
 
 func recursIn(records []record, j int, cell []byte) bool {
 	return slices.ContainsFunc(records, func(r record) bool { return r.fits && bytes.Equal(r.cells[j], cell) })
+}
+
+// headsRowNames reports whether a record leaves its first cell empty above row
+// names, as the headers of R and pandas do, and goes on with new words.
+func (l *layout) headsRowNames(i int) bool {
+	r, later := l.records[i], l.records[i+1:]
+	return isEmpty(r.cells[0]) && startsWithRowNames(later) && !recurs(r, later)
 }
 
 func (l *layout) hasLabelHeading(i int) bool {

@@ -48,7 +48,7 @@ func (t *Table) readParquet(ctx context.Context, c content) (err error) {
 	for _, group := range file.RowGroups() {
 		columns := make([]parquetColumn, t.Width)
 		for j, leaf := range leaves {
-			columns[j] = newParquetColumn(leaf, group.ColumnChunks()[leaf.Index()].Pages())
+			columns[j] = leaf.open(group)
 		}
 		for left := group.NumRows(); left > 0; left -= batchRows {
 			slot, err := p.nextSlot()
@@ -72,23 +72,23 @@ func (t *Table) readParquet(ctx context.Context, c content) (err error) {
 
 // chooseLeaves names the table's columns and returns them. pandas stores its
 // index last, and it comes first here, as it does in CSV.
-func (t *Table) chooseLeaves(file *parquet.File) []*parquet.Column {
+func (t *Table) chooseLeaves(file *parquet.File) []parquetLeaf {
 	var pandas struct {
 		Index []any `json:"index_columns"` // names, or descriptions of an index that isn't stored
 	}
 	if description, ok := file.Lookup("pandas"); ok {
 		_ = json.Unmarshal([]byte(description), &pandas) // without it, the order stays
 	}
-	var index, others []*parquet.Column
+	var index, others []parquetLeaf
 	var nested []string
 	for _, column := range file.Root().Columns() {
 		switch {
 		case !column.Leaf(), column.Repeated():
 			nested = append(nested, column.Name())
 		case slices.Contains(pandas.Index, any(column.Name())):
-			index = append(index, column)
+			index = append(index, newParquetLeaf(file, column))
 		default:
-			others = append(others, column)
+			others = append(others, newParquetLeaf(file, column))
 		}
 	}
 	t.noteNested(nested)
@@ -108,7 +108,7 @@ func (t *Table) chooseLeaves(file *parquet.File) []*parquet.Column {
 }
 
 // checkParquetSize holds what the file claims against the limits, before anything is unpacked.
-func (t *Table) checkParquetSize(ctx context.Context, file *parquet.File, packed io.ReaderAt, leaves []*parquet.Column) error {
+func (t *Table) checkParquetSize(ctx context.Context, file *parquet.File, packed io.ReaderAt, leaves []parquetLeaf) error {
 	rows := 0
 	for _, group := range file.Metadata().RowGroups {
 		rows += int(min(max(group.NumRows, 0), maxRows+1))

@@ -25,8 +25,40 @@ type parquetColumn interface {
 	close()
 }
 
-func newParquetColumn(leaf *parquet.Column, pages parquet.Pages) parquetColumn {
-	if decode := numberDecoder(leaf.Type()); decode != nil {
+// parquetLeaf is a column that isn't nested.
+type parquetLeaf struct {
+	*parquet.Column
+	decodeNumbers decoder[float64] // nil if it is read as text
+}
+
+func newParquetLeaf(file *parquet.File, column *parquet.Column) parquetLeaf {
+	// The library's types lose this annotation.
+	isHalf := func(e format.SchemaElement) bool {
+		_, half := e.LogicalType.Value.(*format.Float16Type)
+		return half && e.Name == column.Name()
+	}
+	if column.Type().Kind() == parquet.FixedLenByteArray && slices.ContainsFunc(file.Metadata().Schema, isHalf) {
+		return parquetLeaf{column, fromBytes(func(cell []byte) float64 { return halfFloat(little.Uint16(cell)) })}
+	}
+	return parquetLeaf{column, numberDecoder(column.Type())}
+}
+
+// nullColumn is a column of the type that has no values.
+type nullColumn struct{}
+
+func (nullColumn) close() {}
+
+func (nullColumn) read(into *parquetCells, rows int) error {
+	into.texts = make([][]byte, rows)
+	return nil
+}
+
+func (leaf parquetLeaf) open(group parquet.RowGroup) parquetColumn {
+	if _, isNull := logicalType(leaf.Type()).(*format.NullType); isNull {
+		return nullColumn{}
+	}
+	pages := group.ColumnChunks()[leaf.Index()].Pages()
+	if decode := leaf.decodeNumbers; decode != nil {
 		cells := func(c *parquetCells) *[]float64 { return &c.numbers }
 		return &pageReader[float64]{pages: pages, decode: decode, null: math.NaN(), cells: cells}
 	}
@@ -153,8 +185,6 @@ func numberDecoder(t parquet.Type) decoder[float64] {
 		return ticksSince(time.Unix(0, 0), logical.Unit.Value.Duration())
 	case *format.TimeType: // on the day that time.Parse gives a bare time
 		return ticksSince(time.Date(0, time.January, 1, 0, 0, 0, 0, time.UTC), logical.Unit.Value.Duration())
-	case *format.Float16Type:
-		return fromBytes(func(cell []byte) float64 { return halfFloat(little.Uint16(cell)) })
 	case *format.DecimalType:
 		scale := math.Pow10(int(logical.Scale))
 		if isInteger {

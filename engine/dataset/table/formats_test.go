@@ -1,0 +1,111 @@
+package table
+
+import (
+	"archive/zip"
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+func fileContent(t testing.TB, name string) string {
+	content, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+// PyArrow wrote the file, with a column of each type.
+func TestParquetTypes(t *testing.T) {
+	content := fileContent(t, "types.parquet")
+	expect(t, "types", content, "dec,u,U,h,d,t,n,cat,f,bn,sn,tz"+
+		" | -1.25,4.294967295e+09,1.8446744073709552e+19,1.5,-365,-719527.75,NaN,<p>,<0x61626364>,<True>,NaN,0"+
+		" | NaN,1,1,2,NaN,-719527.4791666666,NaN,<q>,<0x61626364>,NaN,NaN,-1.1574073746736904e-14"+
+		" | 123456.78,NaN,2,3,18262,NaN,NaN,NaN,<0x61626364>,<False>,NaN,11574.074074074075")
+	if notes := mustRead(t, content).Notes; !slices.Equal(notes, []string{"Left out, as their cells are nested: l, s."}) {
+		t.Errorf("notes %q", notes)
+	}
+	expectError(t, content[:len(content)-9], "damaged or cut off")
+}
+
+// openpyxl wrote the file: a cover sheet, then one with a title, formats that round, an error and totals.
+func TestWorkbookGivesValuesNotTheirLooks(t *testing.T) {
+	content := fileContent(t, "styled.xlsx")
+	table := mustRead(t, content)
+	got, err := spell(table)
+	const want = "m,p,d,t,e,g,s | 1234.5678,0.12345,19754,-719527.625,0,0.123456789012346,<two lines> | "
+	if !strings.HasPrefix(got, want) || table.Rows != 6 || table.Sheet != "Data" {
+		t.Errorf("%d rows of sheet %s: %s, %v", table.Rows, table.Sheet, got, err)
+	}
+	cover, err := Read(t.Context(), Input{Path: "-", Stdin: strings.NewReader(content), Sheet: "cover"})
+	if err == nil || !strings.Contains(err.Error(), "no rows") {
+		t.Errorf("the cover gave %v, %v", cover, err)
+	}
+}
+
+type parquetRow struct {
+	N    int64   `parquet:"n"`
+	Half float64 `parquet:"half,optional"`
+	Word string  `parquet:"word,dict"`
+}
+
+func parquetFile(t *testing.T, rows int) string {
+	var out bytes.Buffer
+	values := make([]parquetRow, rows)
+	for i := range values {
+		values[i] = parquetRow{N: int64(i), Half: float64(i%3) / 2, Word: fmt.Sprint("w", i%5)}
+	}
+	if err := parquet.Write(&out, values, parquet.MaxRowsPerRowGroup(70_000), parquet.PageBufferSize(30_000)); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func TestParquetBatchesCrossPagesAndGroups(t *testing.T) {
+	const rows = 100_000
+	var want strings.Builder
+	want.WriteString("n,half,word")
+	for i := range rows {
+		fmt.Fprintf(&want, " | %d,%s,<w%d>", i, []string{"NaN", "0.5", "1"}[i%3], i%5)
+	}
+	expect(t, "several batches", parquetFile(t, rows), want.String())
+}
+
+func TestClaimsAreCheckedBeforeUnpacking(t *testing.T) {
+	content := []byte(parquetFile(t, 10))
+	claiming := func(rows int64) string {
+		const tail = 8 // the footer's length, and the magic string
+		start := len(content) - tail - int(little.Uint32(content[len(content)-tail:]))
+		var footer format.FileMetaData
+		if err := thrift.Unmarshal(new(thrift.CompactProtocol), content[start:len(content)-tail], &footer); err != nil {
+			t.Fatal(err)
+		}
+		footer.RowGroups[0].NumRows = rows
+		changed, _ := thrift.Marshal(new(thrift.CompactProtocol), &footer)
+		return string(binary.LittleEndian.AppendUint32(slices.Concat(content[:start], changed), uint32(len(changed)))) + "PAR1"
+	}
+	expectError(t, claiming(1<<40), "too many rows")
+	expectError(t, claiming(11), "damaged in n")
+	expectError(t, claiming(9), "a page is larger than its column")
+
+	var book bytes.Buffer
+	archive := zip.NewWriter(&book)
+	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 40})
+	_ = archive.Close()
+	expectError(t, book.String(), "more than the limit of 2 GiB")
+}
+
+func TestJSONKeysMayChangeLate(t *testing.T) {
+	const rows = 60_000
+	content := strings.Repeat(`{"a":"p","gone":1,"y":2}`+"\n", rows) + `{"a":"q","late":"r","gone":{},"y":3}`
+	expect(t, "several chunks", content, "a,late,y"+strings.Repeat(" | <p>,NaN,2", rows)+" | <q>,<r>,3")
+}
