@@ -48,27 +48,28 @@ func update[T kernel.Float](registers []*register[T], t int) {
 }
 
 func (r *register[T]) applyToEach() {
-	values, a, b := r.values[:r.last+1], r.a, r.b
+	values, a, b := r.values[:r.last+1], &r.a.values, &r.b.values
+	maskA, maskB := r.a.last&(mostTrials-1), r.b.last&(mostTrials-1)
 	switch r.op {
 	case formula.Mul:
 		for i := range values {
-			values[i] = a.at(i) * b.at(i)
+			values[i] = a[i&maskA] * b[i&maskB]
 		}
 	case formula.Div:
 		for i := range values {
-			values[i] = a.at(i) / b.at(i)
+			values[i] = a[i&maskA] / b[i&maskB]
 		}
 	case formula.Add:
 		for i := range values {
-			values[i] = a.at(i) + b.at(i)
+			values[i] = a[i&maskA] + b[i&maskB]
 		}
 	case formula.Sub:
 		for i := range values {
-			values[i] = a.at(i) - b.at(i)
+			values[i] = a[i&maskA] - b[i&maskB]
 		}
 	default:
 		for i := range values {
-			values[i] = r.op.Apply(a.at(i), b.at(i), r.c.at(i))
+			values[i] = r.op.Apply(a[i&maskA], b[i&maskB], r.c.at(i))
 		}
 	}
 }

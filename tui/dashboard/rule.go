@@ -49,7 +49,7 @@ func constants(in *analyze.Inspection) string {
 	parts := []string{rate + " = " + look.Short(in.Spec.Rate(), 4)}
 	for _, key := range in.Spec.Optimizer.Keys {
 		if key.Name != optim.Rate {
-			parts = append(parts, cmp.Or(key.Symbol, key.Name)+" = "+look.Short(in.Spec.Keys[key.Name], 4))
+			parts = append(parts, cmp.Or(key.Symbol, key.Name)+" = "+look.Short(in.Spec.Keys[key.Name], mostDigits))
 		}
 	}
 	if in.Spec.L2() > 0 {
@@ -120,7 +120,7 @@ func numbersOf(w rule.Worked) (choices []string) {
 		digits = digitsToTell(w.Before.Numbers, w.After.Numbers)
 	}
 	result := "→ " + vector(w.After.Numbers, digits)
-	if sum, ok := withNumbers(w, digits); ok {
+	if sum, ok := withNumbers(w, digits); ok && "→ "+sum != result {
 		choices = append(choices, sum+" "+result)
 	}
 	if w.Before.Numbers != nil {
@@ -141,6 +141,8 @@ func withNumbers(w rule.Worked, digits int) (sum string, ok bool) {
 			sum += timesSign.Replace(piece.Text)
 		case len(values) > mostWrittenOut:
 			return "", false
+		case !piece.Value.Vector && piece.Text != w.Name: // or 1 - beta2 might read as 1 - 1
+			sum += operand(values, digitsToTell(values, []float64{1}))
 		case piece.Text == w.Name:
 			sum += operand(values, digits)
 		default:
