@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/mat"
 
 	"descent/engine/problem"
@@ -47,10 +48,12 @@ func StableRate(p *problem.Setup, lane problem.LaneSpec, steepest float64) float
 	if lane.Optimizer.StableRate == nil || !(curvature+lane.L2() > 0) {
 		return math.NaN()
 	}
-	if rate := lane.Optimizer.StableRate(lane.Keys, curvature); rate > 0 {
-		return rate
+	rate := lane.Optimizer.StableRate(lane.Keys, curvature)
+	if !(rate > 0) {
+		return math.NaN()
 	}
-	return math.NaN()
+	const digits = 7 // those beyond are noise, which would put a rate of 0.04 above a limit of 0.04
+	return scalar.Round(rate, digits-int(math.Ceil(math.Log10(rate))))
 }
 
 // HasCurvature reports whether a problem's curvature at one point says much of

@@ -23,6 +23,7 @@ type Inspection struct {
 	Lines         []rule.Worked // of its rule file, if it has one
 	LookAhead     []float64     // where the gradients were taken, if not at Before
 	Gradient      []float64     // the batch's
+	GradientHere  []float64     // the batch's at Before, if it looked ahead
 	TrueGradient  []float64     // what batches of this size give on average
 
 	LossBefore, LossAfter float64 // over all training rows
@@ -120,9 +121,6 @@ func rowLosses(model problem.Evaluator, on problem.Subset) []float64 {
 
 func (in *inspector) takeGradients() {
 	model := in.problem.At(in.ctx, in.Before.Theta)
-	if in.LookAhead != nil {
-		model.Set(in.LookAhead)
-	}
 	gradient := func(rows []int32) []float64 {
 		g := model.Gradient(rows)
 		if in.problem.SumsRows() {
@@ -130,6 +128,10 @@ func (in *inspector) takeGradients() {
 		}
 		floats.AddScaled(g, in.Spec.L2(), in.Before.Theta)
 		return g
+	}
+	if in.LookAhead != nil {
+		in.GradientHere = gradient(in.Rows)
+		model.Set(in.LookAhead)
 	}
 	in.Gradient = gradient(in.Rows)
 	in.TrueGradient = in.Gradient

@@ -8,30 +8,17 @@ import (
 	"sort"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
-	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
 
-// A Cause is why a lane diverged.
-type Cause int
-
-// The causes.
-const (
-	RateTooHigh Cause = iota
-	RowTooFar         // a row lies so far out that a rate that suits the others overshoots on it
-	Undefined         // the lane left the surface's domain
-	Bottomless        // the surface falls without limit
-)
-
 // Trouble says what sent a lane on its way to diverging.
 type Trouble struct {
-	Cause Cause
+	Fate train.Fate
 	// Stable is the largest stable rate for the step's rows, or NaN if none is known.
-	Stable  float64
-	Outlier Outlier // of RowTooFar
+	Stable float64
+	// Outlier is the row that is to blame, or nil if the rate is.
+	Outlier *Outlier
 }
 
 // An Outlier is a training row that lies far from the others.
@@ -45,12 +32,13 @@ type Outlier struct {
 // Diagnose inspects the step at which a diverged lane's trouble began. It returns
 // nil if ctx ends first.
 func Diagnose(ctx context.Context, p *problem.Problem, l train.Lane) (*Inspection, Trouble) {
-	step := onset(ctx, p, l)
-	var t Trouble
+	step, t := l.Now.Step, Trouble{Fate: l.Fate(), Stable: math.NaN()}
+	if t.Fate == train.Exploded {
+		step = onset(ctx, p, l)
+	}
 	if !p.IsSurface() {
-		far, at := farRowAfter(ctx, p, l, step-1)
-		if at > 0 {
-			step, t = at, Trouble{Cause: RowTooFar, Outlier: far}
+		if far, at := farRowAfter(ctx, p, l, step-1); at > 0 {
+			step, t.Outlier = at, &far
 		}
 	}
 	then := l
@@ -60,12 +48,8 @@ func Diagnose(ctx context.Context, p *problem.Problem, l train.Lane) (*Inspectio
 	if in == nil {
 		return nil, Trouble{}
 	}
-	t.Stable = math.NaN()
 	if HasCurvature(&p.Setup) {
 		t.Stable = StableRate(&p.Setup, in.Spec, SteepestCurvature(ctx, p, in.Before.Theta, in.Rows))
-	}
-	if p.IsSurface() {
-		t.Cause = causeOnSurface(in, l.Curve.Last())
 	}
 	return in, t
 }
@@ -105,17 +89,6 @@ func onset(ctx context.Context, p *problem.Problem, l train.Lane) int {
 		runner.Replay(&lane, good+1+i)
 		return !(runner.Model().Score(p.Train).Loss <= calm)
 	})
-}
-
-func causeOnSurface(in *Inspection, end history.Point) Cause {
-	const overflowing = 1e30 // from this size of θ, a NaN comes from overflow and not from the domain
-	switch {
-	case math.IsNaN(in.LossAfter) && floats.Norm(in.After.Theta, 2) < overflowing:
-		return Undefined
-	case in.LossAfter < in.LossBefore && end.Step == in.Step:
-		return Bottomless
-	}
-	return RateTooHigh
 }
 
 // farRowAfter finds the longest row that a lane drew soon after a step, and

@@ -31,7 +31,7 @@ func TestTroubleBeginsWhereTheLossTurnsUp(t *testing.T) {
 		turn++
 	}
 	in, trouble := diagnosed(t, p, startLane(t, p, "gd,lr=0.041"), train.PerStep)
-	if in.Step != turn || trouble.Cause != RateTooHigh || !within(trouble.Stable, 0.04, 1e-6) {
+	if in.Step != turn || trouble.Outlier != nil || !within(trouble.Stable, 0.04, 1e-6) {
 		t.Errorf("step %d, want %d: %+v", in.Step, turn, trouble)
 	}
 }
@@ -56,12 +56,12 @@ func TestAFarRowIsBlamedOnlyIfTheRateSuitsTheOthers(t *testing.T) {
 		for _, lane := range []string{"sgd,lr=0.01", "momentum,batch=8,lr=0.01", "gd,lr=0.1"} {
 			in, trouble := diagnosed(t, p, startLane(t, p, lane), detail)
 			found := trouble.Outlier
-			if trouble.Cause != RowTooFar || p.FileRows[found.Row] != row || found.Column != column || found.Value != -999 || !slices.Contains(in.Rows, found.Row) {
+			if found == nil || p.FileRows[found.Row] != row || found.Column != column || found.Value != -999 || !slices.Contains(in.Rows, found.Row) {
 				t.Errorf("%s, at step %d: %+v", lane, in.Step, trouble)
 			}
 		}
 		for _, lane := range []string{"sgd,lr=3", "gd,lr=3"} {
-			if _, trouble := diagnosed(t, p, startLane(t, p, lane), detail); trouble.Cause != RateTooHigh {
+			if _, trouble := diagnosed(t, p, startLane(t, p, lane), detail); trouble.Outlier != nil {
 				t.Errorf("%s: %+v", lane, trouble)
 			}
 		}

@@ -2,11 +2,10 @@ package dashboard
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
+	"descent/engine/analyze"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
@@ -20,48 +19,110 @@ func (p pullPane) draw(v *view, a area) look.Pane {
 	if in.Inspection == nil {
 		return look.Pane{Title: "pulls"}
 	}
-	batch, truth := plot.Pen{Ink: look.LaneInk(in.lane), Mark: 'g'}, plot.Pen{Ink: look.Strong, Mark: 't'}
-	legend := []string{v.Theme.Paint(batch.Ink, "g") + " batch", "t true"}
-	if v.problem.Parameters != 2 {
-		sin, cos := math.Sincos(in.Angle() * math.Pi / 180)
-		size := floats.Norm(in.Gradient, 2)
-		g, t := plot.XY{size * cos, size * sin}, plot.XY{floats.Norm(in.TrueGradient, 2), 0}
-		plane := plot.Square(v.Theme, a.width, a.height, plot.XY{}, g, t)
-		plane.Arrow(plot.XY{}, t, truth)
-		plane.Arrow(plot.XY{}, g, batch)
-		plane.Label(plot.XY{}, plot.Pen{Ink: look.Strong, Mark: '○'})
-		return look.Pane{Title: "gradients, in their plane", Legend: strings.Join(legend, "  "), Lines: plane.Lines()}
+	onSurface := v.problem.Parameters == 2
+	d := gradientsDiagram(in, v.problem.EpochRows())
+	if onSurface {
+		d = movesDiagram(in, v.problem.EpochRows())
 	}
+	var points []plot.XY
+	for _, arrow := range d.arrows {
+		points = append(points, arrow.From, arrow.To)
+	}
+	for _, spot := range d.spots {
+		points = append(points, spot.At)
+	}
+	plane := plot.Square(v.Theme, a.width, a.height, points...)
+	if onSurface {
+		p.terrain.shade(v, plane)
+	}
+	plane.Diagram(d.arrows, d.spots)
+	return look.Pane{Title: d.title, Legend: v.Theme.Paint(look.Dim, d.note), Lines: plane.Lines()}
+}
 
-	// The arrows are the moves that each would make: −ηg, and −ηγv for the velocity.
-	before, after, eta := plot.XY(in.Before.Theta), plot.XY(in.After.Theta), in.Spec.Rate()
-	along := func(from plot.XY, by float64, v []float64) plot.XY {
+type diagram struct {
+	title, note string
+	arrows      []plot.Arrow
+	spots       []plot.Spot
+}
+
+// addGradients adds the batch's arrow, and the true one's if that is another.
+func (d *diagram) addGradients(in inspection, rows int, from, batch, truth plot.XY) {
+	own := plot.Arrow{Pen: plot.Pen{Ink: look.LaneInk(in.lane)}, From: from, To: batch, Labels: []string{"gradient", "g"}}
+	if len(in.Rows) == rows {
+		d.arrows = append(d.arrows, own)
+		return
+	}
+	own.Labels = []string{"batch's gradient", "batch", "g"}
+	whole := plot.Arrow{Pen: plot.Pen{Ink: look.Plain}, From: from, To: truth, Labels: []string{"true gradient", "true"}}
+	d.arrows = append(d.arrows, own, whole)
+}
+
+func gradientsDiagram(in inspection, rows int) diagram {
+	d := diagram{title: "gradients, in their plane", spots: []plot.Spot{{Pen: plot.Pen{Ink: look.Strong, Mark: '○'}}}}
+	batch, truth := plot.XY{floats.Norm(in.Gradient, 2)}, plot.XY{floats.Norm(in.TrueGradient, 2)}
+	if angle := in.Angle(); !math.IsNaN(angle) {
+		sin, cos := math.Sincos(angle * math.Pi / 180)
+		batch = plot.XY{batch[0] * cos, batch[0] * sin}
+	}
+	d.addGradients(in, rows, plot.XY{}, batch, truth)
+	return d
+}
+
+// movesDiagram draws the move that each pull would make: −ηg for a gradient, and
+// −ηγv for the velocity.
+func movesDiagram(in inspection, rows int) diagram {
+	o, eta := in.Spec.Optimizer, in.Spec.Rate()
+	before, after := plot.XY(in.Before.Theta), plot.XY(in.After.Theta)
+	against := func(from plot.XY, by float64, v []float64) plot.XY {
 		return plot.XY{from[0] - by*v[0], from[1] - by*v[1]}
 	}
-	if in.Spec.Optimizer.Adaptive { // which has no one rate, so g is drawn as long as the step
-		eta = floats.Distance(before[:], after[:], 2) / floats.Norm(in.Gradient, 2)
+	d := diagram{title: "pulls from ○, landing at ●"}
+	d.spots = append(d.spots, plot.Spot{Pen: plot.Pen{Ink: look.Strong, Mark: '○'}, At: before})
+
+	coasted := before
+	if o.Velocity != "" {
+		coasted = against(before, eta*in.Spec.Keys[o.Momentum], in.Before.State[o.Velocity])
 	}
-	from, coasted := before, before
-	if in.Spec.Optimizer.Velocity != "" {
-		coasted = along(before, eta*in.Spec.Keys[in.Spec.Optimizer.Momentum], in.Before.State[in.Spec.Optimizer.Velocity])
-		legend = append(legend, v.Theme.Paint(look.Accent, "v")+" velocity")
+	const rounding = 1e-3
+	step, pull := floats.Distance(before[:], after[:], 2), eta*floats.Norm(in.Gradient, 2)
+	switch {
+	case pull == 0:
+	case o.Velocity == "" && math.Abs(step/pull-1) > rounding:
+		eta *= step / pull // such a rule has no one rate
+		d.note = "gradient scaled to the step"
+	case coasted != before:
+		if times := magnification(floats.Distance(before[:], coasted[:], 2), pull); times > 1 {
+			eta *= times
+			d.note = "gradients drawn ×" + look.Short(times, 1)
+		}
 	}
-	if in.LookAhead != nil && in.Spec.Optimizer.Velocity != "" {
-		from, legend[2] = plot.XY(in.LookAhead), v.Theme.Paint(look.Accent, "v")+" ahead"
+
+	from := before
+	if in.LookAhead != nil && plot.XY(in.LookAhead) != before {
+		from = plot.XY(in.LookAhead)
+		d.spots = append(d.spots, plot.Spot{Pen: plot.Pen{Ink: look.Accent, Mark: '◇'}, At: from, Labels: []string{"look-ahead", "ahead"}})
 	}
-	g, t := along(from, eta, in.Gradient), along(from, eta, in.TrueGradient)
-	plane := plot.Square(v.Theme, a.width, a.height, before, after, coasted, g, t)
-	p.terrain.shade(v, plane)
-	plane.Label(before, plot.Pen{Ink: look.Strong, Mark: '○'})
+	d.addGradients(in, rows, from, against(from, eta, in.Gradient), against(from, eta, in.TrueGradient))
+	if from != before { // the contrast is then with the gradient that plain momentum would take
+		d.arrows = d.arrows[:1]
+		d.arrows[0].Labels = []string{"gradient there", "g there", "g"}
+		unused := plot.Arrow{Pen: plot.Pen{Ink: look.Dim, Dashed: true}, From: before, To: against(before, eta, in.GradientHere)}
+		unused.Labels = []string{"gradient here, unused", "unused"}
+		d.arrows = append(d.arrows, unused)
+	}
 	if coasted != before {
-		plane.Arrow(before, coasted, plot.Pen{Ink: look.Accent, Mark: 'v'})
+		d.arrows = append(d.arrows, plot.Arrow{Pen: plot.Pen{Ink: look.Accent}, From: before, To: coasted, Labels: []string{"velocity", "v"}})
 	}
-	plane.Arrow(from, t, truth)
-	plane.Arrow(from, g, batch)
-	title := "pulls from ○"
-	if !slices.Equal(g[:], after[:]) && (in.Spec.Optimizer.Velocity != "" || in.Spec.Optimizer.Adaptive) {
-		plane.Label(after, plot.Pen{Ink: batch.Ink, Mark: '●'})
-		title += ", landing at ●"
+	d.spots = append(d.spots, plot.Spot{Pen: plot.Pen{Ink: look.LaneInk(in.lane), Mark: '●'}, At: after})
+	return d
+}
+
+// magnification is the round factor that makes a pull about half as long as the
+// coasting, beside which it may be too short to see.
+func magnification(coasting, pull float64) float64 {
+	times := coasting / 2 / pull
+	if !(times >= 2 && times < math.Inf(1)) {
+		return 1
 	}
-	return look.Pane{Title: title, Legend: strings.Join(legend, "  "), Lines: plane.Lines()}
+	return analyze.Rung(analyze.RungOf(times))
 }
