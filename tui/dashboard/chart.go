@@ -3,6 +3,7 @@ package dashboard
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"descent/engine/analyze"
 	"descent/tui/look"
@@ -16,71 +17,107 @@ type chartPane struct {
 }
 
 func (p *chartPane) draw(v *view, a area) look.Pane {
-	pane := plotMetric(v, a, v.metric, p.split)
-	if v.metric.Name == distanceName {
-		pane.Legend = v.Theme.Paint(look.Dim, optimumLegend(v.findOptimum()))
+	shown := v.plot()
+	chart := shown.Chart()
+	chart.Fine = v.fine
+	pane := look.Pane{Title: shown.Title(chart), Legend: chartLegend(v, shown, chart)}
+	readings := readings(v, shown, a)
+	height := a.height - len(readings)
+	if p.split && len(shown.Shown) > 0 {
+		pane.Lines = smallMultiples(v, chart, a.width, height)
+	} else {
+		pane.Lines = chart.Draw(v.Theme, a.width, height)
 	}
+	pane.Lines = append(pane.Lines, readings...)
 	return pane
 }
 
+func chartLegend(v *view, shown report.Plot, chart plot.Chart) string {
+	var parts []string
+	if shown.Window.Width > 0 {
+		parts = append(parts, "< > move", "esc all")
+	}
+	if shown.WithTest {
+		parts = append(parts, "─ train  ╌ test")
+	}
+	if chart.Level != 0 {
+		parts = append(parts, shown.Guessing(chart))
+	}
+	if shown.Metric.Name == report.AboveOptimumName {
+		parts = append(parts, optimumLegend(v.findOptimum()))
+	}
+	return v.Theme.Paint(look.Dim, strings.Join(parts, "  "))
+}
+
 func optimumLegend(o *analyze.Optimum) string {
+	const digits = 6
 	switch {
 	case o == nil:
 		return "finding the lowest loss…"
 	case o.Separable:
-		return "separable: no minimum, loss → " + look.Short(o.Loss, 4)
+		return "separable: no minimum, loss → " + look.Short(o.Loss, look.LossDigits)
 	case o.Unfinished:
-		return "loss above the lowest found, " + look.Loss(o.Loss)
+		return "loss above the lowest found, " + look.Short(o.Loss, digits)
 	}
-	return "loss above the lowest possible, " + look.Loss(o.Loss)
+	return "loss above the lowest possible, " + look.Short(o.Loss, digits)
 }
 
 // The errorPane draws the test error, or the training loss while the chart has that.
 type errorPane struct{}
 
 func (errorPane) draw(v *view, a area) look.Pane {
-	metric := report.TestError(v.now.Setup)
-	if v.metric.Name == metric.Name {
-		metric = report.TrainLoss
+	shown := v.plot()
+	shown.Metric, shown.WithTest = report.TestError(v.now.Setup), false
+	if v.metric.Name == shown.Metric.Name {
+		shown.Metric = report.TrainLoss
 	}
-	pane := plotMetric(v, a, metric, false)
-	pane.Title = metric.Name
-	return pane
+	chart := shown.Chart()
+	chart.Fine = v.fine
+	// The lanes differ by little beside their first fall, so that is let off the top.
+	const longRace, firstFall, sliver = 20, 0.15, 0.3
+	if shown.Window.Width == 0 && v.now.Rear(shown.Shown) > chart.X.High/3 && len(v.tables(shown.Shown, 0).EpochEnds()) > longRace {
+		later := plot.Covering(chart.Curves, plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}, v.log)
+		if chart.Y.Share(later.High) < sliver {
+			chart.Y, chart.Level = later, 0
+		}
+	}
+	readings := readings(v, shown, a)
+	return look.Pane{
+		Title:  shown.Metric.Name,
+		Legend: v.Theme.Paint(look.Dim, shown.Guessing(chart)),
+		Lines:  append(chart.Draw(v.Theme, a.width, a.height-len(readings)), readings...),
+	}
 }
 
-func plotMetric(v *view, a area, metric report.Metric, split bool) look.Pane {
-	lanes := v.stacked()
-	chart := report.Chart(v.now, lanes, metric, v.log)
-	pane := look.Pane{Title: report.ChartTitle(metric, v.now.Clock, chart.Y)}
-	if chart.Level > 0 {
-		pane.Legend = v.Theme.Paint(look.Dim, report.Guessing(v.now.Setup))
-	}
-	if split && len(lanes) > 0 {
-		pane.Lines = smallMultiples(v, chart, lanes, a.width, a.height)
-	} else {
-		pane.Lines = chart.Draw(v.Theme, a.width, a.height)
-	}
-	return pane
-}
-
-// smallMultiples draws each curve on its own copy of the axes, in the grid whose
+// smallMultiples draws each lane on its own copy of the axes, in the grid whose
 // charts are the least cramped.
-func smallMultiples(v *view, chart plot.Chart, lanes []int, width, height int) (lines []string) {
+func smallMultiples(v *view, chart plot.Chart, width, height int) (lines []string) {
+	const gutter = 6
+	lanes := v.now.Racing()
 	columns, best := 1, math.MinInt
 	for across := 1; across <= len(lanes); across++ {
 		down := (len(lanes) + across - 1) / across
-		if room := min(width/across-6, 4*(height/down-2)); room > best {
+		if room := min(width/across-gutter, 4*(height/down-2)); room > best {
 			columns, best = across, room
 		}
 	}
-	curves := chart.Curves
 	width, height = width/columns, height/((len(lanes)+columns-1)/columns)
-	for group := range slices.Chunk(slices.Sorted(slices.Values(lanes)), columns) {
+	for group := range slices.Chunk(lanes, columns) {
 		var blocks [][]string
 		for _, lane := range group {
-			chart.Curves = curves[slices.Index(lanes, lane):][:1]
-			name := look.Fit("     "+v.laneName(lane, width-8), width)
-			blocks = append(blocks, append([]string{name}, chart.Draw(v.Theme, width, height-1)...))
+			own := chart
+			own.Curves = nil
+			for _, curve := range chart.Curves {
+				if curve.Mark == look.LaneMark(lane) {
+					curve.Name = "" // it is in the heading
+					own.Curves = append(own.Curves, curve)
+				}
+			}
+			block := append([]string{strings.Repeat(" ", gutter) + v.laneName(lane, width-gutter-3)}, own.Draw(v.Theme, width-1, height-1)...)
+			for i, line := range block {
+				block[i] = look.Fit(line, width)
+			}
+			blocks = append(blocks, block)
 		}
 		lines = append(lines, look.Beside(blocks...)...)
 	}

@@ -13,6 +13,7 @@ import (
 	"descent/engine/analyze"
 	"descent/engine/store"
 	"descent/tui/lesson"
+	"descent/tui/report"
 	"descent/tui/screen"
 )
 
@@ -29,7 +30,10 @@ type Dashboard struct {
 
 	laneCount int // with those that have been asked for
 	selected  int // may be one that has been asked for
-	metric    int
+	metric    int // among the view's metrics, or unchosen
+	fine      bool
+	withTest  bool
+	gaze      gaze
 	linear    bool
 	focus     place
 	zoomed    bool
@@ -45,10 +49,13 @@ type Dashboard struct {
 	inspector inspector
 }
 
+// unchosen is the metric until m is pressed.
+const unchosen = -1
+
 // New shows a race that has been started. Its background work ends with ctx.
 func New(ctx context.Context, race *engine.Race, saver *store.Saver) *Dashboard {
 	now := race.Snapshot()
-	d := &Dashboard{ctx: ctx, race: race, saver: saver, bindings: bindings, laneCount: len(now.Lanes)}
+	d := &Dashboard{ctx: ctx, race: race, saver: saver, bindings: bindings, laneCount: len(now.Lanes), metric: unchosen}
 	d.epochs.foot = following
 	if on := now.Racing(); len(on) > 0 {
 		d.selected = on[0]
@@ -63,6 +70,9 @@ func (d *Dashboard) Teach(l lesson.Lesson) {
 		d.metric = len(d.view(screen.Display{}).metrics()) - 1
 	}
 }
+
+// DrawFine opens with the curves in braille.
+func (d *Dashboard) DrawFine() { d.fine = true }
 
 // ReturnTo makes q go to the screen that leave returns, and not quit.
 func (d *Dashboard) ReturnTo(leave func() screen.Screen) { d.leave = leave }
@@ -82,12 +92,17 @@ func (d *Dashboard) view(display screen.Display) *view {
 		problem:  d.race.Problem,
 		selected: min(d.selected, len(now.Lanes)-1),
 		log:      !d.linear,
+		fine:     d.fine,
+		withTest: d.withTest,
+		gaze:     d.gaze.on(now.Clock),
 		caption:  d.caption,
 		bindings: d.bindings,
 		optimum:  &d.optimum,
 		jobs:     &jobs{ctx: d.ctx},
 	}
-	v.metric = v.metrics()[d.metric]
+	v.Theme = v.Theme.Showing(now.Racing())
+	v.tabled = v.metrics()[max(0, d.metric)]
+	v.metric = v.tabled
 	return v
 }
 
@@ -95,6 +110,9 @@ func (d *Dashboard) view(display screen.Display) *view {
 // does never depends on whether a frame came before it.
 func (d *Dashboard) refresh(display screen.Display) *view {
 	v := d.view(display)
+	if d.metric == unchosen && v.opensOnOptimum() {
+		v.metric = report.AboveOptimum(v.now.Setup, v.optimum.value)
+	}
 	d.band.refresh(v)
 	if err := d.saveError.Swap(nil); err != nil {
 		d.message = (*err).Error()

@@ -66,7 +66,7 @@ func shown(d *Dashboard, theme look.Theme, width, height int) []string {
 }
 
 func TestAnyKeysAtAnySize(t *testing.T) {
-	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvf\t\tz\x1b?a"
+	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvfgt..,<>hHl\t\tz\x1b?a"
 	for seed, spec := range []problem.Spec{
 		{}, {Problem: "two-points", Budget: problem.Budget{Clock: problem.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
 		{Problem: "spiral", Model: "mlp:4", Budget: problem.Budget{Clock: problem.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: problem.Budget{Clock: problem.Epochs}},
@@ -95,12 +95,12 @@ func TestWhatKeysShow(t *testing.T) {
 	for _, c := range []struct{ problem, keys, want string }{
 		{"sigmoid", "eex", "train loss by step · log"},
 		{"sigmoid", "eey", "train loss by epoch · linear"},
-		{"sigmoid", "eem", "lowest possible, 0.005742"},
+		{"sigmoid", "eem", "lowest possible, 0.00574"},
 		{"sigmoid", "eee]ee", "▲"},
 		{"sigmoid", "456789ccc", "lanes 4-12 of 12"},
 		{"sigmoid", strings.Repeat("e", 20) + "\t\t\tkkk", "↓ 3 more"},
 		{"spiral", "e", "test error"},
-		{"spiral", "ef", "fit of 1▸full"},
+		{"spiral", "ef", "regions of 1▸full"},
 		{"ravine", "]]]]] ", "1 diverged at step"},
 	} {
 		d := open(t, problem.Spec{Problem: c.problem, Seed: problem.DefaultSeed})

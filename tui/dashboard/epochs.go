@@ -67,8 +67,8 @@ func (p *epochsPane) scroll(v *view, a area, by int) {
 }
 
 func (p *epochsPane) draw(v *view, a area) look.Pane {
-	metric, lanes := v.metric, v.now.Racing()
-	pane := look.Pane{Title: strings.TrimPrefix(strings.TrimSuffix(metric.Name, " to optimum"), "train ") + " per epoch"}
+	lanes := v.now.Racing()
+	pane := look.Pane{Title: strings.TrimPrefix(v.tabled.Name, "train ") + " per epoch"}
 	goal, standings := standingsIn(v, a)
 	if standings != nil {
 		if len(standings) > a.height-standingsExtra { // no room for both
@@ -92,27 +92,39 @@ func (p *epochsPane) draw(v *view, a area) look.Pane {
 	}
 	ends = ends[max(0, foot-shown):foot]
 
-	// Show as many lanes as fit, round the selected one.
-	head := "epoch"
-	if a.width < 5+9*len(lanes) {
-		head = "#"
-	}
-	for count := len(lanes); count > 0; count-- {
-		first := max(0, min(len(lanes)-count, slices.Index(lanes, v.selected)-count+1))
-		nameWidth := (a.width-max(3, len(head), len(look.Count(int(ends.Last().Epoch)))))/count - 3
-		table := v.tables(lanes[first:first+count], nameWidth).EpochTable(ends, metric, head)
-		for i := range table[1:] {
-			table[1+i].Width = 7
-		}
-		if table.Width(0) <= a.width || count == 1 {
-			pane.Lines = table.Lines(v.Theme, a.width)
-			if count < len(lanes) {
-				pane.Title += " · " + look.Count(count) + " of " + look.Count(len(lanes))
-			}
-			break
-		}
+	var lanesShown int
+	pane.Lines, lanesShown = epochLines(v, ends, a.width)
+	if lanesShown < len(lanes) {
+		pane.Title += " · " + look.Count(lanesShown) + " of " + look.Count(len(lanes))
 	}
 	pane.Legend = v.Theme.Paint(look.Dim, pane.Legend)
 	pane.Lines = append(pane.Lines, standings...)
 	return pane
+}
+
+// epochLines has as many lanes as fit, round the selected one, and then as many
+// of the digits that tell them apart.
+func epochLines(v *view, ends history.Series, width int) (lines []string, lanesShown int) {
+	const leastColumn = 7
+	lanes := v.now.Racing()
+	wanted := v.tables(lanes, 0).Digits(v.tabled, ends)
+	head := "epoch"
+	if width < len(head)+(wanted+5)*len(lanes) {
+		head = "#"
+	}
+	numbers := max(3, len(head), len(look.Count(int(ends.Last().Epoch))))
+	for count := max(1, min(len(lanes), width/leastColumn)); len(lanes) > 0; count-- {
+		first := max(0, min(len(lanes)-count, slices.Index(lanes, v.selected)-count+1))
+		tables := v.tables(lanes[first:first+count], (width-numbers)/count-3)
+		for digits := wanted; digits >= look.LossDigits; digits-- {
+			table := tables.EpochTable(ends, v.tabled, head, digits)
+			for i := range table[1:] {
+				table[1+i].Width = leastColumn
+			}
+			if table.Width(0) <= width || count == 1 && digits == look.LossDigits {
+				return table.Lines(v.Theme, width), count
+			}
+		}
+	}
+	return nil, 0
 }

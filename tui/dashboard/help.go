@@ -48,7 +48,7 @@ func helpLines(v *view, width int) []string {
 		"",
 		"An epoch is one pass over the N training rows, in batches of B. A step is one update. A loss is the mean over all rows.",
 		"Metrics: " + strings.Join(metrics, ", ") + ".",
-		"On a curve: ▲ ▼ rate changed, ◇ batch changed, ↑ ↓ off the chart, × diverged. When a race ends, * marks the leader on each clock.",
+		"On a curve: ▲ ▼ rate changed, ◇ batch changed, ↑ ↓ off the chart, × diverged. A shaded band holds most of a noisy curve, whose line is the median. When a race ends, * marks the leader on each clock.",
 	}
 	if len(v.now.Notes) > 0 {
 		paragraphs = slices.Concat(paragraphs, []string{""}, dataset.ShortNotes(v.now.Notes))

@@ -7,6 +7,7 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/problem"
+	"descent/tui/report"
 )
 
 // A binding is some keys, their line of help and what they do.
@@ -40,6 +41,11 @@ var bindings = []binding{
 	{keys: "x", label: "x", help: "clock: epochs, steps, time", hint: "clock", rank: 7, do: sends(engine.NextClock)},
 	{keys: "y", label: "y", help: "log or linear axis", do: (*Dashboard).toggleAxis},
 	{keys: "m", label: "m", help: "next metric", hint: "metric", rank: 8, do: (*Dashboard).nextMetric},
+	{keys: "t", label: "t", help: "train and test loss together", do: (*Dashboard).toggleTest},
+	{keys: "g", label: "g", help: "fine curves, in braille", hint: "fine", rank: 9, do: (*Dashboard).toggleFine},
+	{keys: ". ,", label: ". ,", help: "zoom the x axis in, out", do: (*Dashboard).zoomClock},
+	{keys: "< >", label: "< >", help: "move along it", do: (*Dashboard).moveWindow},
+	{keys: "h l H L", label: "h l H L", help: "read values at a cursor", do: (*Dashboard).moveCursor},
 	{keys: "v", label: "v", help: "one chart a lane", hint: "split", rank: 9, do: (*Dashboard).toggleSplit},
 	{keys: "f", label: "f", help: "the fit to the data", do: (*Dashboard).toggleFit},
 	{keys: "tab shift+tab", label: "tab", help: "focus the next pane", hint: "pane", rank: 10, do: (*Dashboard).moveFocus},
@@ -57,7 +63,7 @@ func sends(command func() engine.Command) action {
 
 // sign is −1 for the keys that mean less, and +1 for the others.
 func sign(key string) int {
-	if slices.Contains([]string{"[", "{", "-", "_", "up", "k", "pgup", "home", "shift+tab"}, key) {
+	if slices.Contains([]string{"[", "{", "-", "_", "up", "k", "pgup", "home", "shift+tab", ",", "<", "h", "H"}, key) {
 		return -1
 	}
 	return 1
@@ -99,6 +105,22 @@ func (d *Dashboard) toggleInspector(*view, string) { d.setInspector(!d.inspector
 
 func (d *Dashboard) toggleAxis(*view, string) { d.linear = !d.linear }
 
+func (d *Dashboard) toggleFine(v *view, _ string) {
+	if v.Theme.ASCII {
+		d.message = "fine curves need braille, which this terminal is taken to lack"
+		return
+	}
+	d.fine = !d.fine
+}
+
+func (d *Dashboard) toggleTest(v *view, _ string) {
+	if v.problem.TestRows == 0 {
+		d.message = "this problem has no test rows"
+		return
+	}
+	d.withTest, d.metric = !d.withTest, 0
+}
+
 func (d *Dashboard) toggleSplit(*view, string) { d.chart.split = !d.chart.split }
 
 // cannotSuspend answers a ctrl+z that has come this far, as it does only without job control.
@@ -120,7 +142,7 @@ func (d *Dashboard) move(v *view, key string) {
 		d.epochs.scroll(v, epochs, by)
 		return
 	}
-	order := listed(v, packs(v, d.areaOf(v, lanesPlace)))
+	order := listed(v)
 	next := slices.Index(order, v.selected) + by
 	d.selected = order[max(0, min(len(order)-1, next))]
 }
@@ -142,9 +164,10 @@ func (d *Dashboard) setInspector(open bool) {
 }
 
 func (d *Dashboard) nextMetric(v *view, _ string) {
-	count := len(v.metrics())
-	d.metric = (d.metric + 1) % count
-	if count == 1 {
+	metrics := v.metrics()
+	shown := slices.IndexFunc(metrics, func(m report.Metric) bool { return m.Name == v.metric.Name })
+	d.metric, d.withTest = (shown+1)%len(metrics), false
+	if len(metrics) == 1 {
 		d.message = "this problem has only the training loss"
 	}
 }
@@ -158,10 +181,12 @@ func (d *Dashboard) toggleFit(v *view, _ string) {
 	d.chart.split, d.inspector.open = false, false
 }
 
-func (d *Dashboard) back(*view, string) {
+func (d *Dashboard) back(v *view, _ string) {
 	switch {
 	case d.help.open:
 		d.help.open = false
+	case v.gaze.narrowed() && !d.inspector.open:
+		d.gaze = gaze{}
 	case d.zoomed:
 		d.zoomed = false
 	default:

@@ -25,77 +25,93 @@ func allLanes(v *view) (on, off []int) {
 	return on, off
 }
 
-// packs reports whether the lanes that are off go after the others, several to a line.
-func packs(v *view, a area) bool {
-	on, off := allLanes(v)
-	return len(off) > 0 && len(v.now.Lanes) >= a.height && len(on)+len(offLines(v, a.width)) < a.height
-}
+// listed is the lanes in the order of the table: those that are on, and then the others.
+func listed(v *view) []int { return slices.Concat(allLanes(v)) }
 
-// listed is the lanes in the order of the table.
-func listed(v *view, packed bool) []int {
-	lanes := slices.Concat(allLanes(v))
-	if !packed {
-		slices.Sort(lanes)
-	}
-	return lanes
-}
-
-// lanesWidth is three fifths of the screen, or what the table can't do without.
+// lanesWidth is three fifths of the screen, or more if the table needs it. The
+// test columns take room only while the pane beside it keeps enough.
 func lanesWidth(v *view) int {
-	width := v.Width
-	if width < leastSplitWidth {
-		return width
+	const (
+		leastBeside, ampleBeside = 24, 40
+		jump                     = 4 // so that a figure's extra digit rarely moves the panes
+	)
+	if v.Width < leastSplitWidth {
+		return v.Width
 	}
-	need := v.tables(v.now.Racing(), shortName).LaneTable().Width(report.CoreColumns) + 2
-	return min(max(width*3/5, need), width-24)
+	table := v.tables(v.now.Racing(), shortName).LaneTable()
+	need := func(spare int) int { return (table.Width(spare) + border + jump - 1) / jump * jump }
+	width := max(v.Width*3/5, table.Width(report.CoreColumns)+border)
+	for _, spare := range []int{report.TestLossColumn, report.TestErrorColumn} {
+		if need(spare) <= v.Width-ampleBeside {
+			width = max(width, need(spare))
+		}
+	}
+	return min(width, v.Width-leastBeside)
 }
 
-// offLines lists the lanes that are off, several to a line.
-func offLines(v *view, width int) []string {
+// offLines lists the lanes that are off in two lines, or more if their names can't be abridged to that.
+func offLines(v *view, width int) (lines []string) {
+	const usualLines, markAndGap = 2, 4
 	_, off := allLanes(v)
 	if len(off) == 0 {
 		return nil
 	}
-	names, widest := make([]string, len(off)), 0
-	for i, lane := range off {
-		names[i] = v.laneName(lane, max(shortName, width/2-3))
-		widest = max(widest, ansi.StringWidth(names[i])+2)
+	columns := max(1, min((len(off)+usualLines-1)/usualLines, (width+2)/(shortName+markAndGap)))
+	room, widest := (width+2)/columns-markAndGap, 0
+	for _, lane := range off {
+		widest = max(widest, ansi.StringWidth(v.laneName(lane, room)))
 	}
-	columns := max(1, (width+2)/widest)
-	for i := range names {
-		names[i] = look.Fit(names[i], widest)
-	}
-	lines := look.Beside(slices.Collect(slices.Chunk(names, (len(names)+columns-1)/columns))...)
-	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
+	for row := range slices.Chunk(off, columns) {
+		var names []string
+		for _, lane := range row {
+			names = append(names, look.Fit(v.laneName(lane, room), widest))
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(names, "  "), " "))
 	}
 	return lines
+}
+
+// laneKey names the lanes that are on, for a pane that is shown without the table.
+func laneKey(v *view) []string {
+	const mostLines, nameWidth = 2, 24
+	var names []string
+	for _, lane := range v.now.Racing() {
+		names = append(names, v.laneName(lane, nameWidth))
+	}
+	lines := look.Flow(names, v.Width)
+	return lines[:min(len(lines), mostLines)]
 }
 
 // The lanesPane is the table of lanes, with their steps per epoch.
 type lanesPane struct{}
 
 func (lanesPane) draw(v *view, a area) look.Pane {
+	const longestName = 34
 	on, off := allLanes(v)
-	packed := packs(v, a)
-	lanes := listed(v, packed)
-	if packed {
-		lanes = on
+	// Names grow into what the columns that are sure of a place leave.
+	table, kept := v.tables(on, shortName).LaneTable(), report.TestErrorColumn
+	for kept > report.CoreColumns && table.Width(kept) > a.width {
+		kept--
 	}
-	spare := a.width - v.tables(lanes, shortName).LaneTable().Width(report.CoreColumns+1)
-	lines := v.tables(lanes, shortName+max(0, min(spare, 24))).LaneTable().Lines(v.Theme, a.width)
-	pane := look.Pane{Title: "lanes", Legend: laneLegend(v), Lines: lines}
+	nameWidth := min(longestName, shortName+max(0, a.width-table.Width(kept)))
+	lines := v.tables(on, nameWidth).LaneTable().Lines(v.Theme, a.width)
+	pane := look.Pane{Title: "lanes", Legend: laneLegend(v)}
+	head, rows := lines[:1], append(slices.Clone(lines[1:]), offLines(v, a.width)...)
+	if shown := max(1, a.height-1); len(rows) > shown {
+		selected := slices.IndexFunc(rows, func(row string) bool { return strings.Contains(row, string(look.LaneMark(v.selected))+"▸") })
+		first := max(0, min(len(rows)-shown, selected-shown/2))
+		if last := min(len(on), first+shown); first < last && last-first < len(on) {
+			pane.Title = fmt.Sprintf("lanes %d-%d of %d", first+1, last, len(on))
+		}
+		rows = rows[first:]
+	}
+	if len(off) > 0 {
+		pane.Title += fmt.Sprintf(" · %d off", len(off))
+	}
 	if guessed := report.GuessedError(v.now.Setup); guessed != "" && strings.Contains(lines[0], report.TestError(v.now.Setup).Name) {
 		pane.Title += " · guessing " + guessed
 	}
-	if packed {
-		pane.Title += fmt.Sprintf(" · %d off", len(off))
-		pane.Lines = append(pane.Lines, offLines(v, a.width)...)
-	} else if shown := max(1, a.height-1); len(lanes) > shown {
-		first := max(0, min(len(lanes)-shown, v.selected-shown/2))
-		pane.Title = fmt.Sprintf("lanes %d-%d of %d", first+1, first+shown, len(lanes))
-		pane.Lines = slices.Concat(lines[:1], lines[1+first:])
-	}
+	pane.Lines = slices.Concat(head, rows)
 	return pane
 }
 
@@ -104,7 +120,7 @@ func laneLegend(v *view) string {
 	l := v.lane()
 	mark := v.Theme.Paint(look.LaneInk(v.selected), string(look.LaneMark(v.selected)))
 	if l.Diverged {
-		return mark + v.Theme.Paint(look.Alert, " diverged at step "+look.Count(l.Now.Step)) + v.Theme.Paint(look.Dim, " · b back, [ less")
+		return mark + v.Theme.Paint(look.Alert, " "+l.Fate().Verb+" at step "+look.Count(l.Now.Step)) + v.Theme.Paint(look.Dim, " · b back, [ less")
 	}
 	if warning := report.Warning(l); warning != "" {
 		return mark + v.Theme.Paint(look.Alert, report.WarningMark+" "+warning)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"descent/tui/look"
+	"descent/tui/report"
 )
 
 // A place is where a pane stands, and what the focus is on.
@@ -53,11 +54,16 @@ func (r row) draw(v *view) []string {
 // top is the lines above the panes.
 func (d *Dashboard) top(v *view) []string {
 	lines := []string{header(v)}
-	bare := d.inspector.open || d.zoomed
-	if d.help.open || bare && v.caption == nil {
+	if d.help.open {
 		return lines
 	}
-	return append(lines, d.band.lines...)
+	if bare := d.inspector.open || d.zoomed; !bare || v.caption != nil {
+		lines = append(lines, d.band.lines...)
+	}
+	if d.zoomed && d.focus <= sidePlace {
+		lines = append(lines, laneKey(v)...)
+	}
+	return lines
 }
 
 // room is the height that the panes share.
@@ -89,7 +95,7 @@ func (d *Dashboard) side(v *view) pane {
 	switch {
 	case hasFit(v.problem) && d.fit.wanted:
 		return &d.fit
-	case v.problem.Parameters == 2:
+	case report.HasSurface(v.now.Setup):
 		return &d.surface
 	case v.problem.TestRows > 0:
 		return errorPane{}
@@ -173,17 +179,15 @@ func (d *Dashboard) moveFocus(v *view, key string) {
 	d.focus = all[(next+len(all))%len(all)]
 }
 
-// tablesHeight lists every lane where there is room, and else packs those that are off.
+// tablesHeight holds the lanes, and a fair number of epochs. The rest is the charts'.
 func tablesHeight(v *view, room int) int {
-	const frameAndHead, least, comfortable = border + 1, 6, 10
-	usual, generous, most := room*3/10, room*2/5, room*11/20
-	if roomy := max(len(v.now.Lanes)+frameAndHead, usual); roomy <= generous {
-		return max(roomy, min(generous, comfortable))
-	}
+	const frameAndHead, least = border + 1, 6
+	usual, generous, most := room/4, room/3, room*11/20
 	on := len(v.now.Racing())
-	need := frameAndHead + on + len(offLines(v, min(v.Width, lanesWidth(v))-border))
-	if v.now.Over() {
-		need = max(need, frameAndHead+on+standingsExtra)
+	need := frameAndHead + on + len(offLines(v, lanesWidth(v)-border))
+	// Where there is room for the standings, it is kept from the start.
+	if standings := frameAndHead + on + standingsExtra; v.now.Over() || standings <= generous {
+		need = max(need, standings)
 	}
-	return max(least, min(need, most))
+	return max(least, min(max(need, usual), most))
 }

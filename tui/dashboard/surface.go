@@ -1,95 +1,80 @@
 package dashboard
 
 import (
-	"fmt"
-	"math"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"descent/engine/analyze"
+	"descent/engine/problem"
 	"descent/tui/look"
 	"descent/tui/plot"
+	"descent/tui/report"
 )
 
-// terrain is the loss over a grid of two parameters, kept while the view holds still.
+// terrain is a problem's loss over a grid of its parameters, kept while the view holds still.
 type terrain struct {
-	gauge  *analyze.Gauge
-	grid   plot.Grid
-	losses []float64
+	plot.Terrain
+	gauge *analyze.Gauge
+	of    *problem.Problem
+}
+
+// measure makes the terrain that of the view's problem. Problems that differ only in their start share one.
+func (t *terrain) measure(v *view) {
+	if t.of == nil || t.of.Backend != v.problem.Backend {
+		*t = terrain{gauge: analyze.NewGauge(v.problem), of: v.problem}
+	}
 }
 
 func (t *terrain) shade(v *view, plane plot.Plane) {
-	if t.gauge == nil {
-		t.gauge = analyze.NewGauge(v.problem)
-	}
-	if t.grid != plane.Grid() {
-		t.grid, t.losses = plane.Grid(), plane.Grid().Sample(func(at plot.XY) float64 {
-			t.gauge.Set(at[:])
-			return t.gauge.Loss()
-		})
-	}
-	plane.Shade(t.losses)
+	t.measure(v)
+	plane.Shade(t.Over(plane.Grid(), func(at plot.XY) float64 {
+		t.gauge.Set(at[:])
+		return t.gauge.Loss()
+	}))
 }
 
 func knownMinima(v *view) []plot.XY {
 	if !analyze.HasOptimum(&v.problem.Setup) {
 		return v.problem.Minima
 	}
-	if o := v.findOptimum(); o != nil && !o.Separable {
-		return []plot.XY{plot.XY(o.Params)}
-	}
-	return nil
+	return report.Minima(&v.problem.Setup, v.findOptimum())
 }
 
-func lanePen(lane int) plot.Pen { return plot.Pen{Ink: look.LaneInk(lane), Mark: look.LaneMark(lane)} }
-
-// The surfacePane draws the lanes' paths over the loss of two parameters.
+// The surfacePane draws the lanes' paths over the loss of two parameters, or along that of one.
 type surfacePane struct {
 	terrain terrain
 }
 
 func (p *surfacePane) draw(v *view, a area) look.Pane {
-	start, minima, lanes := v.problem.Start.At, knownMinima(v), v.stacked()
-	low, high := plot.Bounds(append([]plot.XY{start}, minima...)...)
-	// Neither side is let shrink to nothing, and there is room to overshoot.
-	margin := 0.08 * max(high[0]-low[0], high[1]-low[1])
-	if margin == 0 {
-		margin = 1
-	}
-	low, high = plot.XY{low[0] - margin, low[1] - margin}, plot.XY{high[0] + margin, high[1] + margin}
-	for _, i := range lanes {
-		// A lane on its way to infinity is followed only so far.
-		for _, point := range v.now.Lanes[i].Curve {
-			if point.TrainLoss <= 100*v.problem.Start.TrainLoss && !v.now.Lanes[i].Diverged {
-				low, high = plot.Bounds(low, high, point.At)
-			}
-		}
-	}
-	x, y := "w", "b"
-	if v.problem.IsSurface() {
-		x, y = "x", "y"
-	}
-	plane := plot.NewPlane(v.Theme, a.width, a.height, plot.Around(low[0], high[0]), plot.Around(low[1], high[1]), x, y)
-	p.terrain.shade(v, plane)
-	for _, i := range lanes {
-		curve := v.now.Lanes[i].Curve
-		plane.Path(len(curve), func(i int) plot.XY { return curve[i].At }, lanePen(i))
-	}
-	plane.Label(start, plot.Pen{Ink: look.Strong, Mark: '○'})
-	legend := "○ start"
-	for _, at := range minima {
-		plane.Label(at, plot.Pen{Ink: look.Strong, Mark: '◆'})
-		legend = "○ start  ◆ minimum"
-	}
-	for i := len(lanes) - 1; i >= 0; i-- {
-		if at := v.now.Lanes[lanes[i]].Curve.Last().At; !math.IsNaN(at[0] + at[1]) {
-			plane.Label(at, lanePen(lanes[i]))
-		}
-	}
+	p.terrain.measure(v)
+	surface := v.plot().Surface(v.problem.Start, p.terrain.gauge, knownMinima(v))
+	drawn := surface.Draw(v.Theme, a.width, a.height, &p.terrain.Terrain)
+
 	title := "surface"
 	if rows := p.terrain.gauge.Rows(); rows < v.problem.TrainRows {
-		title += fmt.Sprintf(" of %s rows", look.Count(rows))
+		title += " of " + look.Counted(rows, "row")
 	}
-	if hasFit(v.problem) {
-		legend += "  f fit"
+	if drawn.Stretched {
+		title += " · stretched"
 	}
-	return look.Pane{Title: title, Legend: v.Theme.Paint(look.Dim, legend), Lines: plane.Lines()}
+	signs := "○ start"
+	if len(surface.Minima) > 0 {
+		signs += "  ◆ minimum"
+	}
+	// What the bottom border has no room for goes in the top one.
+	legend := strings.TrimSpace(drawn.Key + "  " + v.Theme.Paint(look.Dim, signs))
+	if !fitsBorder(legend, a) {
+		legend = drawn.Key
+		if longer := title + "  " + v.Theme.Paint(look.Dim, strings.Replace(signs, "minimum", "min", 1)); fitsBorder(longer, a) {
+			title = longer
+		}
+	}
+	if longer := title + v.Theme.Paint(look.Dim, "  f fit"); hasFit(v.problem) && fitsBorder(longer, a) {
+		title = longer
+	}
+	return look.Pane{Title: title, Legend: legend, Lines: drawn.Lines}
 }
+
+// fitsBorder reports whether a pane's title or legend has room, with a space on each side.
+func fitsBorder(text string, a area) bool { return ansi.StringWidth(text)+2 <= a.width }

@@ -6,7 +6,6 @@ import (
 
 	"descent/engine"
 	"descent/engine/analyze"
-	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 	"descent/tui/lesson"
@@ -32,9 +31,13 @@ type view struct {
 	screen.Display
 	now      engine.Snapshot
 	problem  *problem.Problem
-	selected int // always a lane of now
-	metric   report.Metric
-	log      bool // of the loss axes
+	selected int           // always a lane of now
+	metric   report.Metric // in the chart
+	tabled   report.Metric // in the epoch table
+	log      bool          // of the loss axes
+	fine     bool          // curves are braille
+	withTest bool          // the test loss is drawn beside the training loss
+	gaze     gaze
 	caption  lesson.Caption
 	bindings []binding
 	optimum  *background[struct{}, *analyze.Optimum]
@@ -47,12 +50,19 @@ func (v *view) lane() *train.Lane { return &v.now.Lanes[v.selected] }
 // stacked returns the lanes that are on, in the order to draw them: the calm over
 // the noisy, and the selected one on top.
 func (v *view) stacked() []int {
-	lanes := v.now.Racing()
-	slices.SortStableFunc(lanes, func(a, b int) int { return v.now.Lanes[a].Batch() - v.now.Lanes[b].Batch() })
+	lanes := report.Stacked(v.now)
 	if i := slices.Index(lanes, v.selected); i >= 0 {
 		lanes = append(slices.Delete(lanes, i, i+1), v.selected)
 	}
 	return lanes
+}
+
+// plot is what the charts and the surface show.
+func (v *view) plot() report.Plot {
+	return report.Plot{
+		Snapshot: v.now, Shown: v.stacked(), Metric: v.metric, Log: v.log, WithTest: v.withTest,
+		Window: v.gaze.window, Cursor: v.gaze.cursor,
+	}
 }
 
 func (v *view) tables(lanes []int, nameWidth int) report.Tables {
@@ -62,8 +72,6 @@ func (v *view) tables(lanes []int, nameWidth int) report.Tables {
 // laneName is a lane's mark and name, in its colour.
 func (v *view) laneName(lane, width int) string { return v.tables(nil, 0).Name(lane, width) }
 
-const distanceName = "distance to optimum"
-
 // metrics are those that m goes through.
 func (v *view) metrics() []report.Metric {
 	metrics := []report.Metric{report.TrainLoss}
@@ -71,12 +79,21 @@ func (v *view) metrics() []report.Metric {
 		metrics = append(metrics, report.TestLoss, report.TestError(v.now.Setup))
 	}
 	if analyze.HasOptimum(&v.problem.Setup) {
-		distance := report.TrainLoss
-		distance.Name = distanceName
-		distance.Of = func(p history.Point) float64 { return v.optimum.value.Distance(p.TrainLoss) }
-		metrics = append(metrics, distance)
+		metrics = append(metrics, report.AboveOptimum(v.now.Setup, v.optimum.value))
 	}
 	return metrics
+}
+
+// opensOnOptimum reports whether the chart shows the loss above the optimum until
+// a metric is chosen. The loss of a linear model soon looks flat, while that gap
+// goes on falling. The search isn't started where it would slow the race for long.
+func (v *view) opensOnOptimum() bool {
+	const quickSearch = 1 << 24 // rows × parameters
+	if v.problem.Spec.Model != "linear" || v.problem.TrainRows*v.problem.Parameters > quickSearch {
+		return false
+	}
+	o := v.findOptimum()
+	return o != nil && !o.Separable && !o.Unfinished
 }
 
 // findOptimum returns nil until the search, which starts when first needed, is done.

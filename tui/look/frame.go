@@ -21,6 +21,18 @@ func Wrap(text string, width int) []string {
 	return strings.Split(lipgloss.Wrap(text, max(1, width), ""), "\n")
 }
 
+// Flow lays short texts side by side, in as many lines as they need.
+func Flow(texts []string, width int) (lines []string) {
+	for _, text := range texts {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+"  "+text) <= width {
+			lines[last] += "  " + text
+		} else {
+			lines = append(lines, " "+text)
+		}
+	}
+	return lines
+}
+
 // Spread puts left and right at the ends of a line. Left gives way.
 func Spread(left, right string, width int) string {
 	return Cut(Fit(left, width-ansi.StringWidth(right)-1)+" "+right, width)

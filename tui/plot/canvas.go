@@ -69,6 +69,16 @@ func (c *Canvas) wash(x, y int, ink look.Ink, stipple string) {
 	c.write(x, y, stipple, ink, ground)
 }
 
+// sink makes the lines so far part of the ground, so that later ones take no turns with them.
+func (c *Canvas) sink() {
+	for i := range c.cells {
+		if at := &c.cells[i]; len(at.claims) > 0 {
+			at.glyph, at.style.Ink = c.settle(i%c.width, i/c.width)
+			at.claims, at.layer = nil, ground
+		}
+	}
+}
+
 // Lines renders the canvas.
 func (c *Canvas) Lines() []string {
 	lines := make([]string, c.height)

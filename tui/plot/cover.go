@@ -30,7 +30,7 @@ func (s *span) add(values ...float64) {
 
 // extent is what a y axis has to choose among.
 type extent struct {
-	starts span // where the curves enter
+	starts span // the curves' first values
 	all    span // the curves, but of those that diverged only the start and what lies near it
 	later  span // the same after the first columns
 }
@@ -41,10 +41,11 @@ func (e *extent) add(curve Curve, x Axis) {
 	if len(buckets) == 0 {
 		return
 	}
-	start := curve.y(max(0, buckets[0].from-1))
+	start, previous := curve.y(0), curve.y(max(0, buckets[0].from-1))
 	e.starts.add(start)
-	e.all.add(start)
-	previous := start
+	if buckets[0].from == 0 || !curve.Diverged {
+		e.all.add(previous)
+	}
 	for i, b := range buckets {
 		if len(b.sample) == 0 {
 			continue
@@ -102,14 +103,14 @@ func Covering(curves []Curve, x Axis, log bool) Axis {
 		low = e.all.lowestPositive
 	}
 	floor := min(0, low)
-	if start > floor && x.Low == 0 {
+	if start >= low && start > floor {
 		most := floor + headroom*(start-floor)
 		if log { // where the axis is long, a little more costs little
 			most = max(most, start*math.Pow(start/low, 0.25))
 		}
 		high = min(high, most)
 	}
-	if e.later.high > low && e.later.high-floor < (high-floor)/plunge {
+	if x.Low == 0 && e.later.high > low && e.later.high-floor < (high-floor)/plunge {
 		high = e.later.high
 	}
 	if low >= high && high > tiny { // nothing has moved yet

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"descent/tui/look"
 )
 
@@ -160,26 +162,47 @@ func (p Plane) Shade(values []float64) Relief {
 	return relief
 }
 
-// ClassPen is the hue and the sign of a class.
-func ClassPen(class int) Pen {
-	signs := []rune("●×▲■○◇▼+*#")
-	return Pen{Ink: look.LaneInk(class), Mark: signs[class%len(signs)]}
-}
-
-// Tint gives each cell a hint of its class's hue, or a pattern where there is no colour.
-func (p Plane) Tint(classes []float64) {
+// Tint gives each cell a hint of its class's ink, or a pattern where there is no colour.
+func (p Plane) Tint(classes []float64, pens []Pen) {
 	patterns := []string{" ", "·", "'", ",", "`", ":"}
 	for i, class := range classes {
-		if math.IsNaN(class) {
+		if !(class >= 0 && int(class) < len(pens)) {
 			continue
 		}
 		stipple := "·"
 		if !p.theme.Coloured() {
 			stipple = patterns[int(class)%len(patterns)]
 		}
-		p.wash(p.left+i%p.columns, i/p.columns, ClassPen(int(class)).Ink, stipple)
+		p.wash(p.left+i%p.columns, i/p.columns, pens[int(class)].Ink, stipple)
 	}
 }
+
+// Border draws the lines where a classifier changes its answer. Classes are its answers on the grid.
+func (p Plane) Border(classes []float64, classify func(XY) float64, pen Pen) {
+	const halvings = 3 // find the place to within a dot
+	grid := p.Grid()
+	cross := func(from, to XY, class float64) {
+		for range halvings {
+			if middle := midpoint(from, to); classify(middle) == class {
+				from = middle
+			} else {
+				to = middle
+			}
+		}
+		p.Dot(midpoint(from, to), pen)
+	}
+	for i, class := range classes {
+		column, row := i%p.columns, i/p.columns
+		if column+1 < p.columns && classes[i+1] != class {
+			cross(grid.At(column, row), grid.At(column+1, row), class)
+		}
+		if row+1 < p.rows && classes[i+p.columns] != class {
+			cross(grid.At(column, row), grid.At(column, row+1), class)
+		}
+	}
+}
+
+func midpoint(a, b XY) XY { return XY{(a[0] + b[0]) / 2, (a[1] + b[1]) / 2} }
 
 // dots is a point's place in dots, from the centre of the top left one.
 func (p Plane) dots(point XY) XY {
@@ -262,6 +285,25 @@ func (p Plane) Arrow(from, to XY, pen Pen) {
 func (p Plane) Put(point XY, pen Pen) {
 	if x, y, ok := p.cellOf(point); ok {
 		p.write(x, y, string(pen.Mark), pen.Ink, sign)
+	}
+}
+
+// Scatter writes a sign at a point, under any line.
+func (p Plane) Scatter(point XY, pen Pen) {
+	if x, y, ok := p.cellOf(point); ok {
+		p.write(x, y, string(pen.Mark), pen.Ink, ground)
+	}
+}
+
+// Note writes a few words beside a point, on the side that has more room.
+func (p Plane) Note(point XY, text string, ink look.Ink) {
+	x, y, ok := p.cellOf(point)
+	switch {
+	case !ok:
+	case x-p.left < p.columns/2:
+		p.write(x+2, y, text, ink, sign)
+	default:
+		p.write(max(p.left, x-1-ansi.StringWidth(p.theme.Spell(text))), y, text, ink, sign)
 	}
 }
 

@@ -117,6 +117,7 @@ func (s Surface) Draw(theme look.Theme, width, height int, terrain *Terrain) Map
 	}
 	if s.Profile {
 		p.Graph(func(x float64) float64 { return s.Loss(XY{x}) }, Pen{Ink: look.Dim})
+		p.sink()
 	} else {
 		losses := terrain.Over(p.Grid(), s.Loss)
 		m.Key = p.Shade(losses).key(theme)

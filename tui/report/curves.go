@@ -3,73 +3,83 @@
 package report
 
 import (
-	"cmp"
+	"slices"
 
 	"descent/engine"
-	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 	"descent/tui/look"
 	"descent/tui/plot"
 )
 
-// A Metric is a figure that can be charted.
-type Metric struct {
-	Name   string
-	Of     func(history.Point) float64
-	Format func(float64) string // in a table
-	Tick   plot.Format
+// A Plot is a choice of what to draw of a race.
+type Plot struct {
+	engine.Snapshot
+	Shown    []int // in the order of drawing
+	Metric   Metric
+	Log      bool
+	WithTest bool // each lane's test loss goes beside its training loss
+	Window   Window
+	Cursor   *float64 // a place on the clock
 }
 
-// The losses.
-var (
-	TrainLoss = Metric{"train loss", func(p history.Point) float64 { return p.TrainLoss }, look.Loss, plot.Number}
-	TestLoss  = Metric{"test loss", func(p history.Point) float64 { return p.TestLoss }, look.Loss, plot.Number}
-)
-
-// TestError is the share of wrong classes, or the RMSE.
-func TestError(s *problem.Setup) Metric {
-	of := func(p history.Point) float64 { return p.TestError }
-	if s.Classifies() {
-		return Metric{"test error", of, look.Percent, func(x float64) string { return plot.Number(100*x) + "%" }}
-	}
-	return Metric{"test RMSE", of, look.Loss, plot.Number}
+// PlotOf is the training loss of every lane that is on.
+func PlotOf(s engine.Snapshot) Plot {
+	return Plot{Snapshot: s, Shown: Stacked(s), Metric: TrainLoss, Log: true}
 }
 
-// Chart plots a metric for the given lanes on the race's clock.
-func Chart(s engine.Snapshot, lanes []int, metric Metric, log bool) plot.Chart {
-	chart, reached := plot.Chart{XFormat: clockTick, YFormat: metric.Tick}, 0.0
-	for _, i := range lanes {
-		l := &s.Lanes[i]
-		reached = max(reached, l.At(s.Clock))
-		chart.Curves = append(chart.Curves, plot.Curve{
-			Ink: look.LaneInk(i), Mark: look.LaneMark(i), Diverged: l.Diverged, Events: edits(l, s.Clock), Len: len(l.Curve),
-			At: func(i int) (x, y float64) { return s.Clock.Of(l.Curve[i]), metric.Of(l.Curve[i]) },
-		})
+// Stacked returns the lanes that are on, in the order to draw them: the calm over the noisy.
+func Stacked(s engine.Snapshot) []int {
+	lanes := s.Racing()
+	slices.SortStableFunc(lanes, func(a, b int) int { return s.Lanes[a].Batch() - s.Lanes[b].Batch() })
+	return lanes
+}
+
+// LanePen draws in a lane's colour.
+func LanePen(lane int) plot.Pen { return plot.Pen{Ink: look.LaneInk(lane), Mark: look.LaneMark(lane)} }
+
+// Chart has the metric on the race's clock.
+func (p Plot) Chart() plot.Chart {
+	chart := plot.Chart{X: p.Window.Axis(p.Snapshot), XFormat: clockTick, YFormat: p.Metric.Tick, Cursor: p.Cursor}
+	if p.Clock == problem.Time {
+		chart.XFormat = look.Seconds
 	}
-	end := s.Span()
-	if s.Clock == problem.Time {
-		chart.XFormat, reached = look.Seconds, cmp.Or(reached, 1e-3)
-		if end = 0; s.Over() { // an estimate would make the axis quiver
-			end = plot.Around(0, reached).High
+	for _, lane := range p.Shown {
+		if p.WithTest {
+			test := p.curve(lane, TestLoss)
+			test.Name, test.Dashed, test.Events = "test", true, nil
+			chart.Curves = append(chart.Curves, test)
 		}
-	} else if s.Spec.Budget.Clock == problem.Time {
-		end = 0
+		chart.Curves = append(chart.Curves, p.curve(lane, p.Metric))
 	}
-	chart.X = plot.Growing(reached, end)
-	chart.Y = plot.Covering(chart.Curves, chart.X, log)
-	if metric.Name == TrainLoss.Name {
-		chart.Level = s.Baseline
+	chart.Y = plot.Covering(chart.Curves, chart.X, p.Log)
+	if share := chart.Y.Share(p.guess()); share >= 0 && share <= 1 {
+		chart.Level = p.guess()
 	}
 	return chart
 }
 
+func (p Plot) curve(lane int, metric Metric) plot.Curve {
+	l, clock := &p.Lanes[lane], p.Clock
+	return plot.Curve{
+		Ink:      look.LaneInk(lane),
+		Mark:     look.LaneMark(lane),
+		Name:     l.Current().Name,
+		Len:      len(l.Curve),
+		At:       func(i int) (x, y float64) { return clock.Of(l.Curve[i]), metric.Of(l.Curve[i]) },
+		Moving:   !p.Paused && !l.Done(),
+		Diverged: l.Diverged,
+		Events:   edits(l, clock),
+	}
+}
+
 func clockTick(x float64) string {
+	const million, thousand = 1e6, 1e3
 	switch {
-	case x >= 1e6:
-		return plot.Number(x/1e6) + "M"
-	case x >= 1e4:
-		return plot.Number(x/1e3) + "k"
+	case x >= million:
+		return plot.Number(x/million) + "M"
+	case x >= 10*thousand:
+		return plot.Number(x/thousand) + "k"
 	}
 	return plot.Number(x)
 }
@@ -93,23 +103,48 @@ func edits(l *train.Lane, clock problem.Clock) (events []plot.Event) {
 	return events
 }
 
-// ChartTitle names a chart's axes.
-func ChartTitle(metric Metric, clock problem.Clock, y plot.Axis) string {
-	title := metric.Name + " by " + map[problem.Clock]string{problem.Epochs: "epoch", problem.Steps: "step", problem.Time: "compute time"}[clock]
-	if y.Log {
+// ClockUnit names what a clock counts.
+func ClockUnit(clock problem.Clock) string {
+	return map[problem.Clock]string{
+		problem.Epochs: "epoch", problem.Steps: "step", problem.Time: "compute time", problem.Passes: "pass",
+	}[clock]
+}
+
+// Quantity names what the chart has on its y axis.
+func (p Plot) Quantity() string {
+	if p.WithTest {
+		return "train and test loss"
+	}
+	return p.Metric.Name
+}
+
+// Title names the axes of the plot's chart.
+func (p Plot) Title(chart plot.Chart) string {
+	title := p.Quantity() + " by " + ClockUnit(p.Clock)
+	if chart.Y.Log {
 		return title + " · log"
 	}
 	return title + " · linear"
 }
 
-// Guessing says what the dotted line is.
-func Guessing(s *problem.Setup) string {
-	if s.Baseline == 0 {
+// Guessing says what the chart's dotted line is, if it has one.
+func (p Plot) Guessing(chart plot.Chart) string {
+	if chart.Level == 0 {
 		return ""
 	}
 	what := "the mean"
-	if s.Classifies() {
+	switch {
+	case p.Metric.Share:
+		what = "one class"
+	case p.Classifies():
 		what = "class shares"
 	}
-	return "┄ guessing " + what + ": " + look.Loss(s.Baseline)
+	return "┄ guessing " + what + ": " + p.Metric.Format(chart.Level)
+}
+
+// guess is the metric's value for a model that ignores the features, or 0 if that isn't known.
+func (p Plot) guess() float64 {
+	return map[string]float64{
+		TrainLoss.Name: p.Baseline, TestLoss.Name: p.Guess.Loss, TestError(p.Setup).Name: p.Guess.Error,
+	}[p.Metric.Name]
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,7 +18,7 @@ import (
 
 // Title says what is being raced on.
 func Title(s *problem.Setup) string {
-	parts := []string{dataset.Printable(filepath.Base(s.Given.Problem))}
+	parts := []string{dataset.Printable(s.Name())}
 	if s.Given.Problem == "-" {
 		parts[0] = "standard input"
 	}
@@ -42,18 +41,13 @@ type Tables struct {
 	NameWidth int // at the most
 }
 
-// Name is a lane's mark and name. Where room is short, the name loses what the
-// batch column says anyway.
+// Name is a lane's mark and name, abridged to a width.
 func (t Tables) Name(lane, width int) string {
 	l, gap := &t.Lanes[lane], " "
-	name := l.Current().Name
-	if rest, ok := strings.CutPrefix(name, l.BatchKind()+" "); ok && ansi.StringWidth(name) > width {
-		name = rest
-	}
 	if lane == t.Selected {
 		gap = "▸"
 	}
-	text := string(look.LaneMark(lane)) + gap + look.Cut(name, width)
+	text := string(look.LaneMark(lane)) + gap + look.Abridge(l.Current().Name, width)
 	if !l.On {
 		return t.Theme.Paint(look.Dim, text)
 	}
@@ -84,8 +78,59 @@ func (t Tables) names() look.Column {
 	return c
 }
 
-// CoreColumns is the Spare up to which the lanes table's columns matter most.
-const CoreColumns = 3
+// The Spare up to which the lanes table has the columns that matter most, the rate, the test loss and the test error.
+const (
+	CoreColumns = 3 + iota
+	RateColumn
+	TestLossColumn
+	TestErrorColumn
+)
+
+// Digits is how many significant digits tell the shown lanes apart at most of
+// the latest of some epochs. For a single lane, it tells those epochs apart.
+func (t Tables) Digits(metric Metric, ends history.Series) int {
+	const latest = 9
+	ends = ends[max(0, len(ends)-latest):]
+	needs, previous := []int{look.LossDigits}, []float64(nil)
+	for _, end := range ends {
+		var row []float64
+		for _, lane := range t.Shown {
+			if point, ok := t.atEpoch(lane, end); ok && !t.Lanes[lane].Diverged {
+				row = append(row, metric.Of(point))
+			}
+		}
+		if len(row) == 1 {
+			needs = append(needs, look.DigitsToTell(look.LossDigits, append(previous, row...)...))
+		} else {
+			needs = append(needs, look.DigitsToTell(look.LossDigits, row...))
+		}
+		previous = row
+	}
+	slices.Sort(needs)
+	return t.meaningful(needs[len(needs)*3/4])
+}
+
+// meaningful limits digits to those that the race's precision has.
+func (t Tables) meaningful(digits int) int {
+	const inFloat32 = 7
+	if t.Spec.Precision == 32 {
+		return min(digits, inFloat32)
+	}
+	return digits
+}
+
+// presentDigits tells the lanes' present values apart. While they move it goes
+// by the latest epochs, so that the columns hold still.
+func (t Tables) presentDigits(metric Metric) int {
+	if !t.Paused && !t.Over() {
+		return t.Digits(metric, t.EpochEnds())
+	}
+	var values []float64
+	for _, lane := range t.Shown {
+		values = append(values, metric.Of(t.Lanes[lane].Curve.Last()))
+	}
+	return t.meaningful(look.DigitsToTell(look.LossDigits, values...))
+}
 
 // LaneTable has a row for each lane.
 func (t Tables) LaneTable() look.Table {
@@ -100,13 +145,13 @@ func (t Tables) LaneTable() look.Table {
 	measured := func(m Metric, spare, width int) look.Column {
 		return moving(m.Name, spare, width, func(l *train.Lane) string { return m.Format(m.Of(l.Curve.Last())) })
 	}
-	mostSteps := 0.0
+	mostSteps, digits := 0.0, t.presentDigits(TrainLoss)
 	for _, i := range t.Racing() {
 		if t.Spec.Budget.Clock != problem.Time {
 			mostSteps = max(mostSteps, t.Lanes[i].Span(problem.Steps))
 		}
 	}
-	rule, rate := 2, 4
+	rule, rate := 2, RateColumn
 	if t.hasTwins() {
 		rule, rate = rate, rule
 	}
@@ -123,25 +168,26 @@ func (t Tables) LaneTable() look.Table {
 			case !l.On:
 				return "off"
 			case l.Diverged:
-				return t.Theme.Paint(look.Alert, "diverged")
+				return t.Theme.Paint(look.Alert, l.Fate().Word)
 			}
-			return look.Loss(l.Curve.Last().TrainLoss)
+			return look.Figure(l.Curve.Last().TrainLoss, digits)
 		}),
 		t.column("rate", rate, 0, func(_ int, l *train.Lane) string { return Rate(l) }))
 	if t.TestRows > 0 {
-		table = append(table, measured(TestLoss, 7, 0), measured(TestError(t.Setup), 5, 0))
+		table = append(table, measured(TestLoss, TestLossColumn, 0), measured(TestError(t.Setup), TestErrorColumn, 0))
 	}
 	if !t.IsSurface() {
 		table = append(table, moving("epoch", 9, 6, func(l *train.Lane) string { return look.Epoch(l.At(problem.Epochs)) }))
 	}
-	table = append(table, moving("time", 6, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
-	rises, known := moving("loss rose", 8, 0, func(l *train.Lane) string {
+	table = append(table, moving("time", 7, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
+	rises := moving("loss rose", 8, 0, func(l *train.Lane) string {
 		rises, of := l.Rises()
 		if of == 0 {
 			return look.Absent
 		}
 		return fmt.Sprintf("%.0f%%", 100*float64(rises)/float64(of))
-	}), false
+	})
+	known := false
 	for _, i := range t.Shown {
 		_, of := t.Lanes[i].Rises()
 		known = known || of > 0 && t.Lanes[i].StepsPerEpoch() > 1 || t.IsSurface()
@@ -176,14 +222,16 @@ func stepRule(l *train.Lane) string {
 	return "⌈N/B⌉ = " + look.Count(l.StepsPerEpoch())
 }
 
-// Rate is a lane's present rate, marked if a probe chose it.
+// Rate is that of a lane's next step, under its schedule. It is marked while it is just what a probe chose.
 func Rate(l *train.Lane) string {
 	s := l.Current()
 	switch {
 	case !s.HasRate():
 		return "auto"
-	case l.AutoRate && s.Rate() == l.Spec.Rate():
+	case l.AutoRate && l.Rate() == l.Spec.Rate():
 		return "auto " + look.Short(s.Rate(), 4)
+	case l.Rate() != s.Rate():
+		return look.Short(l.Rate(), 3)
 	}
 	return look.Short(s.Rate(), 4)
 }
@@ -198,18 +246,28 @@ func (t Tables) EpochEnds() (ends history.Series) {
 	return ends
 }
 
+// atEpoch is a lane's point at the end of an epoch, if it has come that far.
+func (t Tables) atEpoch(lane int, end history.Point) (history.Point, bool) {
+	own := t.Lanes[lane].Epochs
+	at, ok := slices.BinarySearchFunc(own, end, func(a, b history.Point) int { return cmp.Compare(a.Epoch, b.Epoch) })
+	if !ok {
+		return history.Point{}, false
+	}
+	return own[at], true
+}
+
 // EpochTable has a row for each of the given epochs and a column for each lane.
-func (t Tables) EpochTable(ends history.Series, metric Metric, head string) look.Table {
+func (t Tables) EpochTable(ends history.Series, metric Metric, head string, digits int) look.Table {
 	table := look.Table{{Head: head}}
 	for _, end := range ends {
 		table[0].Cells = append(table[0].Cells, t.Theme.Paint(look.Dim, look.Count(int(end.Epoch))))
 	}
 	for _, i := range t.Shown {
-		c, own := look.Column{Head: t.Name(i, t.NameWidth)}, t.Lanes[i].Epochs
+		c := look.Column{Head: t.Name(i, t.NameWidth)}
 		for _, end := range ends {
 			cell := ""
-			if at, ok := slices.BinarySearchFunc(own, end, func(a, b history.Point) int { return cmp.Compare(a.Epoch, b.Epoch) }); ok {
-				cell = metric.Format(metric.Of(own[at]))
+			if point, ok := t.atEpoch(i, end); ok {
+				cell = metric.Figure(metric.Of(point), digits)
 			}
 			c.Cells = append(c.Cells, cell)
 		}

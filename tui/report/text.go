@@ -35,7 +35,7 @@ func (p Page) Print(blocks ...[]string) error {
 }
 
 func (p Page) tables(s engine.Snapshot) Tables {
-	return Tables{Snapshot: s, Theme: p.Theme, Shown: s.Racing(), Selected: -1, NameWidth: p.Width / 3}
+	return Tables{Snapshot: s, Theme: p.Theme.Showing(s.Racing()), Shown: s.Racing(), Selected: -1, NameWidth: p.Width / 3}
 }
 
 // Summary is the title and the final table, with a word on lanes that didn't finish.
@@ -47,7 +47,7 @@ func (p Page) Summary(s engine.Snapshot) []string {
 	for _, i := range s.Racing() {
 		l := &s.Lanes[i]
 		if l.Diverged {
-			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s diverged at step %s", l.Spec.Name, look.Count(l.Now.Step))))
+			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s %s at step %s", l.Spec.Name, l.Fate().Verb, look.Count(l.Now.Step))))
 		}
 		if warning := Warning(l); warning != "" {
 			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s %s: %s", WarningMark, l.Spec.Name, warning)))
@@ -61,12 +61,13 @@ func (p Page) Summary(s engine.Snapshot) []string {
 
 // Race writes all that `run` shows.
 func (p Page) Race(s engine.Snapshot) error {
-	const chartHeight = 14
+	const chartHeight = 16
 	t := p.tables(s)
-	chart := Chart(s, t.Shown, TrainLoss, true)
+	whole := PlotOf(s)
+	chart := whole.Chart()
 	picture := slices.Concat(
-		[]string{p.Theme.Paint(look.Strong, ChartTitle(TrainLoss, s.Clock, chart.Y)) + "   " + p.Theme.Paint(look.Dim, Guessing(s.Setup))},
-		chart.Draw(p.Theme, p.Width, chartHeight))
+		[]string{p.Theme.Paint(look.Strong, whole.Title(chart)) + "   " + p.Theme.Paint(look.Dim, whole.Guessing(chart))},
+		chart.Draw(t.Theme, p.Width, chartHeight))
 
 	var standings []string
 	if title, table := t.StandingsTable(); table != nil {
@@ -78,9 +79,10 @@ func (p Page) Race(s engine.Snapshot) error {
 // epochs is the loss per epoch, in as many tables as the width needs.
 func (p Page) epochs(t Tables) []string {
 	lines, ends := []string{p.Theme.Paint(look.Strong, "train loss per epoch")}, milestones(t.EpochEnds())
+	digits := t.Digits(TrainLoss, ends)
 	for lanes := range slices.Chunk(t.Shown, max(1, (p.Width-8)/14)) {
 		t.Shown, t.NameWidth = lanes, (p.Width-8)/len(lanes)-3
-		lines = append(lines, t.EpochTable(ends, TrainLoss, "epoch").Lines(p.Theme, p.Width)...)
+		lines = append(lines, t.EpochTable(ends, TrainLoss, "epoch", digits).Lines(p.Theme, p.Width)...)
 	}
 	return lines
 }

@@ -1,0 +1,161 @@
+package report
+
+import (
+	"math"
+	"sort"
+
+	"descent/engine/analyze"
+	"descent/engine/history"
+	"descent/engine/problem"
+	"descent/tui/plot"
+)
+
+// HasSurface reports whether a problem's loss can be drawn over its parameters.
+func HasSurface(s *problem.Setup) bool { return s.Parameters == 2 || isProfile(s) }
+
+func isProfile(s *problem.Setup) bool { return s.IsSurface() && s.Parameters == 1 }
+
+// Minima are the lowest points that are known of a problem that has a surface. The optimum may be nil.
+func Minima(s *problem.Setup, o *analyze.Optimum) []plot.XY {
+	if s.IsSurface() || o == nil || o.Separable || len(o.Params) != 2 {
+		return s.Minima
+	}
+	return []plot.XY{plot.XY(o.Params)}
+}
+
+// Surface has the lanes' paths in the plot's window, as far as its cursor. In the
+// whole race it also keeps the start and the minima in view.
+func (p Plot) Surface(start history.Point, gauge *analyze.Gauge, minima []plot.XY) plot.Surface {
+	s := plot.Surface{XName: "w", YName: "b", Profile: isProfile(p.Setup), Loss: func(at plot.XY) float64 {
+		gauge.Set(at[:p.Parameters])
+		return gauge.Loss()
+	}}
+	place := func(point history.Point) plot.XY { return point.At }
+	switch {
+	case s.Profile:
+		s.XName, s.YName = "x", "f"
+		place = func(point history.Point) plot.XY { return plot.XY{point.At[0], point.TrainLoss} }
+	case p.IsSurface():
+		s.XName, s.YName = "x", "y"
+	}
+	s.Start = place(start)
+	for _, at := range minima {
+		s.Minima = append(s.Minima, place(history.Point{At: at, TrainLoss: s.Loss(at)}))
+	}
+
+	var seen box
+	worthSeeing := p.lossesWorthSeeing(start.TrainLoss)
+	for _, lane := range p.Shown {
+		path := p.path(lane)
+		for _, point := range path {
+			if worthSeeing(point.TrainLoss, p.Lanes[lane].Diverged) {
+				seen.add(place(point))
+			}
+		}
+		if p.Cursor != nil {
+			path = path[:min(len(path), max(1, p.upTo(path, *p.Cursor)))]
+		}
+		everyStep := len(path) > 0 && path.Last().Step-path[0].Step == len(path)-1
+		s.Trails = append(s.Trails, plot.Trail{
+			Pen: LanePen(lane), Len: len(path), EveryStep: everyStep, At: func(i int) plot.XY { return place(path[i]) },
+		})
+	}
+	if p.Window.Width == 0 || !seen.any {
+		seen.add(s.Start)
+		seen.add(s.Minima...)
+		switch {
+		case p.Formula != "" && s.Profile:
+			seen.add(plot.XY{p.View.Low[0], s.Start[1]}, plot.XY{p.View.High[0], s.Start[1]})
+		case p.Formula != "":
+			seen.add(p.View.Low, p.View.High)
+		case len(minima) == 0: // nothing says where the lanes will go
+			seen.add(plot.XY{s.Start[0] - elbowRoom, s.Start[1]}, plot.XY{s.Start[0] + elbowRoom, s.Start[1]})
+		}
+	}
+	if s.Profile {
+		seen.addSlopes(s.Loss)
+	}
+	s.Low, s.High = seen.low, seen.high
+	return s
+}
+
+// elbowRoom is the least that is seen on each side of a start.
+const elbowRoom = 0.5
+
+// upTo is the number of points that are no further on the clock than a place.
+func (p Plot) upTo(points history.Series, at float64) int {
+	const rounding = 1e-12
+	return sort.Search(len(points), func(i int) bool { return p.Clock.Of(points[i]) > at*(1+rounding) })
+}
+
+// AtCursor is a lane's last point up to the cursor, unless the lane stopped short of it.
+func (p Plot) AtCursor(lane int) (point history.Point, reached bool) {
+	l := &p.Lanes[lane]
+	points := l.Curve[:max(1, p.upTo(l.Curve, *p.Cursor))]
+	return points.Last(), len(points) < len(l.Curve) || p.Clock.Of(points.Last()) >= *p.Cursor*(1-1e-12)
+}
+
+// path is a lane's points in the window, from the one where it enters.
+func (p Plot) path(lane int) history.Series {
+	points := p.Lanes[lane].Curve
+	if p.Window.Width == 0 {
+		return points
+	}
+	window := p.Window.Axis(p.Snapshot)
+	if p.Clock.Of(points.Last()) < window.Low {
+		return nil
+	}
+	return points[max(0, p.upTo(points, window.Low)-1):p.upTo(points, window.High)]
+}
+
+// lossesWorthSeeing returns a test of the points that the view should hold. A lane
+// on its way to infinity is followed only so far, and less far once it has diverged.
+func (p Plot) lossesWorthSeeing(start float64) func(loss float64, diverged bool) bool {
+	const wild, lost = 100, 4 // times the size of the losses
+	size := math.Abs(start)
+	for _, lane := range p.Shown {
+		if l := &p.Lanes[lane]; !l.Diverged {
+			size = max(size, start-l.Curve.Last().TrainLoss)
+		}
+	}
+	return func(loss float64, diverged bool) bool {
+		if diverged {
+			return math.Abs(loss-start) <= lost*size
+		}
+		return loss-start <= wild*size
+	}
+}
+
+// A box grows to hold points.
+type box struct {
+	low, high plot.XY
+	any       bool
+}
+
+func (b *box) add(points ...plot.XY) {
+	const far = 1e100
+	for _, p := range points {
+		if !(math.Abs(p[0])+math.Abs(p[1]) < far) {
+			continue
+		}
+		if !b.any {
+			b.low, b.high, b.any = p, p, true
+		}
+		b.low, b.high = plot.XY{min(b.low[0], p[0]), min(b.low[1], p[1])}, plot.XY{max(b.high[0], p[0]), max(b.high[1], p[1])}
+	}
+}
+
+// addSlopes widens a box around part of a function's graph, to show what lies on either side.
+func (b *box) addSlopes(loss func(plot.XY) float64) {
+	const samples, wider, taller = 64, 0.25, 0.5
+	width, height := b.high[0]-b.low[0], b.high[1]-b.low[1]
+	from, lowest, highest := b.low[0]-wider*width, b.low[1]-taller*height, b.high[1]+taller*height
+	for i := range samples + 1 {
+		x := from + (1+2*wider)*width*float64(i)/samples
+		y := loss(plot.XY{x})
+		if height > 0 {
+			y = max(lowest, min(highest, y))
+		}
+		b.add(plot.XY{x, y})
+	}
+}
