@@ -74,7 +74,7 @@ func (m *Meter[T]) Measure() history.Point {
 		score := m.Score(p.Test)
 		point.TestLoss, point.TestError = score.Loss, p.ErrorOf(score)
 	}
-	if p.Parameters == len(point.At) {
+	if p.Parameters <= len(point.At) {
 		tensor.Gather(m.layout, point.At[:], m.Theta)
 	}
 	return point
