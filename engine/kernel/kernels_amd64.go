@@ -17,6 +17,12 @@ func sparseForward(variant int, byRow *byte, byColumn *byte, columns *byte, valu
 func sparseBackward(variant int, byRow *byte, byColumn *byte, columns *byte, values *byte, cursors *byte, byRowStride int, byColumnStride int, n int, limit int)
 
 //go:noescape
+func sparseDots(variant int, out *byte, w *byte, starts *byte, columns *byte, values *byte, rows *byte, ahead *byte, n int, scale float64)
+
+//go:noescape
+func sparseAdd(variant int, dst *byte, a *byte, starts *byte, columns *byte, values *byte, rows *byte, n int)
+
+//go:noescape
 func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
 
 //go:noescape

@@ -10591,12 +10591,606 @@ done506:
 variant504:
 	RET
 
+// func sparseDots(variant int, out *byte, w *byte, starts *byte, columns *byte, values *byte, rows *byte, ahead *byte, n int, scale float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·sparseDots(SB), NOSPLIT, $0-80
+	MOVQ         variant+0(FP), AX
+	CMPQ         AX, $0x44
+	JNE          variant523
+	VMOVSD       scale+72(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	MOVQ         starts+24(FP), AX
+	MOVQ         columns+32(FP), CX
+	MOVQ         values+40(FP), DX
+	MOVQ         w+16(FP), BX
+	XORL         SI, SI
+
+loop524:
+	MOVQ    ahead+56(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	ADDQ    $+15, DI
+	CMPQ    R8, DI
+	JGE     done526
+
+loop525:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*4)
+	ADDQ       $+16, R8
+	CMPQ       R8, DI
+	JL         loop525
+
+done526:
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done528
+
+loop527:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X1
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      4(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X2
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      8(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X3
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      12(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X4
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop527
+
+done528:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done530
+
+loop529:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X1
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop529
+
+done530:
+	VADDPS X3, X1, X1
+	VADDPS X4, X2, X2
+	VADDPS X2, X1, X1
+	VMULPS X0, X1, X5
+	MOVQ   out+8(FP), DI
+	VMOVSS X5, (DI)(SI*4)
+	ADDQ   $+1, SI
+	CMPQ   SI, n+64(FP)
+	JL     loop524
+	VZEROUPPER
+	RET
+
+variant523:
+	CMPQ         AX, $0x48
+	JNE          variant531
+	VMOVSD       scale+72(FP), X0
+	VBROADCASTSD X0, Z0
+	MOVQ         starts+24(FP), AX
+	MOVQ         columns+32(FP), CX
+	MOVQ         values+40(FP), DX
+	MOVQ         w+16(FP), BX
+	XORL         SI, SI
+
+loop532:
+	MOVQ    ahead+56(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	ADDQ    $+7, DI
+	CMPQ    R8, DI
+	JGE     done534
+
+loop533:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*8)
+	ADDQ       $+8, R8
+	CMPQ       R8, DI
+	JL         loop533
+
+done534:
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done536
+
+loop535:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X1
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      8(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X2
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      16(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X3
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      24(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X4
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop535
+
+done536:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done538
+
+loop537:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X1
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop537
+
+done538:
+	VADDPD X3, X1, X1
+	VADDPD X4, X2, X2
+	VADDPD X2, X1, X1
+	VMULPD X0, X1, X5
+	MOVQ   out+8(FP), DI
+	VMOVSD X5, (DI)(SI*8)
+	ADDQ   $+1, SI
+	CMPQ   SI, n+64(FP)
+	JL     loop532
+	VZEROUPPER
+	RET
+
+variant531:
+	CMPQ         AX, $0x24
+	JNE          variant539
+	VMOVSD       scale+72(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         starts+24(FP), AX
+	MOVQ         columns+32(FP), CX
+	MOVQ         values+40(FP), DX
+	MOVQ         w+16(FP), BX
+	XORL         SI, SI
+
+loop540:
+	MOVQ    ahead+56(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	ADDQ    $+15, DI
+	CMPQ    R8, DI
+	JGE     done542
+
+loop541:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*4)
+	ADDQ       $+16, R8
+	CMPQ       R8, DI
+	JL         loop541
+
+done542:
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done544
+
+loop543:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X1
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      4(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X2
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      8(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X3
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      12(DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X4
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop543
+
+done544:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done546
+
+loop545:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X5
+	VFMADD231SS (BX)(R9*4), X5, X1
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop545
+
+done546:
+	VADDPS X3, X1, X1
+	VADDPS X4, X2, X2
+	VADDPS X2, X1, X1
+	VMULPS X0, X1, X5
+	MOVQ   out+8(FP), DI
+	VMOVSS X5, (DI)(SI*4)
+	ADDQ   $+1, SI
+	CMPQ   SI, n+64(FP)
+	JL     loop540
+	VZEROUPPER
+	RET
+
+variant539:
+	CMPQ         AX, $0x28
+	JNE          variant547
+	VMOVSD       scale+72(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVQ         starts+24(FP), AX
+	MOVQ         columns+32(FP), CX
+	MOVQ         values+40(FP), DX
+	MOVQ         w+16(FP), BX
+	XORL         SI, SI
+
+loop548:
+	MOVQ    ahead+56(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	ADDQ    $+7, DI
+	CMPQ    R8, DI
+	JGE     done550
+
+loop549:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*8)
+	ADDQ       $+8, R8
+	CMPQ       R8, DI
+	JL         loop549
+
+done550:
+	VXORPS  X1, X1, X1
+	VXORPS  X2, X2, X2
+	VXORPS  X3, X3, X3
+	VXORPS  X4, X4, X4
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done552
+
+loop551:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X1
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      8(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X2
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      16(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X3
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      24(DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X4
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop551
+
+done552:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done554
+
+loop553:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X5
+	VFMADD231SD (BX)(R9*8), X5, X1
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop553
+
+done554:
+	VADDPD X3, X1, X1
+	VADDPD X4, X2, X2
+	VADDPD X2, X1, X1
+	VMULPD X0, X1, X5
+	MOVQ   out+8(FP), DI
+	VMOVSD X5, (DI)(SI*8)
+	ADDQ   $+1, SI
+	CMPQ   SI, n+64(FP)
+	JL     loop548
+	VZEROUPPER
+	RET
+
+variant547:
+	RET
+
+// func sparseAdd(variant int, dst *byte, a *byte, starts *byte, columns *byte, values *byte, rows *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·sparseAdd(SB), NOSPLIT, $0-64
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant555
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop556:
+	MOVQ    a+16(FP), DI
+	VMOVSS  (DI)(SI*4), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done558
+
+loop557:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 4(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 8(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 12(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop557
+
+done558:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done560
+
+loop559:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop559
+
+done560:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop556
+	VZEROUPPER
+	RET
+
+variant555:
+	CMPQ AX, $0x48
+	JNE  variant561
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop562:
+	MOVQ    a+16(FP), DI
+	VMOVSD  (DI)(SI*8), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done564
+
+loop563:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 8(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 16(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 24(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop563
+
+done564:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done566
+
+loop565:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop565
+
+done566:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop562
+	VZEROUPPER
+	RET
+
+variant561:
+	CMPQ AX, $0x24
+	JNE  variant567
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop568:
+	MOVQ    a+16(FP), DI
+	VMOVSS  (DI)(SI*4), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done570
+
+loop569:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 4(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 8(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 12(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop569
+
+done570:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done572
+
+loop571:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop571
+
+done572:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop568
+	VZEROUPPER
+	RET
+
+variant567:
+	CMPQ AX, $0x28
+	JNE  variant573
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop574:
+	MOVQ    a+16(FP), DI
+	VMOVSD  (DI)(SI*8), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done576
+
+loop575:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 8(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 16(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 24(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop575
+
+done576:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done578
+
+loop577:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop577
+
+done578:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop574
+	VZEROUPPER
+	RET
+
+variant573:
+	RET
+
 // func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant523
+	JNE          variant579
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -10607,22 +11201,22 @@ TEXT ·softmax(SB), NOSPLIT, $0-72
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop524:
+loop580:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop525:
+loop581:
 	VMAXPS (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop525
+	JL     loop581
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop526:
+loop582:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPS       Z2, Z4, Z4
 	VMAXPS       Z4, Z1, Z4
@@ -10648,7 +11242,7 @@ loop526:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop526
+	JL           loop582
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -10657,22 +11251,22 @@ loop526:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop527:
+loop583:
 	VMULPS  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop527
+	JL      loop583
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop524
+	JL      loop580
 	VZEROUPPER
 	RET
 
-variant523:
+variant579:
 	CMPQ         AX, $0x48
-	JNE          variant528
+	JNE          variant584
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -10682,22 +11276,22 @@ variant523:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop529:
+loop585:
 	VMOVUPS (AX)(SI*1), Z2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop530:
+loop586:
 	VMAXPD (AX)(DI*1), Z2, Z2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop530
+	JL     loop586
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop531:
+loop587:
 	VMOVUPS      (AX)(DI*1), Z4
 	VSUBPD       Z2, Z4, Z4
 	VMAXPD       Z4, Z1, Z4
@@ -10729,7 +11323,7 @@ loop531:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop531
+	JL           loop587
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Z2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -10738,22 +11332,22 @@ loop531:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop532:
+loop588:
 	VMULPD  (CX)(DI*1), Z3, Z2
 	VMOVUPS Z2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop532
+	JL      loop588
 	ADDQ    $+64, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop529
+	JL      loop585
 	VZEROUPPER
 	RET
 
-variant528:
+variant584:
 	CMPQ         AX, $0x24
-	JNE          variant533
+	JNE          variant589
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -10764,22 +11358,22 @@ variant528:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop534:
+loop590:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop535:
+loop591:
 	VMAXPS (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop535
+	JL     loop591
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop536:
+loop592:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPS       Y2, Y4, Y4
 	VMAXPS       Y4, Y1, Y4
@@ -10805,7 +11399,7 @@ loop536:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop536
+	JL           loop592
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -10814,22 +11408,22 @@ loop536:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop537:
+loop593:
 	VMULPS  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop537
+	JL      loop593
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop534
+	JL      loop590
 	VZEROUPPER
 	RET
 
-variant533:
+variant589:
 	CMPQ         AX, $0x28
-	JNE          variant538
+	JNE          variant594
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -10839,22 +11433,22 @@ variant533:
 	MOVQ         m+56(FP), BX
 	XORL         SI, SI
 
-loop539:
+loop595:
 	VMOVUPS (AX)(SI*1), Y2
 	MOVQ    SI, DI
 	XORL    R8, R8
 
-loop540:
+loop596:
 	VMAXPD (AX)(DI*1), Y2, Y2
 	ADDQ   DX, DI
 	ADDQ   $+1, R8
 	CMPQ   R8, BX
-	JL     loop540
+	JL     loop596
 	VXORPS X3, X3, X3
 	MOVQ   SI, DI
 	XORL   R8, R8
 
-loop541:
+loop597:
 	VMOVUPS      (AX)(DI*1), Y4
 	VSUBPD       Y2, Y4, Y4
 	VMAXPD       Y4, Y1, Y4
@@ -10886,7 +11480,7 @@ loop541:
 	ADDQ         DX, DI
 	ADDQ         $+1, R8
 	CMPQ         R8, BX
-	JL           loop541
+	JL           loop597
 	MOVQ         top+24(FP), DI
 	VMOVUPS      Y2, (DI)(SI*1)
 	MOVQ         sum+32(FP), DI
@@ -10895,20 +11489,20 @@ loop541:
 	MOVQ         SI, DI
 	XORL         R8, R8
 
-loop542:
+loop598:
 	VMULPD  (CX)(DI*1), Y3, Y2
 	VMOVUPS Y2, (CX)(DI*1)
 	ADDQ    DX, DI
 	ADDQ    $+1, R8
 	CMPQ    R8, BX
-	JL      loop542
+	JL      loop598
 	ADDQ    $+32, SI
 	CMPQ    SI, width+48(FP)
-	JL      loop539
+	JL      loop595
 	VZEROUPPER
 	RET
 
-variant538:
+variant594:
 	RET
 
 DATA bitsc2700000c2700000<>+0(SB)/8, $0xc2700000c2700000
@@ -11196,58 +11790,58 @@ GLOBL bits3fe0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·softmaxRow(SB), NOSPLIT, $32-136
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant543
+	JNE  variant599
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, (SP)
 
-group544:
+group600:
 	CMPQ (SP), $+16
-	JGE  size546
+	JGE  size602
 	CMPQ (SP), $+15
-	JGE  size547
+	JGE  size603
 	CMPQ (SP), $+14
-	JGE  size548
+	JGE  size604
 	CMPQ (SP), $+13
-	JGE  size549
+	JGE  size605
 	CMPQ (SP), $+12
-	JGE  size550
+	JGE  size606
 	CMPQ (SP), $+11
-	JGE  size551
+	JGE  size607
 	CMPQ (SP), $+10
-	JGE  size552
+	JGE  size608
 	CMPQ (SP), $+9
-	JGE  size553
+	JGE  size609
 	CMPQ (SP), $+8
-	JGE  size554
+	JGE  size610
 	CMPQ (SP), $+7
-	JGE  size555
+	JGE  size611
 	CMPQ (SP), $+6
-	JGE  size556
+	JGE  size612
 	CMPQ (SP), $+5
-	JGE  size557
+	JGE  size613
 	CMPQ (SP), $+4
-	JGE  size558
+	JGE  size614
 	CMPQ (SP), $+3
-	JGE  size559
+	JGE  size615
 	CMPQ (SP), $+2
-	JGE  size560
+	JGE  size616
 	CMPQ (SP), $+1
-	JGE  size561
+	JGE  size617
 
-size561:
+size617:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop562:
+loop618:
 	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PS (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop562
+	JL          loop618
 	VUNPCKHPS   Z0, Z0, Z1
 	VUNPCKLPS   Z0, Z0, Z0
 	VADDPS      Z1, Z0, Z0
@@ -11271,10 +11865,10 @@ loop562:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size560:
+size616:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -11282,14 +11876,14 @@ size560:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop563:
+loop619:
 	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VFMADD231PS (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop563
+	JL          loop619
 	VUNPCKHPS   Z1, Z0, Z2
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z2, Z0, Z0
@@ -11313,10 +11907,10 @@ loop563:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size559:
+size615:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11325,7 +11919,7 @@ size559:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop564:
+loop620:
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PS (CX), Z3, Z0
 	VFMADD231PS (CX)(DX*1), Z3, Z1
@@ -11333,7 +11927,7 @@ loop564:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop564
+	JL          loop620
 	VUNPCKHPS   Z1, Z0, Z3
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z3, Z0, Z0
@@ -11360,10 +11954,10 @@ loop564:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size558:
+size614:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11375,7 +11969,7 @@ size558:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop565:
+loop621:
 	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PS (CX), Z4, Z0
 	VFMADD231PS (CX)(DX*1), Z4, Z1
@@ -11385,7 +11979,7 @@ loop565:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop565
+	JL          loop621
 	VUNPCKHPS   Z1, Z0, Z4
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z4, Z0, Z0
@@ -11412,10 +12006,10 @@ loop565:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size557:
+size613:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11428,7 +12022,7 @@ size557:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop566:
+loop622:
 	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PS (CX), Z5, Z0
 	VFMADD231PS (CX)(DX*1), Z5, Z1
@@ -11439,7 +12033,7 @@ loop566:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop566
+	JL          loop622
 	VUNPCKHPS   Z1, Z0, Z5
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z5, Z0, Z0
@@ -11472,10 +12066,10 @@ loop566:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size556:
+size612:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11489,7 +12083,7 @@ size556:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop567:
+loop623:
 	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PS (CX), Z6, Z0
 	VFMADD231PS (CX)(DX*1), Z6, Z1
@@ -11501,7 +12095,7 @@ loop567:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop567
+	JL          loop623
 	VUNPCKHPS   Z1, Z0, Z6
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z6, Z0, Z0
@@ -11534,10 +12128,10 @@ loop567:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size555:
+size611:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11554,7 +12148,7 @@ size555:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop568:
+loop624:
 	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PS (CX), Z7, Z0
 	VFMADD231PS (CX)(DX*1), Z7, Z1
@@ -11568,7 +12162,7 @@ loop568:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop568
+	JL          loop624
 	VUNPCKHPS   Z1, Z0, Z7
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z7, Z0, Z0
@@ -11604,10 +12198,10 @@ loop568:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size554:
+size610:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11625,7 +12219,7 @@ size554:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop569:
+loop625:
 	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PS (CX), Z8, Z0
 	VFMADD231PS (CX)(DX*1), Z8, Z1
@@ -11640,7 +12234,7 @@ loop569:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop569
+	JL          loop625
 	VUNPCKHPS   Z1, Z0, Z8
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z8, Z0, Z0
@@ -11676,10 +12270,10 @@ loop569:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size553:
+size609:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11698,7 +12292,7 @@ size553:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop570:
+loop626:
 	VMOVUPS     (DI)(R8*1), Z9
 	VFMADD231PS (CX), Z9, Z0
 	VFMADD231PS (CX)(DX*1), Z9, Z1
@@ -11714,7 +12308,7 @@ loop570:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop570
+	JL          loop626
 	VUNPCKHPS   Z1, Z0, Z9
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z9, Z0, Z0
@@ -11759,10 +12353,10 @@ loop570:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+9, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size552:
+size608:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11784,7 +12378,7 @@ size552:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop571:
+loop627:
 	VMOVUPS     (R8)(R9*1), Z10
 	VFMADD231PS (CX), Z10, Z0
 	VFMADD231PS (CX)(DX*1), Z10, Z1
@@ -11802,7 +12396,7 @@ loop571:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop571
+	JL          loop627
 	VUNPCKHPS   Z1, Z0, Z10
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z10, Z0, Z0
@@ -11847,10 +12441,10 @@ loop571:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+10, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size551:
+size607:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11873,7 +12467,7 @@ size551:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop572:
+loop628:
 	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PS (CX), Z11, Z0
 	VFMADD231PS (CX)(DX*1), Z11, Z1
@@ -11892,7 +12486,7 @@ loop572:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop572
+	JL          loop628
 	VUNPCKHPS   Z1, Z0, Z11
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z11, Z0, Z0
@@ -11940,10 +12534,10 @@ loop572:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+11, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size550:
+size606:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11967,7 +12561,7 @@ size550:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop573:
+loop629:
 	VMOVUPS     (R8)(R9*1), Z12
 	VFMADD231PS (CX), Z12, Z0
 	VFMADD231PS (CX)(DX*1), Z12, Z1
@@ -11987,7 +12581,7 @@ loop573:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop573
+	JL          loop629
 	VUNPCKHPS   Z1, Z0, Z12
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z12, Z0, Z0
@@ -12035,10 +12629,10 @@ loop573:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+12, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size549:
+size605:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12065,7 +12659,7 @@ size549:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop574:
+loop630:
 	VMOVUPS     (R9)(R10*1), Z13
 	VFMADD231PS (CX), Z13, Z0
 	VFMADD231PS (CX)(DX*1), Z13, Z1
@@ -12087,7 +12681,7 @@ loop574:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop574
+	JL          loop630
 	VUNPCKHPS   Z1, Z0, Z13
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z13, Z0, Z0
@@ -12141,10 +12735,10 @@ loop574:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+13, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size548:
+size604:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12172,7 +12766,7 @@ size548:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop575:
+loop631:
 	VMOVUPS     (R9)(R10*1), Z14
 	VFMADD231PS (CX), Z14, Z0
 	VFMADD231PS (CX)(DX*1), Z14, Z1
@@ -12195,7 +12789,7 @@ loop575:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop575
+	JL          loop631
 	VUNPCKHPS   Z1, Z0, Z14
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z14, Z0, Z0
@@ -12249,10 +12843,10 @@ loop575:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+14, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size547:
+size603:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12281,7 +12875,7 @@ size547:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop576:
+loop632:
 	VMOVUPS     (R9)(R10*1), Z15
 	VFMADD231PS (CX), Z15, Z0
 	VFMADD231PS (CX)(DX*1), Z15, Z1
@@ -12305,7 +12899,7 @@ loop576:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop576
+	JL          loop632
 	VUNPCKHPS   Z1, Z0, Z15
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z15, Z0, Z0
@@ -12362,10 +12956,10 @@ loop576:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+15, (SP)
-	JG          group544
-	JMP         done545
+	JG          group600
+	JMP         done601
 
-size546:
+size602:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12397,7 +12991,7 @@ size546:
 	MOVQ   x+24(FP), R10
 	XORL   R11, R11
 
-loop577:
+loop633:
 	VMOVUPS     (R10)(R11*1), Z16
 	VFMADD231PS (CX), Z16, Z0
 	VFMADD231PS (CX)(DX*1), Z16, Z1
@@ -12423,7 +13017,7 @@ loop577:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R11
 	CMPQ        R11, stride+88(FP)
-	JL          loop577
+	JL          loop633
 	VUNPCKHPS   Z1, Z0, Z16
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z16, Z0, Z0
@@ -12480,9 +13074,9 @@ loop577:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+16, (SP)
-	JG          group544
+	JG          group600
 
-done545:
+done601:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -12494,34 +13088,34 @@ done545:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop578:
+loop634:
 	VMAXPS     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop578
+	JL         loop634
 	CMPQ       DX, $+4
-	JLE        folded579
+	JLE        folded635
 	VPERMILPS  $0xb1, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+8
-	JLE        folded579
+	JLE        folded635
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded579
+	JLE        folded635
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded579
+	JLE        folded635
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 
-folded579:
+folded635:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop580:
+loop636:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPS       Z2, Z5, Z5
 	VMAXPS       Z5, Z1, Z5
@@ -12546,69 +13140,69 @@ loop580:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop580
+	JL           loop636
 	CMPQ         DX, $+4
-	JLE          folded581
+	JLE          folded637
 	VPERMILPS    $0xb1, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+8
-	JLE          folded581
+	JLE          folded637
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded581
+	JLE          folded637
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded581
+	JLE          folded637
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 
-folded581:
+folded637:
 	VDIVPS Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop582:
+loop638:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Z0, Z2
 	VFMADD231PS  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop582
+	JL           loop638
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip584
+	JE           skip640
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group585:
+group641:
 	CMPQ CX, $+10
-	JGE  size587
+	JGE  size643
 	CMPQ CX, $+9
-	JGE  size588
+	JGE  size644
 	CMPQ CX, $+8
-	JGE  size589
+	JGE  size645
 	CMPQ CX, $+7
-	JGE  size590
+	JGE  size646
 	CMPQ CX, $+6
-	JGE  size591
+	JGE  size647
 	CMPQ CX, $+5
-	JGE  size592
+	JGE  size648
 	CMPQ CX, $+4
-	JGE  size593
+	JGE  size649
 	CMPQ CX, $+3
-	JGE  size594
+	JGE  size650
 	CMPQ CX, $+2
-	JGE  size595
+	JGE  size651
 	CMPQ CX, $+1
-	JGE  size596
+	JGE  size652
 
-size596:
+size652:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12620,7 +13214,7 @@ size596:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop597:
+loop653:
 	VBROADCASTSS (BX)(SI*4), Z2
 	VMULPS       Z1, Z2, Z3
 	VMOVUPS      (DX), Z4
@@ -12630,13 +13224,13 @@ loop597:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop597
+	JL           loop653
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size595:
+size651:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12650,7 +13244,7 @@ size595:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop598:
+loop654:
 	VBROADCASTSS (BX)(SI*4), Z3
 	VMULPS       Z1, Z3, Z4
 	VMOVUPS      (DX), Z5
@@ -12665,13 +13259,13 @@ loop598:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop598
+	JL           loop654
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size594:
+size650:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12687,7 +13281,7 @@ size594:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop599:
+loop655:
 	VBROADCASTSS (BX)(SI*4), Z4
 	VMULPS       Z1, Z4, Z5
 	VMOVUPS      (DX), Z6
@@ -12707,13 +13301,13 @@ loop599:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop599
+	JL           loop655
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size593:
+size649:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12731,7 +13325,7 @@ size593:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop600:
+loop656:
 	VBROADCASTSS (BX)(SI*4), Z5
 	VMULPS       Z1, Z5, Z6
 	VMOVUPS      (DX), Z7
@@ -12756,13 +13350,13 @@ loop600:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop600
+	JL           loop656
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size592:
+size648:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12782,7 +13376,7 @@ size592:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop601:
+loop657:
 	VBROADCASTSS (BX)(SI*4), Z6
 	VMULPS       Z1, Z6, Z7
 	VMOVUPS      (DX), Z8
@@ -12812,13 +13406,13 @@ loop601:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop601
+	JL           loop657
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size591:
+size647:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12840,7 +13434,7 @@ size591:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop602:
+loop658:
 	VBROADCASTSS (BX)(SI*4), Z7
 	VMULPS       Z1, Z7, Z8
 	VMOVUPS      (DX), Z9
@@ -12875,13 +13469,13 @@ loop602:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop602
+	JL           loop658
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size590:
+size646:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12905,7 +13499,7 @@ size590:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop603:
+loop659:
 	VBROADCASTSS (BX)(SI*4), Z8
 	VMULPS       Z1, Z8, Z9
 	VMOVUPS      (DX), Z10
@@ -12945,13 +13539,13 @@ loop603:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop603
+	JL           loop659
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size589:
+size645:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -12977,7 +13571,7 @@ size589:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop604:
+loop660:
 	VBROADCASTSS (BX)(SI*4), Z9
 	VMULPS       Z1, Z9, Z10
 	VMOVUPS      (DX), Z11
@@ -13022,13 +13616,13 @@ loop604:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop604
+	JL           loop660
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size588:
+size644:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13056,7 +13650,7 @@ size588:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop605:
+loop661:
 	VBROADCASTSS (BX)(SI*4), Z10
 	VMULPS       Z1, Z10, Z11
 	VMOVUPS      (DX), Z12
@@ -13106,13 +13700,13 @@ loop605:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop605
+	JL           loop661
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group585
-	JMP          done586
+	JG           group641
+	JMP          done642
 
-size587:
+size643:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13142,7 +13736,7 @@ size587:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop606:
+loop662:
 	VBROADCASTSS (BX)(SI*4), Z11
 	VMULPS       Z1, Z11, Z12
 	VMOVUPS      (DX), Z13
@@ -13197,42 +13791,42 @@ loop606:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop606
+	JL           loop662
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group585
+	JG           group641
 
-done586:
-	JMP written583
+done642:
+	JMP written639
 
-skip584:
+skip640:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group607:
+group663:
 	CMPQ CX, $+10
-	JGE  size609
+	JGE  size665
 	CMPQ CX, $+9
-	JGE  size610
+	JGE  size666
 	CMPQ CX, $+8
-	JGE  size611
+	JGE  size667
 	CMPQ CX, $+7
-	JGE  size612
+	JGE  size668
 	CMPQ CX, $+6
-	JGE  size613
+	JGE  size669
 	CMPQ CX, $+5
-	JGE  size614
+	JGE  size670
 	CMPQ CX, $+4
-	JGE  size615
+	JGE  size671
 	CMPQ CX, $+3
-	JGE  size616
+	JGE  size672
 	CMPQ CX, $+2
-	JGE  size617
+	JGE  size673
 	CMPQ CX, $+1
-	JGE  size618
+	JGE  size674
 
-size618:
+size674:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13244,20 +13838,20 @@ size618:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop619:
+loop675:
 	VBROADCASTSS (BX)(SI*4), Z2
 	VMULPS       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop619
+	JL           loop675
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size617:
+size673:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13271,7 +13865,7 @@ size617:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop620:
+loop676:
 	VBROADCASTSS (BX)(SI*4), Z3
 	VMULPS       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -13280,13 +13874,13 @@ loop620:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop620
+	JL           loop676
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size616:
+size672:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13302,7 +13896,7 @@ size616:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop621:
+loop677:
 	VBROADCASTSS (BX)(SI*4), Z4
 	VMULPS       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -13313,13 +13907,13 @@ loop621:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop621
+	JL           loop677
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size615:
+size671:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13337,7 +13931,7 @@ size615:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop622:
+loop678:
 	VBROADCASTSS (BX)(SI*4), Z5
 	VMULPS       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -13350,13 +13944,13 @@ loop622:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop622
+	JL           loop678
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size614:
+size670:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13376,7 +13970,7 @@ size614:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop623:
+loop679:
 	VBROADCASTSS (BX)(SI*4), Z6
 	VMULPS       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -13391,13 +13985,13 @@ loop623:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop623
+	JL           loop679
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size613:
+size669:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13419,7 +14013,7 @@ size613:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop624:
+loop680:
 	VBROADCASTSS (BX)(SI*4), Z7
 	VMULPS       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -13436,13 +14030,13 @@ loop624:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop624
+	JL           loop680
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size612:
+size668:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13466,7 +14060,7 @@ size612:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop625:
+loop681:
 	VBROADCASTSS (BX)(SI*4), Z8
 	VMULPS       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -13485,13 +14079,13 @@ loop625:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop625
+	JL           loop681
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size611:
+size667:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13517,7 +14111,7 @@ size611:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop626:
+loop682:
 	VBROADCASTSS (BX)(SI*4), Z9
 	VMULPS       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -13538,13 +14132,13 @@ loop626:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop626
+	JL           loop682
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size610:
+size666:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13572,7 +14166,7 @@ size610:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop627:
+loop683:
 	VBROADCASTSS (BX)(SI*4), Z10
 	VMULPS       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -13595,13 +14189,13 @@ loop627:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop627
+	JL           loop683
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group607
-	JMP          done608
+	JG           group663
+	JMP          done664
 
-size609:
+size665:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13631,7 +14225,7 @@ size609:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop628:
+loop684:
 	VBROADCASTSS (BX)(SI*4), Z11
 	VMULPS       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -13656,54 +14250,54 @@ loop628:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop628
+	JL           loop684
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group607
+	JG           group663
 
-done608:
-written583:
+done664:
+written639:
 	VZEROUPPER
 	RET
 
-variant543:
+variant599:
 	CMPQ AX, $0x48
-	JNE  variant629
+	JNE  variant685
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 8(SP)
 
-group630:
+group686:
 	CMPQ 8(SP), $+8
-	JGE  size632
+	JGE  size688
 	CMPQ 8(SP), $+7
-	JGE  size633
+	JGE  size689
 	CMPQ 8(SP), $+6
-	JGE  size634
+	JGE  size690
 	CMPQ 8(SP), $+5
-	JGE  size635
+	JGE  size691
 	CMPQ 8(SP), $+4
-	JGE  size636
+	JGE  size692
 	CMPQ 8(SP), $+3
-	JGE  size637
+	JGE  size693
 	CMPQ 8(SP), $+2
-	JGE  size638
+	JGE  size694
 	CMPQ 8(SP), $+1
-	JGE  size639
+	JGE  size695
 
-size639:
+size695:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop640:
+loop696:
 	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PD (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop640
+	JL          loop696
 	VUNPCKHPD   Z0, Z0, Z1
 	VUNPCKLPD   Z0, Z0, Z0
 	VADDPD      Z1, Z0, Z0
@@ -13724,10 +14318,10 @@ loop640:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size638:
+size694:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -13735,14 +14329,14 @@ size638:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop641:
+loop697:
 	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PD (CX), Z2, Z0
 	VFMADD231PD (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop641
+	JL          loop697
 	VUNPCKHPD   Z1, Z0, Z2
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z2, Z0, Z0
@@ -13763,10 +14357,10 @@ loop641:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size637:
+size693:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13775,7 +14369,7 @@ size637:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop642:
+loop698:
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PD (CX), Z3, Z0
 	VFMADD231PD (CX)(DX*1), Z3, Z1
@@ -13783,7 +14377,7 @@ loop642:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop642
+	JL          loop698
 	VUNPCKHPD   Z1, Z0, Z3
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z3, Z0, Z0
@@ -13807,10 +14401,10 @@ loop642:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size636:
+size692:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13822,7 +14416,7 @@ size636:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop643:
+loop699:
 	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PD (CX), Z4, Z0
 	VFMADD231PD (CX)(DX*1), Z4, Z1
@@ -13832,7 +14426,7 @@ loop643:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop643
+	JL          loop699
 	VUNPCKHPD   Z1, Z0, Z4
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z4, Z0, Z0
@@ -13856,10 +14450,10 @@ loop643:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size635:
+size691:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13872,7 +14466,7 @@ size635:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop644:
+loop700:
 	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PD (CX), Z5, Z0
 	VFMADD231PD (CX)(DX*1), Z5, Z1
@@ -13883,7 +14477,7 @@ loop644:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop644
+	JL          loop700
 	VUNPCKHPD   Z1, Z0, Z5
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z5, Z0, Z0
@@ -13913,10 +14507,10 @@ loop644:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size634:
+size690:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13930,7 +14524,7 @@ size634:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop645:
+loop701:
 	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PD (CX), Z6, Z0
 	VFMADD231PD (CX)(DX*1), Z6, Z1
@@ -13942,7 +14536,7 @@ loop645:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop645
+	JL          loop701
 	VUNPCKHPD   Z1, Z0, Z6
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z6, Z0, Z0
@@ -13972,10 +14566,10 @@ loop645:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size633:
+size689:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -13992,7 +14586,7 @@ size633:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop646:
+loop702:
 	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PD (CX), Z7, Z0
 	VFMADD231PD (CX)(DX*1), Z7, Z1
@@ -14006,7 +14600,7 @@ loop646:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop646
+	JL          loop702
 	VUNPCKHPD   Z1, Z0, Z7
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z7, Z0, Z0
@@ -14039,10 +14633,10 @@ loop646:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, 8(SP)
-	JG          group630
-	JMP         done631
+	JG          group686
+	JMP         done687
 
-size632:
+size688:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14060,7 +14654,7 @@ size632:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop647:
+loop703:
 	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PD (CX), Z8, Z0
 	VFMADD231PD (CX)(DX*1), Z8, Z1
@@ -14075,7 +14669,7 @@ loop647:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop647
+	JL          loop703
 	VUNPCKHPD   Z1, Z0, Z8
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z8, Z0, Z0
@@ -14108,9 +14702,9 @@ loop647:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, 8(SP)
-	JG          group630
+	JG          group686
 
-done631:
+done687:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -14121,30 +14715,30 @@ done631:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop648:
+loop704:
 	VMAXPD     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop648
+	JL         loop704
 	CMPQ       DX, $+8
-	JLE        folded649
+	JLE        folded705
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded649
+	JLE        folded705
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded649
+	JLE        folded705
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 
-folded649:
+folded705:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop650:
+loop706:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPD       Z2, Z5, Z5
 	VMAXPD       Z5, Z1, Z5
@@ -14175,64 +14769,64 @@ loop650:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop650
+	JL           loop706
 	CMPQ         DX, $+8
-	JLE          folded651
+	JLE          folded707
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded651
+	JLE          folded707
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded651
+	JLE          folded707
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 
-folded651:
+folded707:
 	VDIVPD Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop652:
+loop708:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Z0, Z2
 	VFMADD231PD  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop652
+	JL           loop708
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip654
+	JE           skip710
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group655:
+group711:
 	CMPQ CX, $+10
-	JGE  size657
+	JGE  size713
 	CMPQ CX, $+9
-	JGE  size658
+	JGE  size714
 	CMPQ CX, $+8
-	JGE  size659
+	JGE  size715
 	CMPQ CX, $+7
-	JGE  size660
+	JGE  size716
 	CMPQ CX, $+6
-	JGE  size661
+	JGE  size717
 	CMPQ CX, $+5
-	JGE  size662
+	JGE  size718
 	CMPQ CX, $+4
-	JGE  size663
+	JGE  size719
 	CMPQ CX, $+3
-	JGE  size664
+	JGE  size720
 	CMPQ CX, $+2
-	JGE  size665
+	JGE  size721
 	CMPQ CX, $+1
-	JGE  size666
+	JGE  size722
 
-size666:
+size722:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14244,7 +14838,7 @@ size666:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop667:
+loop723:
 	VBROADCASTSD (BX)(SI*8), Z2
 	VMULPD       Z1, Z2, Z3
 	VMOVUPS      (DX), Z4
@@ -14254,13 +14848,13 @@ loop667:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop667
+	JL           loop723
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size665:
+size721:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14274,7 +14868,7 @@ size665:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop668:
+loop724:
 	VBROADCASTSD (BX)(SI*8), Z3
 	VMULPD       Z1, Z3, Z4
 	VMOVUPS      (DX), Z5
@@ -14289,13 +14883,13 @@ loop668:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop668
+	JL           loop724
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size664:
+size720:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14311,7 +14905,7 @@ size664:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop669:
+loop725:
 	VBROADCASTSD (BX)(SI*8), Z4
 	VMULPD       Z1, Z4, Z5
 	VMOVUPS      (DX), Z6
@@ -14331,13 +14925,13 @@ loop669:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop669
+	JL           loop725
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size663:
+size719:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14355,7 +14949,7 @@ size663:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop670:
+loop726:
 	VBROADCASTSD (BX)(SI*8), Z5
 	VMULPD       Z1, Z5, Z6
 	VMOVUPS      (DX), Z7
@@ -14380,13 +14974,13 @@ loop670:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop670
+	JL           loop726
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size662:
+size718:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14406,7 +15000,7 @@ size662:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop671:
+loop727:
 	VBROADCASTSD (BX)(SI*8), Z6
 	VMULPD       Z1, Z6, Z7
 	VMOVUPS      (DX), Z8
@@ -14436,13 +15030,13 @@ loop671:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop671
+	JL           loop727
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size661:
+size717:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14464,7 +15058,7 @@ size661:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop672:
+loop728:
 	VBROADCASTSD (BX)(SI*8), Z7
 	VMULPD       Z1, Z7, Z8
 	VMOVUPS      (DX), Z9
@@ -14499,13 +15093,13 @@ loop672:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop672
+	JL           loop728
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size660:
+size716:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14529,7 +15123,7 @@ size660:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop673:
+loop729:
 	VBROADCASTSD (BX)(SI*8), Z8
 	VMULPD       Z1, Z8, Z9
 	VMOVUPS      (DX), Z10
@@ -14569,13 +15163,13 @@ loop673:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop673
+	JL           loop729
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size659:
+size715:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14601,7 +15195,7 @@ size659:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop674:
+loop730:
 	VBROADCASTSD (BX)(SI*8), Z9
 	VMULPD       Z1, Z9, Z10
 	VMOVUPS      (DX), Z11
@@ -14646,13 +15240,13 @@ loop674:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop674
+	JL           loop730
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size658:
+size714:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14680,7 +15274,7 @@ size658:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop675:
+loop731:
 	VBROADCASTSD (BX)(SI*8), Z10
 	VMULPD       Z1, Z10, Z11
 	VMOVUPS      (DX), Z12
@@ -14730,13 +15324,13 @@ loop675:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop675
+	JL           loop731
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group655
-	JMP          done656
+	JG           group711
+	JMP          done712
 
-size657:
+size713:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14766,7 +15360,7 @@ size657:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop676:
+loop732:
 	VBROADCASTSD (BX)(SI*8), Z11
 	VMULPD       Z1, Z11, Z12
 	VMOVUPS      (DX), Z13
@@ -14821,42 +15415,42 @@ loop676:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop676
+	JL           loop732
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group655
+	JG           group711
 
-done656:
-	JMP written653
+done712:
+	JMP written709
 
-skip654:
+skip710:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group677:
+group733:
 	CMPQ CX, $+10
-	JGE  size679
+	JGE  size735
 	CMPQ CX, $+9
-	JGE  size680
+	JGE  size736
 	CMPQ CX, $+8
-	JGE  size681
+	JGE  size737
 	CMPQ CX, $+7
-	JGE  size682
+	JGE  size738
 	CMPQ CX, $+6
-	JGE  size683
+	JGE  size739
 	CMPQ CX, $+5
-	JGE  size684
+	JGE  size740
 	CMPQ CX, $+4
-	JGE  size685
+	JGE  size741
 	CMPQ CX, $+3
-	JGE  size686
+	JGE  size742
 	CMPQ CX, $+2
-	JGE  size687
+	JGE  size743
 	CMPQ CX, $+1
-	JGE  size688
+	JGE  size744
 
-size688:
+size744:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14868,20 +15462,20 @@ size688:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop689:
+loop745:
 	VBROADCASTSD (BX)(SI*8), Z2
 	VMULPD       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop689
+	JL           loop745
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size687:
+size743:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14895,7 +15489,7 @@ size687:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop690:
+loop746:
 	VBROADCASTSD (BX)(SI*8), Z3
 	VMULPD       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -14904,13 +15498,13 @@ loop690:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop690
+	JL           loop746
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size686:
+size742:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14926,7 +15520,7 @@ size686:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop691:
+loop747:
 	VBROADCASTSD (BX)(SI*8), Z4
 	VMULPD       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -14937,13 +15531,13 @@ loop691:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop691
+	JL           loop747
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size685:
+size741:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14961,7 +15555,7 @@ size685:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop692:
+loop748:
 	VBROADCASTSD (BX)(SI*8), Z5
 	VMULPD       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -14974,13 +15568,13 @@ loop692:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop692
+	JL           loop748
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size684:
+size740:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15000,7 +15594,7 @@ size684:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop693:
+loop749:
 	VBROADCASTSD (BX)(SI*8), Z6
 	VMULPD       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -15015,13 +15609,13 @@ loop693:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop693
+	JL           loop749
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size683:
+size739:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15043,7 +15637,7 @@ size683:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop694:
+loop750:
 	VBROADCASTSD (BX)(SI*8), Z7
 	VMULPD       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -15060,13 +15654,13 @@ loop694:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop694
+	JL           loop750
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size682:
+size738:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15090,7 +15684,7 @@ size682:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop695:
+loop751:
 	VBROADCASTSD (BX)(SI*8), Z8
 	VMULPD       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -15109,13 +15703,13 @@ loop695:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop695
+	JL           loop751
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size681:
+size737:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15141,7 +15735,7 @@ size681:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop696:
+loop752:
 	VBROADCASTSD (BX)(SI*8), Z9
 	VMULPD       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -15162,13 +15756,13 @@ loop696:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop696
+	JL           loop752
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size680:
+size736:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15196,7 +15790,7 @@ size680:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop697:
+loop753:
 	VBROADCASTSD (BX)(SI*8), Z10
 	VMULPD       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -15219,13 +15813,13 @@ loop697:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop697
+	JL           loop753
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group677
-	JMP          done678
+	JG           group733
+	JMP          done734
 
-size679:
+size735:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15255,7 +15849,7 @@ size679:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop698:
+loop754:
 	VBROADCASTSD (BX)(SI*8), Z11
 	VMULPD       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -15280,48 +15874,48 @@ loop698:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop698
+	JL           loop754
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group677
+	JG           group733
 
-done678:
-written653:
+done734:
+written709:
 	VZEROUPPER
 	RET
 
-variant629:
+variant685:
 	CMPQ AX, $0x24
-	JNE  variant699
+	JNE  variant755
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 16(SP)
 
-group700:
+group756:
 	CMPQ 16(SP), $+8
-	JGE  size702
+	JGE  size758
 	CMPQ 16(SP), $+7
-	JGE  size703
+	JGE  size759
 	CMPQ 16(SP), $+6
-	JGE  size704
+	JGE  size760
 	CMPQ 16(SP), $+5
-	JGE  size705
+	JGE  size761
 	CMPQ 16(SP), $+4
-	JGE  size706
+	JGE  size762
 	CMPQ 16(SP), $+3
-	JGE  size707
+	JGE  size763
 	CMPQ 16(SP), $+2
-	JGE  size708
+	JGE  size764
 	CMPQ 16(SP), $+1
-	JGE  size709
+	JGE  size765
 
-size709:
+size765:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop710:
+loop766:
 	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PS (CX), Y1, Y0
 	VMOVUPS     32(DX)(BX*1), Y1
@@ -15329,7 +15923,7 @@ loop710:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop710
+	JL          loop766
 	VUNPCKHPS   Y0, Y0, Y1
 	VUNPCKLPS   Y0, Y0, Y0
 	VADDPS      Y1, Y0, Y0
@@ -15350,10 +15944,10 @@ loop710:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size708:
+size764:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -15361,7 +15955,7 @@ size708:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop711:
+loop767:
 	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VFMADD231PS (CX)(DX*1), Y2, Y1
@@ -15371,7 +15965,7 @@ loop711:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop711
+	JL          loop767
 	VUNPCKHPS   Y1, Y0, Y2
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
@@ -15392,10 +15986,10 @@ loop711:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size707:
+size763:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15404,7 +15998,7 @@ size707:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop712:
+loop768:
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PS (CX), Y3, Y0
 	VFMADD231PS (CX)(DX*1), Y3, Y1
@@ -15416,7 +16010,7 @@ loop712:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop712
+	JL          loop768
 	VUNPCKHPS   Y1, Y0, Y3
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -15440,10 +16034,10 @@ loop712:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size706:
+size762:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15455,7 +16049,7 @@ size706:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop713:
+loop769:
 	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PS (CX), Y4, Y0
 	VFMADD231PS (CX)(DX*1), Y4, Y1
@@ -15470,7 +16064,7 @@ loop713:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop713
+	JL          loop769
 	VUNPCKHPS   Y1, Y0, Y4
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y4, Y0, Y0
@@ -15494,10 +16088,10 @@ loop713:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size705:
+size761:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15510,7 +16104,7 @@ size705:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop714:
+loop770:
 	VMOVUPS     (SI)(DI*1), Y5
 	VFMADD231PS (CX), Y5, Y0
 	VFMADD231PS (CX)(DX*1), Y5, Y1
@@ -15527,7 +16121,7 @@ loop714:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop714
+	JL          loop770
 	VUNPCKHPS   Y1, Y0, Y5
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y5, Y0, Y0
@@ -15557,10 +16151,10 @@ loop714:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+5, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size704:
+size760:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15574,7 +16168,7 @@ size704:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop715:
+loop771:
 	VMOVUPS     (SI)(DI*1), Y6
 	VFMADD231PS (CX), Y6, Y0
 	VFMADD231PS (CX)(DX*1), Y6, Y1
@@ -15593,7 +16187,7 @@ loop715:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop715
+	JL          loop771
 	VUNPCKHPS   Y1, Y0, Y6
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y6, Y0, Y0
@@ -15623,10 +16217,10 @@ loop715:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+6, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size703:
+size759:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15643,7 +16237,7 @@ size703:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop716:
+loop772:
 	VMOVUPS     (DI)(R8*1), Y7
 	VFMADD231PS (CX), Y7, Y0
 	VFMADD231PS (CX)(DX*1), Y7, Y1
@@ -15665,7 +16259,7 @@ loop716:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop716
+	JL          loop772
 	VUNPCKHPS   Y1, Y0, Y7
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y7, Y0, Y0
@@ -15698,10 +16292,10 @@ loop716:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+7, 16(SP)
-	JG          group700
-	JMP         done701
+	JG          group756
+	JMP         done757
 
-size702:
+size758:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15719,7 +16313,7 @@ size702:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop717:
+loop773:
 	VMOVUPS     (DI)(R8*1), Y8
 	VFMADD231PS (CX), Y8, Y0
 	VFMADD231PS (CX)(DX*1), Y8, Y1
@@ -15743,7 +16337,7 @@ loop717:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop717
+	JL          loop773
 	VUNPCKHPS   Y1, Y0, Y8
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y8, Y0, Y0
@@ -15776,9 +16370,9 @@ loop717:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+8, 16(SP)
-	JG          group700
+	JG          group756
 
-done701:
+done757:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -15790,30 +16384,30 @@ done701:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop718:
+loop774:
 	VMAXPS     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop718
+	JL         loop774
 	CMPQ       DX, $+4
-	JLE        folded719
+	JLE        folded775
 	VPERMILPS  $0xb1, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+8
-	JLE        folded719
+	JLE        folded775
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded719
+	JLE        folded775
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 
-folded719:
+folded775:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop720:
+loop776:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPS       Y2, Y5, Y5
 	VMAXPS       Y5, Y1, Y5
@@ -15838,51 +16432,51 @@ loop720:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop720
+	JL           loop776
 	CMPQ         DX, $+4
-	JLE          folded721
+	JLE          folded777
 	VPERMILPS    $0xb1, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+8
-	JLE          folded721
+	JLE          folded777
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded721
+	JLE          folded777
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 
-folded721:
+folded777:
 	VDIVPS Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop722:
+loop778:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Y0, Y2
 	VFMADD231PS  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop722
+	JL           loop778
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip724
+	JE           skip780
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group725:
+group781:
 	CMPQ CX, $+8
-	JGE  size727
+	JGE  size783
 	CMPQ CX, $+4
-	JGE  size728
+	JGE  size784
 	CMPQ CX, $+2
-	JGE  size729
+	JGE  size785
 
-size729:
+size785:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -15895,7 +16489,7 @@ size729:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop730:
+loop786:
 	VBROADCASTSS (BX)(SI*4), Y3
 	VMULPS       Y1, Y3, Y4
 	VMOVUPS      (DX), Y5
@@ -15910,13 +16504,13 @@ loop730:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop730
+	JL           loop786
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group725
-	JMP          done726
+	JG           group781
+	JMP          done782
 
-size728:
+size784:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -15932,7 +16526,7 @@ size728:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop731:
+loop787:
 	VBROADCASTSS (BX)(SI*4), Y5
 	VMULPS       Y1, Y5, Y6
 	VMOVUPS      (DX), Y7
@@ -15957,13 +16551,13 @@ loop731:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop731
+	JL           loop787
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group725
-	JMP          done726
+	JG           group781
+	JMP          done782
 
-size727:
+size783:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -15985,7 +16579,7 @@ size727:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop732:
+loop788:
 	VBROADCASTSS (BX)(SI*4), Y9
 	VMULPS       Y1, Y9, Y10
 	VMOVUPS      (DX), Y11
@@ -16030,28 +16624,28 @@ loop732:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop732
+	JL           loop788
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group725
+	JG           group781
 
-done726:
-	JMP written723
+done782:
+	JMP written779
 
-skip724:
+skip780:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group733:
+group789:
 	CMPQ CX, $+8
-	JGE  size735
+	JGE  size791
 	CMPQ CX, $+4
-	JGE  size736
+	JGE  size792
 	CMPQ CX, $+2
-	JGE  size737
+	JGE  size793
 
-size737:
+size793:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16064,7 +16658,7 @@ size737:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop738:
+loop794:
 	VBROADCASTSS (BX)(SI*4), Y3
 	VMULPS       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -16073,13 +16667,13 @@ loop738:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop738
+	JL           loop794
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group733
-	JMP          done734
+	JG           group789
+	JMP          done790
 
-size736:
+size792:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16095,7 +16689,7 @@ size736:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop739:
+loop795:
 	VBROADCASTSS (BX)(SI*4), Y5
 	VMULPS       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -16108,13 +16702,13 @@ loop739:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop739
+	JL           loop795
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group733
-	JMP          done734
+	JG           group789
+	JMP          done790
 
-size735:
+size791:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16136,7 +16730,7 @@ size735:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop740:
+loop796:
 	VBROADCASTSS (BX)(SI*4), Y9
 	VMULPS       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -16157,40 +16751,40 @@ loop740:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop740
+	JL           loop796
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group733
+	JG           group789
 
-done734:
-written723:
+done790:
+written779:
 	VZEROUPPER
 	RET
 
-variant699:
+variant755:
 	CMPQ AX, $0x28
-	JNE  variant741
+	JNE  variant797
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 24(SP)
 
-group742:
+group798:
 	CMPQ 24(SP), $+4
-	JGE  size744
+	JGE  size800
 	CMPQ 24(SP), $+3
-	JGE  size745
+	JGE  size801
 	CMPQ 24(SP), $+2
-	JGE  size746
+	JGE  size802
 	CMPQ 24(SP), $+1
-	JGE  size747
+	JGE  size803
 
-size747:
+size803:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop748:
+loop804:
 	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PD (CX), Y1, Y0
 	VMOVUPS     32(DX)(BX*1), Y1
@@ -16198,7 +16792,7 @@ loop748:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop748
+	JL          loop804
 	VUNPCKHPD   Y0, Y0, Y1
 	VUNPCKLPD   Y0, Y0, Y0
 	VADDPD      Y1, Y0, Y0
@@ -16216,10 +16810,10 @@ loop748:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 24(SP)
-	JG          group742
-	JMP         done743
+	JG          group798
+	JMP         done799
 
-size746:
+size802:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -16227,7 +16821,7 @@ size746:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop749:
+loop805:
 	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PD (CX), Y2, Y0
 	VFMADD231PD (CX)(DX*1), Y2, Y1
@@ -16237,7 +16831,7 @@ loop749:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop749
+	JL          loop805
 	VUNPCKHPD   Y1, Y0, Y2
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y2, Y0, Y0
@@ -16255,10 +16849,10 @@ loop749:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 24(SP)
-	JG          group742
-	JMP         done743
+	JG          group798
+	JMP         done799
 
-size745:
+size801:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16267,7 +16861,7 @@ size745:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop750:
+loop806:
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PD (CX), Y3, Y0
 	VFMADD231PD (CX)(DX*1), Y3, Y1
@@ -16279,7 +16873,7 @@ loop750:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop750
+	JL          loop806
 	VUNPCKHPD   Y1, Y0, Y3
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y3, Y0, Y0
@@ -16300,10 +16894,10 @@ loop750:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 24(SP)
-	JG          group742
-	JMP         done743
+	JG          group798
+	JMP         done799
 
-size744:
+size800:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16315,7 +16909,7 @@ size744:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop751:
+loop807:
 	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PD (CX), Y4, Y0
 	VFMADD231PD (CX)(DX*1), Y4, Y1
@@ -16330,7 +16924,7 @@ loop751:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop751
+	JL          loop807
 	VUNPCKHPD   Y1, Y0, Y4
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y4, Y0, Y0
@@ -16351,9 +16945,9 @@ loop751:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 24(SP)
-	JG          group742
+	JG          group798
 
-done743:
+done799:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -16364,26 +16958,26 @@ done743:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop752:
+loop808:
 	VMAXPD     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop752
+	JL         loop808
 	CMPQ       DX, $+8
-	JLE        folded753
+	JLE        folded809
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded753
+	JLE        folded809
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 
-folded753:
+folded809:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop754:
+loop810:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPD       Y2, Y5, Y5
 	VMAXPD       Y5, Y1, Y5
@@ -16414,46 +17008,46 @@ loop754:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop754
+	JL           loop810
 	CMPQ         DX, $+8
-	JLE          folded755
+	JLE          folded811
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded755
+	JLE          folded811
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 
-folded755:
+folded811:
 	VDIVPD Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop756:
+loop812:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Y0, Y2
 	VFMADD231PD  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop756
+	JL           loop812
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip758
+	JE           skip814
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group759:
+group815:
 	CMPQ CX, $+8
-	JGE  size761
+	JGE  size817
 	CMPQ CX, $+4
-	JGE  size762
+	JGE  size818
 	CMPQ CX, $+2
-	JGE  size763
+	JGE  size819
 
-size763:
+size819:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16466,7 +17060,7 @@ size763:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop764:
+loop820:
 	VBROADCASTSD (BX)(SI*8), Y3
 	VMULPD       Y1, Y3, Y4
 	VMOVUPS      (DX), Y5
@@ -16481,13 +17075,13 @@ loop764:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop764
+	JL           loop820
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group759
-	JMP          done760
+	JG           group815
+	JMP          done816
 
-size762:
+size818:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16503,7 +17097,7 @@ size762:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop765:
+loop821:
 	VBROADCASTSD (BX)(SI*8), Y5
 	VMULPD       Y1, Y5, Y6
 	VMOVUPS      (DX), Y7
@@ -16528,13 +17122,13 @@ loop765:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop765
+	JL           loop821
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group759
-	JMP          done760
+	JG           group815
+	JMP          done816
 
-size761:
+size817:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16556,7 +17150,7 @@ size761:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop766:
+loop822:
 	VBROADCASTSD (BX)(SI*8), Y9
 	VMULPD       Y1, Y9, Y10
 	VMOVUPS      (DX), Y11
@@ -16601,28 +17195,28 @@ loop766:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop766
+	JL           loop822
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group759
+	JG           group815
 
-done760:
-	JMP written757
+done816:
+	JMP written813
 
-skip758:
+skip814:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group767:
+group823:
 	CMPQ CX, $+8
-	JGE  size769
+	JGE  size825
 	CMPQ CX, $+4
-	JGE  size770
+	JGE  size826
 	CMPQ CX, $+2
-	JGE  size771
+	JGE  size827
 
-size771:
+size827:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16635,7 +17229,7 @@ size771:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop772:
+loop828:
 	VBROADCASTSD (BX)(SI*8), Y3
 	VMULPD       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -16644,13 +17238,13 @@ loop772:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop772
+	JL           loop828
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group767
-	JMP          done768
+	JG           group823
+	JMP          done824
 
-size770:
+size826:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16666,7 +17260,7 @@ size770:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop773:
+loop829:
 	VBROADCASTSD (BX)(SI*8), Y5
 	VMULPD       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -16679,13 +17273,13 @@ loop773:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop773
+	JL           loop829
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group767
-	JMP          done768
+	JG           group823
+	JMP          done824
 
-size769:
+size825:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16707,7 +17301,7 @@ size769:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop774:
+loop830:
 	VBROADCASTSD (BX)(SI*8), Y9
 	VMULPD       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -16728,17 +17322,17 @@ loop774:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop774
+	JL           loop830
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group767
+	JG           group823
 
-done768:
-written757:
+done824:
+written813:
 	VZEROUPPER
 	RET
 
-variant741:
+variant797:
 	RET
 
 // func project(variant int, z *byte, x *byte, rows *byte, w *byte, zStride int, xStride int, width int, n int, inputs int)
@@ -16746,22 +17340,22 @@ variant741:
 TEXT ·project(SB), NOSPLIT, $320-80
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant775
+	JNE  variant831
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x06, CX
 
-group776:
+group832:
 	CMPQ CX, $+4
-	JGE  size778
+	JGE  size834
 	CMPQ CX, $+3
-	JGE  size779
+	JGE  size835
 	CMPQ CX, $+2
-	JGE  size780
+	JGE  size836
 	CMPQ CX, $+1
-	JGE  size781
+	JGE  size837
 
-size781:
+size837:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, (SP)
 	MOVQ z+8(FP), DX
@@ -16773,17 +17367,17 @@ size781:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 24(SP)
 
-group782:
+group838:
 	CMPQ 24(SP), $+8
-	JGE  size784
+	JGE  size840
 	CMPQ 24(SP), $+4
-	JGE  size785
+	JGE  size841
 	CMPQ 24(SP), $+2
-	JGE  size786
+	JGE  size842
 	CMPQ 24(SP), $+1
-	JGE  size787
+	JGE  size843
 
-size787:
+size843:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -16797,9 +17391,9 @@ size787:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done789
+	JGE     done845
 
-loop788:
+loop844:
 	VMOVUPS          (BX), Z4
 	ADDQ             width+56(FP), BX
 	VFMADD231PS.BCST (DX)(SI*4), Z4, Z0
@@ -16814,22 +17408,22 @@ loop788:
 	VFMADD231PS.BCST 12(DX)(SI*4), Z4, Z3
 	ADDQ             $+4, SI
 	CMPQ             SI, DI
-	JL               loop788
+	JL               loop844
 
-done789:
+done845:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done791
+	JGE  done847
 
-loop790:
+loop846:
 	VMOVUPS          (BX), Z4
 	ADDQ             width+56(FP), BX
 	VFMADD231PS.BCST (DX)(SI*4), Z4, Z0
 	ADDQ             $+1, SI
 	CMPQ             SI, DI
-	JL               loop790
+	JL               loop846
 
-done791:
+done847:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z0, Z0
@@ -16840,10 +17434,10 @@ done791:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+1, 24(SP)
-	JG      group782
-	JMP     done783
+	JG      group838
+	JMP     done839
 
-size786:
+size842:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -16864,9 +17458,9 @@ size786:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done793
+	JGE     done849
 
-loop792:
+loop848:
 	VMOVUPS          (SI), Z8
 	ADDQ             width+56(FP), SI
 	VFMADD231PS.BCST (BX)(DI*4), Z8, Z0
@@ -16885,23 +17479,23 @@ loop792:
 	VFMADD231PS.BCST 12(DX)(DI*4), Z8, Z7
 	ADDQ             $+4, DI
 	CMPQ             DI, R8
-	JL               loop792
+	JL               loop848
 
-done793:
+done849:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done795
+	JGE  done851
 
-loop794:
+loop850:
 	VMOVUPS          (SI), Z8
 	ADDQ             width+56(FP), SI
 	VFMADD231PS.BCST (BX)(DI*4), Z8, Z0
 	VFMADD231PS.BCST (DX)(DI*4), Z8, Z1
 	ADDQ             $+1, DI
 	CMPQ             DI, R8
-	JL               loop794
+	JL               loop850
 
-done795:
+done851:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z4, Z0, Z0
@@ -16917,10 +17511,10 @@ done795:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+2, 24(SP)
-	JG      group782
-	JMP     done783
+	JG      group838
+	JMP     done839
 
-size785:
+size841:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -16955,9 +17549,9 @@ size785:
 	MOVQ    inputs+72(FP), R10
 	SUBQ    $+3, R10
 	CMPQ    R9, R10
-	JGE     done797
+	JGE     done853
 
-loop796:
+loop852:
 	VMOVUPS          (R8), Z16
 	ADDQ             width+56(FP), R8
 	VFMADD231PS.BCST (BX)(R9*4), Z16, Z0
@@ -16984,14 +17578,14 @@ loop796:
 	VFMADD231PS.BCST 12(DX)(R9*4), Z16, Z15
 	ADDQ             $+4, R9
 	CMPQ             R9, R10
-	JL               loop796
+	JL               loop852
 
-done797:
+done853:
 	ADDQ $+3, R10
 	CMPQ R9, R10
-	JGE  done799
+	JGE  done855
 
-loop798:
+loop854:
 	VMOVUPS          (R8), Z16
 	ADDQ             width+56(FP), R8
 	VFMADD231PS.BCST (BX)(R9*4), Z16, Z0
@@ -17000,9 +17594,9 @@ loop798:
 	VFMADD231PS.BCST (DX)(R9*4), Z16, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, R10
-	JL               loop798
+	JL               loop854
 
-done799:
+done855:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -17028,10 +17622,10 @@ done799:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+4, 24(SP)
-	JG      group782
-	JMP     done783
+	JG      group838
+	JMP     done839
 
-size784:
+size840:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17078,9 +17672,9 @@ size784:
 	MOVQ    inputs+72(FP), R14
 	SUBQ    $+1, R14
 	CMPQ    R13, R14
-	JGE     done801
+	JGE     done857
 
-loop800:
+loop856:
 	VMOVUPS          (R12), Z16
 	ADDQ             width+56(FP), R12
 	VFMADD231PS.BCST (BX)(R13*4), Z16, Z0
@@ -17103,14 +17697,14 @@ loop800:
 	VFMADD231PS.BCST 4(DX)(R13*4), Z16, Z15
 	ADDQ             $+2, R13
 	CMPQ             R13, R14
-	JL               loop800
+	JL               loop856
 
-done801:
+done857:
 	ADDQ $+1, R14
 	CMPQ R13, R14
-	JGE  done803
+	JGE  done859
 
-loop802:
+loop858:
 	VMOVUPS          (R12), Z16
 	ADDQ             width+56(FP), R12
 	VFMADD231PS.BCST (BX)(R13*4), Z16, Z0
@@ -17123,9 +17717,9 @@ loop802:
 	VFMADD231PS.BCST (DX)(R13*4), Z16, Z7
 	ADDQ             $+1, R13
 	CMPQ             R13, R14
-	JL               loop802
+	JL               loop858
 
-done803:
+done859:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -17153,15 +17747,15 @@ done803:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+8, 24(SP)
-	JG      group782
+	JG      group838
 
-done783:
+done839:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group776
-	JMP  done777
+	JG   group832
+	JMP  done833
 
-size780:
+size836:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 32(SP)
 	MOVQ z+8(FP), DX
@@ -17173,17 +17767,17 @@ size780:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 56(SP)
 
-group804:
+group860:
 	CMPQ 56(SP), $+8
-	JGE  size806
+	JGE  size862
 	CMPQ 56(SP), $+4
-	JGE  size807
+	JGE  size863
 	CMPQ 56(SP), $+2
-	JGE  size808
+	JGE  size864
 	CMPQ 56(SP), $+1
-	JGE  size809
+	JGE  size865
 
-size809:
+size865:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -17201,9 +17795,9 @@ size809:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done811
+	JGE     done867
 
-loop810:
+loop866:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	ADDQ         width+56(FP), BX
@@ -17230,14 +17824,14 @@ loop810:
 	VFMADD231PS  Z9, Z10, Z7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop810
+	JL           loop866
 
-done811:
+done867:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done813
+	JGE  done869
 
-loop812:
+loop868:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	ADDQ         width+56(FP), BX
@@ -17246,9 +17840,9 @@ loop812:
 	VFMADD231PS  Z9, Z10, Z1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop812
+	JL           loop868
 
-done813:
+done869:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z4, Z0, Z0
@@ -17263,10 +17857,10 @@ done813:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+1, 56(SP)
-	JG      group804
-	JMP     done805
+	JG      group860
+	JMP     done861
 
-size808:
+size864:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17295,9 +17889,9 @@ size808:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done815
+	JGE     done871
 
-loop814:
+loop870:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	ADDQ         width+56(FP), SI
@@ -17336,14 +17930,14 @@ loop814:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JL           loop814
+	JL           loop870
 
-done815:
+done871:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done817
+	JGE  done873
 
-loop816:
+loop872:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	ADDQ         width+56(FP), SI
@@ -17355,9 +17949,9 @@ loop816:
 	VFMADD231PS  Z17, Z18, Z3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop816
+	JL           loop872
 
-done817:
+done873:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -17381,10 +17975,10 @@ done817:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+2, 56(SP)
-	JG      group804
-	JMP     done805
+	JG      group860
+	JMP     done861
 
-size807:
+size863:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17419,9 +18013,9 @@ size807:
 	MOVQ    inputs+72(FP), R10
 	SUBQ    $+1, R10
 	CMPQ    R9, R10
-	JGE     done819
+	JGE     done875
 
-loop818:
+loop874:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	ADDQ         width+56(FP), R8
@@ -17454,14 +18048,14 @@ loop818:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+2, R9
 	CMPQ         R9, R10
-	JL           loop818
+	JL           loop874
 
-done819:
+done875:
 	ADDQ $+1, R10
 	CMPQ R9, R10
-	JGE  done821
+	JGE  done877
 
-loop820:
+loop876:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	ADDQ         width+56(FP), R8
@@ -17479,9 +18073,9 @@ loop820:
 	VFMADD231PS  Z17, Z18, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop820
+	JL           loop876
 
-done821:
+done877:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -17507,10 +18101,10 @@ done821:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+4, 56(SP)
-	JG      group804
-	JMP     done805
+	JG      group860
+	JMP     done861
 
-size806:
+size862:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17556,9 +18150,9 @@ size806:
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
 	CMPQ    R13, R14
-	JGE     done823
+	JGE     done879
 
-loop822:
+loop878:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	ADDQ         width+56(FP), R12
@@ -17588,9 +18182,9 @@ loop822:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop822
+	JL           loop878
 
-done823:
+done879:
 	MOVQ    40(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -17618,15 +18212,15 @@ done823:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+8, 56(SP)
-	JG      group804
+	JG      group860
 
-done805:
+done861:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group776
-	JMP  done777
+	JG   group832
+	JMP  done833
 
-size779:
+size835:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 64(SP)
 	MOVQ z+8(FP), DX
@@ -17638,17 +18232,17 @@ size779:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 88(SP)
 
-group824:
+group880:
 	CMPQ 88(SP), $+8
-	JGE  size826
+	JGE  size882
 	CMPQ 88(SP), $+4
-	JGE  size827
+	JGE  size883
 	CMPQ 88(SP), $+2
-	JGE  size828
+	JGE  size884
 	CMPQ 88(SP), $+1
-	JGE  size829
+	JGE  size885
 
-size829:
+size885:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -17670,9 +18264,9 @@ size829:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done831
+	JGE     done887
 
-loop830:
+loop886:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -17707,14 +18301,14 @@ loop830:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop830
+	JL           loop886
 
-done831:
+done887:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done833
+	JGE  done889
 
-loop832:
+loop888:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -17725,9 +18319,9 @@ loop832:
 	VFMADD231PS  Z14, Z15, Z2
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop832
+	JL           loop888
 
-done833:
+done889:
 	VADDPS  Z3, Z0, Z0
 	VADDPS  Z4, Z1, Z1
 	VADDPS  Z5, Z2, Z2
@@ -17746,10 +18340,10 @@ done833:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+1, 88(SP)
-	JG      group824
-	JMP     done825
+	JG      group880
+	JMP     done881
 
-size828:
+size884:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17774,9 +18368,9 @@ size828:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done835
+	JGE     done891
 
-loop834:
+loop890:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -17803,14 +18397,14 @@ loop834:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop834
+	JL           loop890
 
-done835:
+done891:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done837
+	JGE  done893
 
-loop836:
+loop892:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -17825,9 +18419,9 @@ loop836:
 	VFMADD231PS  Z14, Z15, Z5
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop836
+	JL           loop892
 
-done837:
+done893:
 	VADDPS  Z6, Z0, Z0
 	VADDPS  Z7, Z1, Z1
 	VADDPS  Z8, Z2, Z2
@@ -17847,10 +18441,10 @@ done837:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+2, 88(SP)
-	JG      group824
-	JMP     done825
+	JG      group880
+	JMP     done881
 
-size827:
+size883:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17880,9 +18474,9 @@ size827:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done839
+	JGE     done895
 
-loop838:
+loop894:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
@@ -17905,9 +18499,9 @@ loop838:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop838
+	JL           loop894
 
-done839:
+done895:
 	MOVQ    72(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -17929,10 +18523,10 @@ done839:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+4, 88(SP)
-	JG      group824
-	JMP     done825
+	JG      group880
+	JMP     done881
 
-size826:
+size882:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17986,9 +18580,9 @@ size826:
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
 	CMPQ    R13, R14
-	JGE     done841
+	JGE     done897
 
-loop840:
+loop896:
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -18027,9 +18621,9 @@ loop840:
 	VFMADD231PS  Z26, Z27, Z23
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop840
+	JL           loop896
 
-done841:
+done897:
 	MOVQ    72(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18065,15 +18659,15 @@ done841:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+8, 88(SP)
-	JG      group824
+	JG      group880
 
-done825:
+done881:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group776
-	JMP  done777
+	JG   group832
+	JMP  done833
 
-size778:
+size834:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 96(SP)
 	MOVQ z+8(FP), DX
@@ -18085,17 +18679,17 @@ size778:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 120(SP)
 
-group842:
+group898:
 	CMPQ 120(SP), $+6
-	JGE  size844
+	JGE  size900
 	CMPQ 120(SP), $+4
-	JGE  size845
+	JGE  size901
 	CMPQ 120(SP), $+2
-	JGE  size846
+	JGE  size902
 	CMPQ 120(SP), $+1
-	JGE  size847
+	JGE  size903
 
-size847:
+size903:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -18121,9 +18715,9 @@ size847:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done849
+	JGE     done905
 
-loop848:
+loop904:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -18166,14 +18760,14 @@ loop848:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop848
+	JL           loop904
 
-done849:
+done905:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done851
+	JGE  done907
 
-loop850:
+loop906:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -18186,9 +18780,9 @@ loop850:
 	VFMADD231PS  Z19, Z20, Z3
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop850
+	JL           loop906
 
-done851:
+done907:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -18211,10 +18805,10 @@ done851:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+1, 120(SP)
-	JG      group842
-	JMP     done843
+	JG      group898
+	JMP     done899
 
-size846:
+size902:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18243,9 +18837,9 @@ size846:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done853
+	JGE     done909
 
-loop852:
+loop908:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
@@ -18278,14 +18872,14 @@ loop852:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop852
+	JL           loop908
 
-done853:
+done909:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done855
+	JGE  done911
 
-loop854:
+loop910:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
@@ -18303,9 +18897,9 @@ loop854:
 	VFMADD231PS  Z19, Z20, Z7
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop854
+	JL           loop910
 
-done855:
+done911:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -18329,10 +18923,10 @@ done855:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+2, 120(SP)
-	JG      group842
-	JMP     done843
+	JG      group898
+	JMP     done899
 
-size845:
+size901:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18366,9 +18960,9 @@ size845:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done857
+	JGE     done913
 
-loop856:
+loop912:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      128(R8), Z18
@@ -18396,9 +18990,9 @@ loop856:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop856
+	JL           loop912
 
-done857:
+done913:
 	MOVQ    104(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18424,10 +19018,10 @@ done857:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+4, 120(SP)
-	JG      group842
-	JMP     done843
+	JG      group898
+	JMP     done899
 
-size844:
+size900:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18475,9 +19069,9 @@ size844:
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
 	CMPQ    R11, R12
-	JGE     done859
+	JGE     done915
 
-loop858:
+loop914:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -18515,9 +19109,9 @@ loop858:
 	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop858
+	JL           loop914
 
-done859:
+done915:
 	MOVQ    104(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18551,35 +19145,35 @@ done859:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+6, 120(SP)
-	JG      group842
+	JG      group898
 
-done843:
+done899:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group776
+	JG   group832
 
-done777:
+done833:
 	VZEROUPPER
 	RET
 
-variant775:
+variant831:
 	CMPQ AX, $0x48
-	JNE  variant860
+	JNE  variant916
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x06, CX
 
-group861:
+group917:
 	CMPQ CX, $+4
-	JGE  size863
+	JGE  size919
 	CMPQ CX, $+3
-	JGE  size864
+	JGE  size920
 	CMPQ CX, $+2
-	JGE  size865
+	JGE  size921
 	CMPQ CX, $+1
-	JGE  size866
+	JGE  size922
 
-size866:
+size922:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 128(SP)
 	MOVQ z+8(FP), DX
@@ -18591,17 +19185,17 @@ size866:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 152(SP)
 
-group867:
+group923:
 	CMPQ 152(SP), $+8
-	JGE  size869
+	JGE  size925
 	CMPQ 152(SP), $+4
-	JGE  size870
+	JGE  size926
 	CMPQ 152(SP), $+2
-	JGE  size871
+	JGE  size927
 	CMPQ 152(SP), $+1
-	JGE  size872
+	JGE  size928
 
-size872:
+size928:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -18615,9 +19209,9 @@ size872:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done874
+	JGE     done930
 
-loop873:
+loop929:
 	VMOVUPS          (BX), Z4
 	ADDQ             width+56(FP), BX
 	VFMADD231PD.BCST (DX)(SI*8), Z4, Z0
@@ -18632,22 +19226,22 @@ loop873:
 	VFMADD231PD.BCST 24(DX)(SI*8), Z4, Z3
 	ADDQ             $+4, SI
 	CMPQ             SI, DI
-	JL               loop873
+	JL               loop929
 
-done874:
+done930:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done876
+	JGE  done932
 
-loop875:
+loop931:
 	VMOVUPS          (BX), Z4
 	ADDQ             width+56(FP), BX
 	VFMADD231PD.BCST (DX)(SI*8), Z4, Z0
 	ADDQ             $+1, SI
 	CMPQ             SI, DI
-	JL               loop875
+	JL               loop931
 
-done876:
+done932:
 	VADDPD  Z1, Z0, Z0
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z0, Z0
@@ -18658,10 +19252,10 @@ done876:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+1, 152(SP)
-	JG      group867
-	JMP     done868
+	JG      group923
+	JMP     done924
 
-size871:
+size927:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18682,9 +19276,9 @@ size871:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done878
+	JGE     done934
 
-loop877:
+loop933:
 	VMOVUPS          (SI), Z8
 	ADDQ             width+56(FP), SI
 	VFMADD231PD.BCST (BX)(DI*8), Z8, Z0
@@ -18703,23 +19297,23 @@ loop877:
 	VFMADD231PD.BCST 24(DX)(DI*8), Z8, Z7
 	ADDQ             $+4, DI
 	CMPQ             DI, R8
-	JL               loop877
+	JL               loop933
 
-done878:
+done934:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done880
+	JGE  done936
 
-loop879:
+loop935:
 	VMOVUPS          (SI), Z8
 	ADDQ             width+56(FP), SI
 	VFMADD231PD.BCST (BX)(DI*8), Z8, Z0
 	VFMADD231PD.BCST (DX)(DI*8), Z8, Z1
 	ADDQ             $+1, DI
 	CMPQ             DI, R8
-	JL               loop879
+	JL               loop935
 
-done880:
+done936:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z4, Z0, Z0
@@ -18735,10 +19329,10 @@ done880:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+2, 152(SP)
-	JG      group867
-	JMP     done868
+	JG      group923
+	JMP     done924
 
-size870:
+size926:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18773,9 +19367,9 @@ size870:
 	MOVQ    inputs+72(FP), R10
 	SUBQ    $+3, R10
 	CMPQ    R9, R10
-	JGE     done882
+	JGE     done938
 
-loop881:
+loop937:
 	VMOVUPS          (R8), Z16
 	ADDQ             width+56(FP), R8
 	VFMADD231PD.BCST (BX)(R9*8), Z16, Z0
@@ -18802,14 +19396,14 @@ loop881:
 	VFMADD231PD.BCST 24(DX)(R9*8), Z16, Z15
 	ADDQ             $+4, R9
 	CMPQ             R9, R10
-	JL               loop881
+	JL               loop937
 
-done882:
+done938:
 	ADDQ $+3, R10
 	CMPQ R9, R10
-	JGE  done884
+	JGE  done940
 
-loop883:
+loop939:
 	VMOVUPS          (R8), Z16
 	ADDQ             width+56(FP), R8
 	VFMADD231PD.BCST (BX)(R9*8), Z16, Z0
@@ -18818,9 +19412,9 @@ loop883:
 	VFMADD231PD.BCST (DX)(R9*8), Z16, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, R10
-	JL               loop883
+	JL               loop939
 
-done884:
+done940:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -18846,10 +19440,10 @@ done884:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+4, 152(SP)
-	JG      group867
-	JMP     done868
+	JG      group923
+	JMP     done924
 
-size869:
+size925:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18896,9 +19490,9 @@ size869:
 	MOVQ    inputs+72(FP), R14
 	SUBQ    $+1, R14
 	CMPQ    R13, R14
-	JGE     done886
+	JGE     done942
 
-loop885:
+loop941:
 	VMOVUPS          (R12), Z16
 	ADDQ             width+56(FP), R12
 	VFMADD231PD.BCST (BX)(R13*8), Z16, Z0
@@ -18921,14 +19515,14 @@ loop885:
 	VFMADD231PD.BCST 8(DX)(R13*8), Z16, Z15
 	ADDQ             $+2, R13
 	CMPQ             R13, R14
-	JL               loop885
+	JL               loop941
 
-done886:
+done942:
 	ADDQ $+1, R14
 	CMPQ R13, R14
-	JGE  done888
+	JGE  done944
 
-loop887:
+loop943:
 	VMOVUPS          (R12), Z16
 	ADDQ             width+56(FP), R12
 	VFMADD231PD.BCST (BX)(R13*8), Z16, Z0
@@ -18941,9 +19535,9 @@ loop887:
 	VFMADD231PD.BCST (DX)(R13*8), Z16, Z7
 	ADDQ             $+1, R13
 	CMPQ             R13, R14
-	JL               loop887
+	JL               loop943
 
-done888:
+done944:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -18971,15 +19565,15 @@ done888:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+8, 152(SP)
-	JG      group867
+	JG      group923
 
-done868:
+done924:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group861
-	JMP  done862
+	JG   group917
+	JMP  done918
 
-size865:
+size921:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 160(SP)
 	MOVQ z+8(FP), DX
@@ -18991,17 +19585,17 @@ size865:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 184(SP)
 
-group889:
+group945:
 	CMPQ 184(SP), $+8
-	JGE  size891
+	JGE  size947
 	CMPQ 184(SP), $+4
-	JGE  size892
+	JGE  size948
 	CMPQ 184(SP), $+2
-	JGE  size893
+	JGE  size949
 	CMPQ 184(SP), $+1
-	JGE  size894
+	JGE  size950
 
-size894:
+size950:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -19019,9 +19613,9 @@ size894:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done896
+	JGE     done952
 
-loop895:
+loop951:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	ADDQ         width+56(FP), BX
@@ -19048,14 +19642,14 @@ loop895:
 	VFMADD231PD  Z9, Z10, Z7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop895
+	JL           loop951
 
-done896:
+done952:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done898
+	JGE  done954
 
-loop897:
+loop953:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	ADDQ         width+56(FP), BX
@@ -19064,9 +19658,9 @@ loop897:
 	VFMADD231PD  Z9, Z10, Z1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop897
+	JL           loop953
 
-done898:
+done954:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z4, Z0, Z0
@@ -19081,10 +19675,10 @@ done898:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+1, 184(SP)
-	JG      group889
-	JMP     done890
+	JG      group945
+	JMP     done946
 
-size893:
+size949:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19113,9 +19707,9 @@ size893:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done900
+	JGE     done956
 
-loop899:
+loop955:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	ADDQ         width+56(FP), SI
@@ -19154,14 +19748,14 @@ loop899:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JL           loop899
+	JL           loop955
 
-done900:
+done956:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done902
+	JGE  done958
 
-loop901:
+loop957:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	ADDQ         width+56(FP), SI
@@ -19173,9 +19767,9 @@ loop901:
 	VFMADD231PD  Z17, Z18, Z3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop901
+	JL           loop957
 
-done902:
+done958:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -19199,10 +19793,10 @@ done902:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+2, 184(SP)
-	JG      group889
-	JMP     done890
+	JG      group945
+	JMP     done946
 
-size892:
+size948:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19237,9 +19831,9 @@ size892:
 	MOVQ    inputs+72(FP), R10
 	SUBQ    $+1, R10
 	CMPQ    R9, R10
-	JGE     done904
+	JGE     done960
 
-loop903:
+loop959:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	ADDQ         width+56(FP), R8
@@ -19272,14 +19866,14 @@ loop903:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+2, R9
 	CMPQ         R9, R10
-	JL           loop903
+	JL           loop959
 
-done904:
+done960:
 	ADDQ $+1, R10
 	CMPQ R9, R10
-	JGE  done906
+	JGE  done962
 
-loop905:
+loop961:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	ADDQ         width+56(FP), R8
@@ -19297,9 +19891,9 @@ loop905:
 	VFMADD231PD  Z17, Z18, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop905
+	JL           loop961
 
-done906:
+done962:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -19325,10 +19919,10 @@ done906:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+4, 184(SP)
-	JG      group889
-	JMP     done890
+	JG      group945
+	JMP     done946
 
-size891:
+size947:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19374,9 +19968,9 @@ size891:
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
 	CMPQ    R13, R14
-	JGE     done908
+	JGE     done964
 
-loop907:
+loop963:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
 	ADDQ         width+56(FP), R12
@@ -19406,9 +20000,9 @@ loop907:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop907
+	JL           loop963
 
-done908:
+done964:
 	MOVQ    168(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -19436,15 +20030,15 @@ done908:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+8, 184(SP)
-	JG      group889
+	JG      group945
 
-done890:
+done946:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group861
-	JMP  done862
+	JG   group917
+	JMP  done918
 
-size864:
+size920:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 192(SP)
 	MOVQ z+8(FP), DX
@@ -19456,17 +20050,17 @@ size864:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 216(SP)
 
-group909:
+group965:
 	CMPQ 216(SP), $+8
-	JGE  size911
+	JGE  size967
 	CMPQ 216(SP), $+4
-	JGE  size912
+	JGE  size968
 	CMPQ 216(SP), $+2
-	JGE  size913
+	JGE  size969
 	CMPQ 216(SP), $+1
-	JGE  size914
+	JGE  size970
 
-size914:
+size970:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -19488,9 +20082,9 @@ size914:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done916
+	JGE     done972
 
-loop915:
+loop971:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -19525,14 +20119,14 @@ loop915:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop915
+	JL           loop971
 
-done916:
+done972:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done918
+	JGE  done974
 
-loop917:
+loop973:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
@@ -19543,9 +20137,9 @@ loop917:
 	VFMADD231PD  Z14, Z15, Z2
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop917
+	JL           loop973
 
-done918:
+done974:
 	VADDPD  Z3, Z0, Z0
 	VADDPD  Z4, Z1, Z1
 	VADDPD  Z5, Z2, Z2
@@ -19564,10 +20158,10 @@ done918:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+1, 216(SP)
-	JG      group909
-	JMP     done910
+	JG      group965
+	JMP     done966
 
-size913:
+size969:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19592,9 +20186,9 @@ size913:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done920
+	JGE     done976
 
-loop919:
+loop975:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -19621,14 +20215,14 @@ loop919:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop919
+	JL           loop975
 
-done920:
+done976:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done922
+	JGE  done978
 
-loop921:
+loop977:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
@@ -19643,9 +20237,9 @@ loop921:
 	VFMADD231PD  Z14, Z15, Z5
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop921
+	JL           loop977
 
-done922:
+done978:
 	VADDPD  Z6, Z0, Z0
 	VADDPD  Z7, Z1, Z1
 	VADDPD  Z8, Z2, Z2
@@ -19665,10 +20259,10 @@ done922:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+2, 216(SP)
-	JG      group909
-	JMP     done910
+	JG      group965
+	JMP     done966
 
-size912:
+size968:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19698,9 +20292,9 @@ size912:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done924
+	JGE     done980
 
-loop923:
+loop979:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
@@ -19723,9 +20317,9 @@ loop923:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop923
+	JL           loop979
 
-done924:
+done980:
 	MOVQ    200(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -19747,10 +20341,10 @@ done924:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+4, 216(SP)
-	JG      group909
-	JMP     done910
+	JG      group965
+	JMP     done966
 
-size911:
+size967:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19804,9 +20398,9 @@ size911:
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
 	CMPQ    R13, R14
-	JGE     done926
+	JGE     done982
 
-loop925:
+loop981:
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
@@ -19845,9 +20439,9 @@ loop925:
 	VFMADD231PD  Z26, Z27, Z23
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop925
+	JL           loop981
 
-done926:
+done982:
 	MOVQ    200(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -19883,15 +20477,15 @@ done926:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+8, 216(SP)
-	JG      group909
+	JG      group965
 
-done910:
+done966:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group861
-	JMP  done862
+	JG   group917
+	JMP  done918
 
-size863:
+size919:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 224(SP)
 	MOVQ z+8(FP), DX
@@ -19903,17 +20497,17 @@ size863:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 248(SP)
 
-group927:
+group983:
 	CMPQ 248(SP), $+6
-	JGE  size929
+	JGE  size985
 	CMPQ 248(SP), $+4
-	JGE  size930
+	JGE  size986
 	CMPQ 248(SP), $+2
-	JGE  size931
+	JGE  size987
 	CMPQ 248(SP), $+1
-	JGE  size932
+	JGE  size988
 
-size932:
+size988:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -19939,9 +20533,9 @@ size932:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done934
+	JGE     done990
 
-loop933:
+loop989:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -19984,14 +20578,14 @@ loop933:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop933
+	JL           loop989
 
-done934:
+done990:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done936
+	JGE  done992
 
-loop935:
+loop991:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
@@ -20004,9 +20598,9 @@ loop935:
 	VFMADD231PD  Z19, Z20, Z3
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop935
+	JL           loop991
 
-done936:
+done992:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -20029,10 +20623,10 @@ done936:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+1, 248(SP)
-	JG      group927
-	JMP     done928
+	JG      group983
+	JMP     done984
 
-size931:
+size987:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20061,9 +20655,9 @@ size931:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done938
+	JGE     done994
 
-loop937:
+loop993:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
@@ -20096,14 +20690,14 @@ loop937:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop937
+	JL           loop993
 
-done938:
+done994:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done940
+	JGE  done996
 
-loop939:
+loop995:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
@@ -20121,9 +20715,9 @@ loop939:
 	VFMADD231PD  Z19, Z20, Z7
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop939
+	JL           loop995
 
-done940:
+done996:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -20147,10 +20741,10 @@ done940:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+2, 248(SP)
-	JG      group927
-	JMP     done928
+	JG      group983
+	JMP     done984
 
-size930:
+size986:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20184,9 +20778,9 @@ size930:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done942
+	JGE     done998
 
-loop941:
+loop997:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      128(R8), Z18
@@ -20214,9 +20808,9 @@ loop941:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop941
+	JL           loop997
 
-done942:
+done998:
 	MOVQ    232(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20242,10 +20836,10 @@ done942:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+4, 248(SP)
-	JG      group927
-	JMP     done928
+	JG      group983
+	JMP     done984
 
-size929:
+size985:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20293,9 +20887,9 @@ size929:
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
 	CMPQ    R11, R12
-	JGE     done944
+	JGE     done1000
 
-loop943:
+loop999:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
@@ -20333,9 +20927,9 @@ loop943:
 	VFMADD231PD  Z27, Z28, Z23
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop943
+	JL           loop999
 
-done944:
+done1000:
 	MOVQ    232(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20369,29 +20963,29 @@ done944:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+6, 248(SP)
-	JG      group927
+	JG      group983
 
-done928:
+done984:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group861
+	JG   group917
 
-done862:
+done918:
 	VZEROUPPER
 	RET
 
-variant860:
+variant916:
 	CMPQ AX, $0x24
-	JNE  variant945
+	JNE  variant1001
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x05, CX
 
-group946:
+group1002:
 	CMPQ CX, $+2
-	JGE  size948
+	JGE  size1004
 
-size948:
+size1004:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 256(SP)
 	MOVQ z+8(FP), DX
@@ -20403,17 +20997,17 @@ size948:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 280(SP)
 
-group949:
+group1005:
 	CMPQ 280(SP), $+6
-	JGE  size951
+	JGE  size1007
 	CMPQ 280(SP), $+4
-	JGE  size952
+	JGE  size1008
 	CMPQ 280(SP), $+2
-	JGE  size953
+	JGE  size1009
 	CMPQ 280(SP), $+1
-	JGE  size954
+	JGE  size1010
 
-size954:
+size1010:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -20431,9 +21025,9 @@ size954:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done956
+	JGE     done1012
 
-loop955:
+loop1011:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	ADDQ         width+56(FP), BX
@@ -20460,14 +21054,14 @@ loop955:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop955
+	JL           loop1011
 
-done956:
+done1012:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done958
+	JGE  done1014
 
-loop957:
+loop1013:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	ADDQ         width+56(FP), BX
@@ -20476,9 +21070,9 @@ loop957:
 	VFMADD231PS  Y9, Y10, Y1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop957
+	JL           loop1013
 
-done958:
+done1014:
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y0, Y0
@@ -20493,10 +21087,10 @@ done958:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+1, 280(SP)
-	JG      group949
-	JMP     done950
+	JG      group1005
+	JMP     done1006
 
-size953:
+size1009:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20521,9 +21115,9 @@ size953:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+2, R8
 	CMPQ    DI, R8
-	JGE     done960
+	JGE     done1016
 
-loop959:
+loop1015:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	ADDQ         width+56(FP), SI
@@ -20553,14 +21147,14 @@ loop959:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $+3, DI
 	CMPQ         DI, R8
-	JL           loop959
+	JL           loop1015
 
-done960:
+done1016:
 	ADDQ $+2, R8
 	CMPQ DI, R8
-	JGE  done962
+	JGE  done1018
 
-loop961:
+loop1017:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	ADDQ         width+56(FP), SI
@@ -20572,9 +21166,9 @@ loop961:
 	VFMADD231PS  Y13, Y14, Y3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop961
+	JL           loop1017
 
-done962:
+done1018:
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -20594,10 +21188,10 @@ done962:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+2, 280(SP)
-	JG      group949
-	JMP     done950
+	JG      group1005
+	JMP     done1006
 
-size952:
+size1008:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20623,9 +21217,9 @@ size952:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done964
+	JGE     done1020
 
-loop963:
+loop1019:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	ADDQ         width+56(FP), R8
@@ -20643,9 +21237,9 @@ loop963:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop963
+	JL           loop1019
 
-done964:
+done1020:
 	MOVQ    264(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20663,10 +21257,10 @@ done964:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+4, 280(SP)
-	JG      group949
-	JMP     done950
+	JG      group1005
+	JMP     done1006
 
-size951:
+size1007:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20702,9 +21296,9 @@ size951:
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
 	CMPQ    R11, R12
-	JGE     done966
+	JGE     done1022
 
-loop965:
+loop1021:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	ADDQ         width+56(FP), R10
@@ -20728,9 +21322,9 @@ loop965:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop965
+	JL           loop1021
 
-done966:
+done1022:
 	MOVQ    264(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20752,27 +21346,27 @@ done966:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+6, 280(SP)
-	JG      group949
+	JG      group1005
 
-done950:
+done1006:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group946
+	JG   group1002
 	VZEROUPPER
 	RET
 
-variant945:
+variant1001:
 	CMPQ AX, $0x28
-	JNE  variant967
+	JNE  variant1023
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x05, CX
 
-group968:
+group1024:
 	CMPQ CX, $+2
-	JGE  size970
+	JGE  size1026
 
-size970:
+size1026:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 288(SP)
 	MOVQ z+8(FP), DX
@@ -20784,17 +21378,17 @@ size970:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 312(SP)
 
-group971:
+group1027:
 	CMPQ 312(SP), $+6
-	JGE  size973
+	JGE  size1029
 	CMPQ 312(SP), $+4
-	JGE  size974
+	JGE  size1030
 	CMPQ 312(SP), $+2
-	JGE  size975
+	JGE  size1031
 	CMPQ 312(SP), $+1
-	JGE  size976
+	JGE  size1032
 
-size976:
+size1032:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -20812,9 +21406,9 @@ size976:
 	MOVQ    inputs+72(FP), DI
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done978
+	JGE     done1034
 
-loop977:
+loop1033:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	ADDQ         width+56(FP), BX
@@ -20841,14 +21435,14 @@ loop977:
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop977
+	JL           loop1033
 
-done978:
+done1034:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done980
+	JGE  done1036
 
-loop979:
+loop1035:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
 	ADDQ         width+56(FP), BX
@@ -20857,9 +21451,9 @@ loop979:
 	VFMADD231PD  Y9, Y10, Y1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop979
+	JL           loop1035
 
-done980:
+done1036:
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y4, Y0, Y0
@@ -20874,10 +21468,10 @@ done980:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+1, 312(SP)
-	JG      group971
-	JMP     done972
+	JG      group1027
+	JMP     done1028
 
-size975:
+size1031:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20902,9 +21496,9 @@ size975:
 	MOVQ    inputs+72(FP), R8
 	SUBQ    $+2, R8
 	CMPQ    DI, R8
-	JGE     done982
+	JGE     done1038
 
-loop981:
+loop1037:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	ADDQ         width+56(FP), SI
@@ -20934,14 +21528,14 @@ loop981:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $+3, DI
 	CMPQ         DI, R8
-	JL           loop981
+	JL           loop1037
 
-done982:
+done1038:
 	ADDQ $+2, R8
 	CMPQ DI, R8
-	JGE  done984
+	JGE  done1040
 
-loop983:
+loop1039:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	ADDQ         width+56(FP), SI
@@ -20953,9 +21547,9 @@ loop983:
 	VFMADD231PD  Y13, Y14, Y3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop983
+	JL           loop1039
 
-done984:
+done1040:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -20975,10 +21569,10 @@ done984:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+2, 312(SP)
-	JG      group971
-	JMP     done972
+	JG      group1027
+	JMP     done1028
 
-size974:
+size1030:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21004,9 +21598,9 @@ size974:
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
 	CMPQ    R9, R10
-	JGE     done986
+	JGE     done1042
 
-loop985:
+loop1041:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
 	ADDQ         width+56(FP), R8
@@ -21024,9 +21618,9 @@ loop985:
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop985
+	JL           loop1041
 
-done986:
+done1042:
 	MOVQ    296(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21044,10 +21638,10 @@ done986:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+4, 312(SP)
-	JG      group971
-	JMP     done972
+	JG      group1027
+	JMP     done1028
 
-size973:
+size1029:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21083,9 +21677,9 @@ size973:
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
 	CMPQ    R11, R12
-	JGE     done988
+	JGE     done1044
 
-loop987:
+loop1043:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	ADDQ         width+56(FP), R10
@@ -21109,9 +21703,9 @@ loop987:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop987
+	JL           loop1043
 
-done988:
+done1044:
 	MOVQ    296(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21133,16 +21727,16 @@ done988:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+6, 312(SP)
-	JG      group971
+	JG      group1027
 
-done972:
+done1028:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group968
+	JG   group1024
 	VZEROUPPER
 	RET
 
-variant967:
+variant1023:
 	RET
 
 // func accumulate(variant int, grad *byte, x *byte, rows *byte, ahead *byte, delta *byte, xStride int, deltaStride int, width int, n int, inputs int, keep int)
@@ -21150,22 +21744,22 @@ variant967:
 TEXT ·accumulate(SB), NOSPLIT, $160-96
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant989
+	JNE  variant1045
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x06, CX
 
-group990:
+group1046:
 	CMPQ CX, $+4
-	JGE  size992
+	JGE  size1048
 	CMPQ CX, $+3
-	JGE  size993
+	JGE  size1049
 	CMPQ CX, $+2
-	JGE  size994
+	JGE  size1050
 	CMPQ CX, $+1
-	JGE  size995
+	JGE  size1051
 
-size995:
+size1051:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -21173,41 +21767,41 @@ size995:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 8(SP)
 
-group996:
+group1052:
 	CMPQ 8(SP), $+16
-	JGE  size998
+	JGE  size1054
 	CMPQ 8(SP), $+15
-	JGE  size999
+	JGE  size1055
 	CMPQ 8(SP), $+14
-	JGE  size1000
+	JGE  size1056
 	CMPQ 8(SP), $+13
-	JGE  size1001
+	JGE  size1057
 	CMPQ 8(SP), $+12
-	JGE  size1002
+	JGE  size1058
 	CMPQ 8(SP), $+11
-	JGE  size1003
+	JGE  size1059
 	CMPQ 8(SP), $+10
-	JGE  size1004
+	JGE  size1060
 	CMPQ 8(SP), $+9
-	JGE  size1005
+	JGE  size1061
 	CMPQ 8(SP), $+8
-	JGE  size1006
+	JGE  size1062
 	CMPQ 8(SP), $+7
-	JGE  size1007
+	JGE  size1063
 	CMPQ 8(SP), $+6
-	JGE  size1008
+	JGE  size1064
 	CMPQ 8(SP), $+5
-	JGE  size1009
+	JGE  size1065
 	CMPQ 8(SP), $+4
-	JGE  size1010
+	JGE  size1066
 	CMPQ 8(SP), $+3
-	JGE  size1011
+	JGE  size1067
 	CMPQ 8(SP), $+2
-	JGE  size1012
+	JGE  size1068
 	CMPQ 8(SP), $+1
-	JGE  size1013
+	JGE  size1069
 
-size1013:
+size1069:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21216,7 +21810,7 @@ size1013:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1014:
+loop1070:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21229,23 +21823,23 @@ loop1014:
 	VFMADD231PS.BCST (R10), Z1, Z0
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1014
+	JL               loop1070
 	MOVQ             (SP), BX
 	CMPQ             keep+88(FP), $+0
-	JE               skip1015
+	JE               skip1071
 	VADDPS           (BX), Z0, Z0
 
-skip1015:
+skip1071:
 	VMOVUPS Z0, (BX)
 	ADDQ    $+4, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+1, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1012:
+size1068:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21255,7 +21849,7 @@ size1012:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1016:
+loop1072:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21269,15 +21863,15 @@ loop1016:
 	VFMADD231PS.BCST 4(R10), Z2, Z1
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1016
+	JL               loop1072
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1017
+	JE               skip1073
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 
-skip1017:
+skip1073:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	ADDQ    $+8, DX
@@ -21285,10 +21879,10 @@ skip1017:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+2, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1011:
+size1067:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21299,7 +21893,7 @@ size1011:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1018:
+loop1074:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21314,16 +21908,16 @@ loop1018:
 	VFMADD231PS.BCST 8(R10), Z3, Z2
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1018
+	JL               loop1074
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1019
+	JE               skip1075
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
 
-skip1019:
+skip1075:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21332,10 +21926,10 @@ skip1019:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+3, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1010:
+size1066:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21347,7 +21941,7 @@ size1010:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1020:
+loop1076:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21363,19 +21957,19 @@ loop1020:
 	VFMADD231PS.BCST 12(R10), Z4, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1020
+	JL               loop1076
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1021
+	JE               skip1077
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
 	VADDPS           (DI), Z3, Z3
 
-skip1021:
+skip1077:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21385,10 +21979,10 @@ skip1021:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+4, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1009:
+size1065:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21401,7 +21995,7 @@ size1009:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1022:
+loop1078:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21418,20 +22012,20 @@ loop1022:
 	VFMADD231PS.BCST 16(R10), Z5, Z4
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1022
+	JL               loop1078
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1023
+	JE               skip1079
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
 	VADDPS           (DI), Z3, Z3
 	VADDPS           (DI)(SI*1), Z4, Z4
 
-skip1023:
+skip1079:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21442,10 +22036,10 @@ skip1023:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+5, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1008:
+size1064:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21459,7 +22053,7 @@ size1008:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1024:
+loop1080:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21477,13 +22071,13 @@ loop1024:
 	VFMADD231PS.BCST 20(R10), Z6, Z5
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1024
+	JL               loop1080
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1025
+	JE               skip1081
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21491,7 +22085,7 @@ loop1024:
 	VADDPS           (DI)(SI*1), Z4, Z4
 	VADDPS           (DI)(SI*2), Z5, Z5
 
-skip1025:
+skip1081:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21503,10 +22097,10 @@ skip1025:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+6, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1007:
+size1063:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21521,7 +22115,7 @@ size1007:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1026:
+loop1082:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21540,7 +22134,7 @@ loop1026:
 	VFMADD231PS.BCST 24(R10), Z7, Z6
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1026
+	JL               loop1082
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21548,7 +22142,7 @@ loop1026:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1027
+	JE               skip1083
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21557,7 +22151,7 @@ loop1026:
 	VADDPS           (DI)(SI*2), Z5, Z5
 	VADDPS           (R8), Z6, Z6
 
-skip1027:
+skip1083:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21570,10 +22164,10 @@ skip1027:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+7, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1006:
+size1062:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21589,7 +22183,7 @@ size1006:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1028:
+loop1084:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21609,7 +22203,7 @@ loop1028:
 	VFMADD231PS.BCST 28(R10), Z8, Z7
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1028
+	JL               loop1084
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21617,7 +22211,7 @@ loop1028:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1029
+	JE               skip1085
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21627,7 +22221,7 @@ loop1028:
 	VADDPS           (R8), Z6, Z6
 	VADDPS           (R8)(SI*1), Z7, Z7
 
-skip1029:
+skip1085:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21641,10 +22235,10 @@ skip1029:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+8, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1005:
+size1061:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21661,7 +22255,7 @@ size1005:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1030:
+loop1086:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21682,7 +22276,7 @@ loop1030:
 	VFMADD231PS.BCST 32(R10), Z9, Z8
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1030
+	JL               loop1086
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21690,7 +22284,7 @@ loop1030:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1031
+	JE               skip1087
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21701,7 +22295,7 @@ loop1030:
 	VADDPS           (R8)(SI*1), Z7, Z7
 	VADDPS           (R8)(SI*2), Z8, Z8
 
-skip1031:
+skip1087:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21716,10 +22310,10 @@ skip1031:
 	IMUL3Q  $+9, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+9, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1004:
+size1060:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21737,7 +22331,7 @@ size1004:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1032:
+loop1088:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21759,7 +22353,7 @@ loop1032:
 	VFMADD231PS.BCST 36(R10), Z10, Z9
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1032
+	JL               loop1088
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21769,7 +22363,7 @@ loop1032:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1033
+	JE               skip1089
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21781,7 +22375,7 @@ loop1032:
 	VADDPS           (R8)(SI*2), Z8, Z8
 	VADDPS           (R9), Z9, Z9
 
-skip1033:
+skip1089:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21797,10 +22391,10 @@ skip1033:
 	IMUL3Q  $+10, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+10, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1003:
+size1059:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21819,7 +22413,7 @@ size1003:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1034:
+loop1090:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21842,7 +22436,7 @@ loop1034:
 	VFMADD231PS.BCST 40(R10), Z11, Z10
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1034
+	JL               loop1090
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21852,7 +22446,7 @@ loop1034:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1035
+	JE               skip1091
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21865,7 +22459,7 @@ loop1034:
 	VADDPS           (R9), Z9, Z9
 	VADDPS           (R9)(SI*1), Z10, Z10
 
-skip1035:
+skip1091:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21882,10 +22476,10 @@ skip1035:
 	IMUL3Q  $+11, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+11, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1002:
+size1058:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21905,7 +22499,7 @@ size1002:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1036:
+loop1092:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -21929,7 +22523,7 @@ loop1036:
 	VFMADD231PS.BCST 44(R10), Z12, Z11
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1036
+	JL               loop1092
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -21939,7 +22533,7 @@ loop1036:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1037
+	JE               skip1093
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -21953,7 +22547,7 @@ loop1036:
 	VADDPS           (R9)(SI*1), Z10, Z10
 	VADDPS           (R9)(SI*2), Z11, Z11
 
-skip1037:
+skip1093:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21971,10 +22565,10 @@ skip1037:
 	IMUL3Q  $+12, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+12, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1001:
+size1057:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21995,7 +22589,7 @@ size1001:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1038:
+loop1094:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -22020,7 +22614,7 @@ loop1038:
 	VFMADD231PS.BCST 48(R10), Z13, Z12
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1038
+	JL               loop1094
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22032,7 +22626,7 @@ loop1038:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1039
+	JE               skip1095
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22047,7 +22641,7 @@ loop1038:
 	VADDPS           (R9)(SI*2), Z11, Z11
 	VADDPS           (R10), Z12, Z12
 
-skip1039:
+skip1095:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22066,10 +22660,10 @@ skip1039:
 	IMUL3Q  $+13, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+13, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size1000:
+size1056:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22091,7 +22685,7 @@ size1000:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1040:
+loop1096:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -22117,7 +22711,7 @@ loop1040:
 	VFMADD231PS.BCST 52(R10), Z14, Z13
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1040
+	JL               loop1096
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22129,7 +22723,7 @@ loop1040:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1041
+	JE               skip1097
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22145,7 +22739,7 @@ loop1040:
 	VADDPS           (R10), Z12, Z12
 	VADDPS           (R10)(SI*1), Z13, Z13
 
-skip1041:
+skip1097:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22165,10 +22759,10 @@ skip1041:
 	IMUL3Q  $+14, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+14, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size999:
+size1055:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22191,7 +22785,7 @@ size999:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1042:
+loop1098:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -22218,7 +22812,7 @@ loop1042:
 	VFMADD231PS.BCST 56(R10), Z15, Z14
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1042
+	JL               loop1098
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22230,7 +22824,7 @@ loop1042:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1043
+	JE               skip1099
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22247,7 +22841,7 @@ loop1042:
 	VADDPS           (R10)(SI*1), Z13, Z13
 	VADDPS           (R10)(SI*2), Z14, Z14
 
-skip1043:
+skip1099:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22268,10 +22862,10 @@ skip1043:
 	IMUL3Q  $+15, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+15, 8(SP)
-	JG      group996
-	JMP     done997
+	JG      group1052
+	JMP     done1053
 
-size998:
+size1054:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22295,7 +22889,7 @@ size998:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1044:
+loop1100:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -22323,7 +22917,7 @@ loop1044:
 	VFMADD231PS.BCST 60(R10), Z16, Z15
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1044
+	JL               loop1100
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22337,7 +22931,7 @@ loop1044:
 	LEAQ             (R10)(SI*2), R11
 	ADDQ             SI, R11
 	CMPQ             keep+88(FP), $+0
-	JE               skip1045
+	JE               skip1101
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22355,7 +22949,7 @@ loop1044:
 	VADDPS           (R10)(SI*2), Z14, Z14
 	VADDPS           (R11), Z15, Z15
 
-skip1045:
+skip1101:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22377,15 +22971,15 @@ skip1045:
 	IMUL3Q  $+16, BX, BX
 	ADDQ    BX, (SP)
 	SUBQ    $+16, 8(SP)
-	JG      group996
+	JG      group1052
 
-done997:
+done1053:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group990
-	JMP  done991
+	JG   group1046
+	JMP  done1047
 
-size994:
+size1050:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -22393,33 +22987,33 @@ size994:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 24(SP)
 
-group1046:
+group1102:
 	CMPQ 24(SP), $+12
-	JGE  size1048
+	JGE  size1104
 	CMPQ 24(SP), $+11
-	JGE  size1049
+	JGE  size1105
 	CMPQ 24(SP), $+10
-	JGE  size1050
+	JGE  size1106
 	CMPQ 24(SP), $+9
-	JGE  size1051
+	JGE  size1107
 	CMPQ 24(SP), $+8
-	JGE  size1052
+	JGE  size1108
 	CMPQ 24(SP), $+7
-	JGE  size1053
+	JGE  size1109
 	CMPQ 24(SP), $+6
-	JGE  size1054
+	JGE  size1110
 	CMPQ 24(SP), $+5
-	JGE  size1055
+	JGE  size1111
 	CMPQ 24(SP), $+4
-	JGE  size1056
+	JGE  size1112
 	CMPQ 24(SP), $+3
-	JGE  size1057
+	JGE  size1113
 	CMPQ 24(SP), $+2
-	JGE  size1058
+	JGE  size1114
 	CMPQ 24(SP), $+1
-	JGE  size1059
+	JGE  size1115
 
-size1059:
+size1115:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22429,7 +23023,7 @@ size1059:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1060:
+loop1116:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22445,14 +23039,14 @@ loop1060:
 	VFMADD231PS  Z3, Z4, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1060
+	JL           loop1116
 	MOVQ         16(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1061
+	JE           skip1117
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 
-skip1061:
+skip1117:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ    $+4, DX
@@ -22460,10 +23054,10 @@ skip1061:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+1, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1058:
+size1114:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22475,7 +23069,7 @@ size1058:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1062:
+loop1118:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22494,17 +23088,17 @@ loop1062:
 	VFMADD231PS  Z5, Z6, Z3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1062
+	JL           loop1118
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1063
+	JE           skip1119
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
 	VADDPS       64(BX)(SI*1), Z3, Z3
 
-skip1063:
+skip1119:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22514,10 +23108,10 @@ skip1063:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+2, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1057:
+size1113:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22531,7 +23125,7 @@ size1057:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1064:
+loop1120:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22553,11 +23147,11 @@ loop1064:
 	VFMADD231PS  Z7, Z8, Z5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1064
+	JL           loop1120
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1065
+	JE           skip1121
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -22565,7 +23159,7 @@ loop1064:
 	VADDPS       (BX)(SI*2), Z4, Z4
 	VADDPS       64(BX)(SI*2), Z5, Z5
 
-skip1065:
+skip1121:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22577,10 +23171,10 @@ skip1065:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+3, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1056:
+size1112:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22596,7 +23190,7 @@ size1056:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1066:
+loop1122:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22621,13 +23215,13 @@ loop1066:
 	VFMADD231PS  Z9, Z10, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1066
+	JL           loop1122
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1067
+	JE           skip1123
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -22637,7 +23231,7 @@ loop1066:
 	VADDPS       (DI), Z6, Z6
 	VADDPS       64(DI), Z7, Z7
 
-skip1067:
+skip1123:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22651,10 +23245,10 @@ skip1067:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+4, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1055:
+size1111:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22672,7 +23266,7 @@ size1055:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1068:
+loop1124:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22700,13 +23294,13 @@ loop1068:
 	VFMADD231PS  Z11, Z12, Z9
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1068
+	JL           loop1124
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1069
+	JE           skip1125
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -22718,7 +23312,7 @@ loop1068:
 	VADDPS       (DI)(SI*1), Z8, Z8
 	VADDPS       64(DI)(SI*1), Z9, Z9
 
-skip1069:
+skip1125:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22734,10 +23328,10 @@ skip1069:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+5, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1054:
+size1110:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22757,7 +23351,7 @@ size1054:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1070:
+loop1126:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22788,13 +23382,13 @@ loop1070:
 	VFMADD231PS  Z13, Z14, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1070
+	JL           loop1126
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1071
+	JE           skip1127
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -22808,7 +23402,7 @@ loop1070:
 	VADDPS       (DI)(SI*2), Z10, Z10
 	VADDPS       64(DI)(SI*2), Z11, Z11
 
-skip1071:
+skip1127:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22826,10 +23420,10 @@ skip1071:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+6, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1053:
+size1109:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22851,7 +23445,7 @@ size1053:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1072:
+loop1128:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22885,7 +23479,7 @@ loop1072:
 	VFMADD231PS  Z15, Z16, Z13
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1072
+	JL           loop1128
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -22893,7 +23487,7 @@ loop1072:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1073
+	JE           skip1129
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -22909,7 +23503,7 @@ loop1072:
 	VADDPS       (R8), Z12, Z12
 	VADDPS       64(R8), Z13, Z13
 
-skip1073:
+skip1129:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -22929,10 +23523,10 @@ skip1073:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+7, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1052:
+size1108:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22956,7 +23550,7 @@ size1052:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1074:
+loop1130:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -22993,7 +23587,7 @@ loop1074:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1074
+	JL           loop1130
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -23001,7 +23595,7 @@ loop1074:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1075
+	JE           skip1131
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -23019,7 +23613,7 @@ loop1074:
 	VADDPS       (R8)(SI*1), Z14, Z14
 	VADDPS       64(R8)(SI*1), Z15, Z15
 
-skip1075:
+skip1131:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -23041,10 +23635,10 @@ skip1075:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+8, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1051:
+size1107:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23070,7 +23664,7 @@ size1051:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1076:
+loop1132:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23110,7 +23704,7 @@ loop1076:
 	VFMADD231PS  Z19, Z20, Z17
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1076
+	JL           loop1132
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -23118,7 +23712,7 @@ loop1076:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1077
+	JE           skip1133
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -23138,7 +23732,7 @@ loop1076:
 	VADDPS       (R8)(SI*2), Z16, Z16
 	VADDPS       64(R8)(SI*2), Z17, Z17
 
-skip1077:
+skip1133:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -23162,10 +23756,10 @@ skip1077:
 	IMUL3Q  $+9, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+9, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1050:
+size1106:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23193,7 +23787,7 @@ size1050:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1078:
+loop1134:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23236,7 +23830,7 @@ loop1078:
 	VFMADD231PS  Z21, Z22, Z19
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1078
+	JL           loop1134
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -23246,7 +23840,7 @@ loop1078:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1079
+	JE           skip1135
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -23268,7 +23862,7 @@ loop1078:
 	VADDPS       (R9), Z18, Z18
 	VADDPS       64(R9), Z19, Z19
 
-skip1079:
+skip1135:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -23294,10 +23888,10 @@ skip1079:
 	IMUL3Q  $+10, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+10, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1049:
+size1105:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23327,7 +23921,7 @@ size1049:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1080:
+loop1136:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23373,7 +23967,7 @@ loop1080:
 	VFMADD231PS  Z23, Z24, Z21
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1080
+	JL           loop1136
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -23383,7 +23977,7 @@ loop1080:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1081
+	JE           skip1137
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -23407,7 +24001,7 @@ loop1080:
 	VADDPS       (R9)(SI*1), Z20, Z20
 	VADDPS       64(R9)(SI*1), Z21, Z21
 
-skip1081:
+skip1137:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -23435,10 +24029,10 @@ skip1081:
 	IMUL3Q  $+11, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+11, 24(SP)
-	JG      group1046
-	JMP     done1047
+	JG      group1102
+	JMP     done1103
 
-size1048:
+size1104:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23470,7 +24064,7 @@ size1048:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1082:
+loop1138:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23519,7 +24113,7 @@ loop1082:
 	VFMADD231PS  Z25, Z26, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1082
+	JL           loop1138
 	MOVQ         16(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -23529,7 +24123,7 @@ loop1082:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1083
+	JE           skip1139
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -23555,7 +24149,7 @@ loop1082:
 	VADDPS       (R9)(SI*2), Z22, Z22
 	VADDPS       64(R9)(SI*2), Z23, Z23
 
-skip1083:
+skip1139:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -23585,15 +24179,15 @@ skip1083:
 	IMUL3Q  $+12, BX, BX
 	ADDQ    BX, 16(SP)
 	SUBQ    $+12, 24(SP)
-	JG      group1046
+	JG      group1102
 
-done1047:
+done1103:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group990
-	JMP  done991
+	JG   group1046
+	JMP  done1047
 
-size993:
+size1049:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -23601,25 +24195,25 @@ size993:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 40(SP)
 
-group1084:
+group1140:
 	CMPQ 40(SP), $+8
-	JGE  size1086
+	JGE  size1142
 	CMPQ 40(SP), $+7
-	JGE  size1087
+	JGE  size1143
 	CMPQ 40(SP), $+6
-	JGE  size1088
+	JGE  size1144
 	CMPQ 40(SP), $+5
-	JGE  size1089
+	JGE  size1145
 	CMPQ 40(SP), $+4
-	JGE  size1090
+	JGE  size1146
 	CMPQ 40(SP), $+3
-	JGE  size1091
+	JGE  size1147
 	CMPQ 40(SP), $+2
-	JGE  size1092
+	JGE  size1148
 	CMPQ 40(SP), $+1
-	JGE  size1093
+	JGE  size1149
 
-size1093:
+size1149:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23630,7 +24224,7 @@ size1093:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1094:
+loop1150:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23648,15 +24242,15 @@ loop1094:
 	VFMADD231PS  Z5, Z6, Z2
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1094
+	JL           loop1150
 	MOVQ         32(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1095
+	JE           skip1151
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
 
-skip1095:
+skip1151:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -23665,10 +24259,10 @@ skip1095:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+1, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1092:
+size1148:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23682,7 +24276,7 @@ size1092:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1096:
+loop1152:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23704,11 +24298,11 @@ loop1096:
 	VFMADD231PS  Z8, Z9, Z5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1096
+	JL           loop1152
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1097
+	JE           skip1153
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -23716,7 +24310,7 @@ loop1096:
 	VADDPS       64(BX)(SI*1), Z4, Z4
 	VADDPS       128(BX)(SI*1), Z5, Z5
 
-skip1097:
+skip1153:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -23728,10 +24322,10 @@ skip1097:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+2, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1091:
+size1147:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23748,7 +24342,7 @@ size1091:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1098:
+loop1154:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23774,11 +24368,11 @@ loop1098:
 	VFMADD231PS  Z11, Z12, Z8
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1098
+	JL           loop1154
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1099
+	JE           skip1155
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -23789,7 +24383,7 @@ loop1098:
 	VADDPS       64(BX)(SI*2), Z7, Z7
 	VADDPS       128(BX)(SI*2), Z8, Z8
 
-skip1099:
+skip1155:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -23804,10 +24398,10 @@ skip1099:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+3, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1090:
+size1146:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23827,7 +24421,7 @@ size1090:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1100:
+loop1156:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23857,13 +24451,13 @@ loop1100:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1100
+	JL           loop1156
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1101
+	JE           skip1157
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -23877,7 +24471,7 @@ loop1100:
 	VADDPS       64(DI), Z10, Z10
 	VADDPS       128(DI), Z11, Z11
 
-skip1101:
+skip1157:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -23895,10 +24489,10 @@ skip1101:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+4, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1089:
+size1145:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23921,7 +24515,7 @@ size1089:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1102:
+loop1158:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -23955,13 +24549,13 @@ loop1102:
 	VFMADD231PS  Z17, Z18, Z14
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1102
+	JL           loop1158
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1103
+	JE           skip1159
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -23978,7 +24572,7 @@ loop1102:
 	VADDPS       64(DI)(SI*1), Z13, Z13
 	VADDPS       128(DI)(SI*1), Z14, Z14
 
-skip1103:
+skip1159:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -23999,10 +24593,10 @@ skip1103:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+5, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1088:
+size1144:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24028,7 +24622,7 @@ size1088:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1104:
+loop1160:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24066,13 +24660,13 @@ loop1104:
 	VFMADD231PS  Z20, Z21, Z17
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1104
+	JL           loop1160
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1105
+	JE           skip1161
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24092,7 +24686,7 @@ loop1104:
 	VADDPS       64(DI)(SI*2), Z16, Z16
 	VADDPS       128(DI)(SI*2), Z17, Z17
 
-skip1105:
+skip1161:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24116,10 +24710,10 @@ skip1105:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+6, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1087:
+size1143:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24148,7 +24742,7 @@ size1087:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1106:
+loop1162:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24190,7 +24784,7 @@ loop1106:
 	VFMADD231PS  Z23, Z24, Z20
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1106
+	JL           loop1162
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -24198,7 +24792,7 @@ loop1106:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1107
+	JE           skip1163
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24221,7 +24815,7 @@ loop1106:
 	VADDPS       64(R8), Z19, Z19
 	VADDPS       128(R8), Z20, Z20
 
-skip1107:
+skip1163:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24248,10 +24842,10 @@ skip1107:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+7, 40(SP)
-	JG      group1084
-	JMP     done1085
+	JG      group1140
+	JMP     done1141
 
-size1086:
+size1142:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24283,7 +24877,7 @@ size1086:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1108:
+loop1164:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24329,7 +24923,7 @@ loop1108:
 	VFMADD231PS  Z26, Z27, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1108
+	JL           loop1164
 	MOVQ         32(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -24337,7 +24931,7 @@ loop1108:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1109
+	JE           skip1165
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24363,7 +24957,7 @@ loop1108:
 	VADDPS       64(R8)(SI*1), Z22, Z22
 	VADDPS       128(R8)(SI*1), Z23, Z23
 
-skip1109:
+skip1165:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24393,15 +24987,15 @@ skip1109:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, 32(SP)
 	SUBQ    $+8, 40(SP)
-	JG      group1084
+	JG      group1140
 
-done1085:
+done1141:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group990
-	JMP  done991
+	JG   group1046
+	JMP  done1047
 
-size992:
+size1048:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -24409,21 +25003,21 @@ size992:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 56(SP)
 
-group1110:
+group1166:
 	CMPQ 56(SP), $+6
-	JGE  size1112
+	JGE  size1168
 	CMPQ 56(SP), $+5
-	JGE  size1113
+	JGE  size1169
 	CMPQ 56(SP), $+4
-	JGE  size1114
+	JGE  size1170
 	CMPQ 56(SP), $+3
-	JGE  size1115
+	JGE  size1171
 	CMPQ 56(SP), $+2
-	JGE  size1116
+	JGE  size1172
 	CMPQ 56(SP), $+1
-	JGE  size1117
+	JGE  size1173
 
-size1117:
+size1173:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24435,7 +25029,7 @@ size1117:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1118:
+loop1174:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24455,16 +25049,16 @@ loop1118:
 	VFMADD231PS  Z7, Z8, Z3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1118
+	JL           loop1174
 	MOVQ         48(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1119
+	JE           skip1175
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
 	VADDPS       192(BX), Z3, Z3
 
-skip1119:
+skip1175:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24474,10 +25068,10 @@ skip1119:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+1, 56(SP)
-	JG      group1110
-	JMP     done1111
+	JG      group1166
+	JMP     done1167
 
-size1116:
+size1172:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24493,7 +25087,7 @@ size1116:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1120:
+loop1176:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24518,11 +25112,11 @@ loop1120:
 	VFMADD231PS  Z11, Z12, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1120
+	JL           loop1176
 	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1121
+	JE           skip1177
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24532,7 +25126,7 @@ loop1120:
 	VADDPS       128(BX)(SI*1), Z6, Z6
 	VADDPS       192(BX)(SI*1), Z7, Z7
 
-skip1121:
+skip1177:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24546,10 +25140,10 @@ skip1121:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+2, 56(SP)
-	JG      group1110
-	JMP     done1111
+	JG      group1166
+	JMP     done1167
 
-size1115:
+size1171:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24569,7 +25163,7 @@ size1115:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1122:
+loop1178:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24599,11 +25193,11 @@ loop1122:
 	VFMADD231PS  Z15, Z16, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1122
+	JL           loop1178
 	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1123
+	JE           skip1179
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24617,7 +25211,7 @@ loop1122:
 	VADDPS       128(BX)(SI*2), Z10, Z10
 	VADDPS       192(BX)(SI*2), Z11, Z11
 
-skip1123:
+skip1179:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24635,10 +25229,10 @@ skip1123:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+3, 56(SP)
-	JG      group1110
-	JMP     done1111
+	JG      group1166
+	JMP     done1167
 
-size1114:
+size1170:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24662,7 +25256,7 @@ size1114:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1124:
+loop1180:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24697,13 +25291,13 @@ loop1124:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1124
+	JL           loop1180
 	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1125
+	JE           skip1181
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24721,7 +25315,7 @@ loop1124:
 	VADDPS       128(DI), Z14, Z14
 	VADDPS       192(DI), Z15, Z15
 
-skip1125:
+skip1181:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24743,10 +25337,10 @@ skip1125:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+4, 56(SP)
-	JG      group1110
-	JMP     done1111
+	JG      group1166
+	JMP     done1167
 
-size1113:
+size1169:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24774,7 +25368,7 @@ size1113:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1126:
+loop1182:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24814,13 +25408,13 @@ loop1126:
 	VFMADD231PS  Z23, Z24, Z19
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1126
+	JL           loop1182
 	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1127
+	JE           skip1183
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24842,7 +25436,7 @@ loop1126:
 	VADDPS       128(DI)(SI*1), Z18, Z18
 	VADDPS       192(DI)(SI*1), Z19, Z19
 
-skip1127:
+skip1183:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24868,10 +25462,10 @@ skip1127:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+5, 56(SP)
-	JG      group1110
-	JMP     done1111
+	JG      group1166
+	JMP     done1167
 
-size1112:
+size1168:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24903,7 +25497,7 @@ size1112:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1128:
+loop1184:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -24948,13 +25542,13 @@ loop1128:
 	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1128
+	JL           loop1184
 	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1129
+	JE           skip1185
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24980,7 +25574,7 @@ loop1128:
 	VADDPS       128(DI)(SI*2), Z22, Z22
 	VADDPS       192(DI)(SI*2), Z23, Z23
 
-skip1129:
+skip1185:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25010,35 +25604,35 @@ skip1129:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 48(SP)
 	SUBQ    $+6, 56(SP)
-	JG      group1110
+	JG      group1166
 
-done1111:
+done1167:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group990
+	JG   group1046
 
-done991:
+done1047:
 	VZEROUPPER
 	RET
 
-variant989:
+variant1045:
 	CMPQ AX, $0x48
-	JNE  variant1130
+	JNE  variant1186
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x06, CX
 
-group1131:
+group1187:
 	CMPQ CX, $+4
-	JGE  size1133
+	JGE  size1189
 	CMPQ CX, $+3
-	JGE  size1134
+	JGE  size1190
 	CMPQ CX, $+2
-	JGE  size1135
+	JGE  size1191
 	CMPQ CX, $+1
-	JGE  size1136
+	JGE  size1192
 
-size1136:
+size1192:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -25046,41 +25640,41 @@ size1136:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 72(SP)
 
-group1137:
+group1193:
 	CMPQ 72(SP), $+16
-	JGE  size1139
+	JGE  size1195
 	CMPQ 72(SP), $+15
-	JGE  size1140
+	JGE  size1196
 	CMPQ 72(SP), $+14
-	JGE  size1141
+	JGE  size1197
 	CMPQ 72(SP), $+13
-	JGE  size1142
+	JGE  size1198
 	CMPQ 72(SP), $+12
-	JGE  size1143
+	JGE  size1199
 	CMPQ 72(SP), $+11
-	JGE  size1144
+	JGE  size1200
 	CMPQ 72(SP), $+10
-	JGE  size1145
+	JGE  size1201
 	CMPQ 72(SP), $+9
-	JGE  size1146
+	JGE  size1202
 	CMPQ 72(SP), $+8
-	JGE  size1147
+	JGE  size1203
 	CMPQ 72(SP), $+7
-	JGE  size1148
+	JGE  size1204
 	CMPQ 72(SP), $+6
-	JGE  size1149
+	JGE  size1205
 	CMPQ 72(SP), $+5
-	JGE  size1150
+	JGE  size1206
 	CMPQ 72(SP), $+4
-	JGE  size1151
+	JGE  size1207
 	CMPQ 72(SP), $+3
-	JGE  size1152
+	JGE  size1208
 	CMPQ 72(SP), $+2
-	JGE  size1153
+	JGE  size1209
 	CMPQ 72(SP), $+1
-	JGE  size1154
+	JGE  size1210
 
-size1154:
+size1210:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25089,7 +25683,7 @@ size1154:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1155:
+loop1211:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25102,23 +25696,23 @@ loop1155:
 	VFMADD231PD.BCST (R10), Z1, Z0
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1155
+	JL               loop1211
 	MOVQ             64(SP), BX
 	CMPQ             keep+88(FP), $+0
-	JE               skip1156
+	JE               skip1212
 	VADDPD           (BX), Z0, Z0
 
-skip1156:
+skip1212:
 	VMOVUPS Z0, (BX)
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+1, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1153:
+size1209:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25128,7 +25722,7 @@ size1153:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1157:
+loop1213:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25142,15 +25736,15 @@ loop1157:
 	VFMADD231PD.BCST 8(R10), Z2, Z1
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1157
+	JL               loop1213
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1158
+	JE               skip1214
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 
-skip1158:
+skip1214:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	ADDQ    $+16, DX
@@ -25158,10 +25752,10 @@ skip1158:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+2, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1152:
+size1208:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25172,7 +25766,7 @@ size1152:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1159:
+loop1215:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25187,16 +25781,16 @@ loop1159:
 	VFMADD231PD.BCST 16(R10), Z3, Z2
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1159
+	JL               loop1215
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1160
+	JE               skip1216
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
 
-skip1160:
+skip1216:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25205,10 +25799,10 @@ skip1160:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+3, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1151:
+size1207:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25220,7 +25814,7 @@ size1151:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1161:
+loop1217:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25236,19 +25830,19 @@ loop1161:
 	VFMADD231PD.BCST 24(R10), Z4, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1161
+	JL               loop1217
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1162
+	JE               skip1218
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
 	VADDPD           (DI), Z3, Z3
 
-skip1162:
+skip1218:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25258,10 +25852,10 @@ skip1162:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+4, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1150:
+size1206:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25274,7 +25868,7 @@ size1150:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1163:
+loop1219:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25291,20 +25885,20 @@ loop1163:
 	VFMADD231PD.BCST 32(R10), Z5, Z4
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1163
+	JL               loop1219
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1164
+	JE               skip1220
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
 	VADDPD           (DI), Z3, Z3
 	VADDPD           (DI)(SI*1), Z4, Z4
 
-skip1164:
+skip1220:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25315,10 +25909,10 @@ skip1164:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+5, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1149:
+size1205:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25332,7 +25926,7 @@ size1149:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1165:
+loop1221:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25350,13 +25944,13 @@ loop1165:
 	VFMADD231PD.BCST 40(R10), Z6, Z5
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1165
+	JL               loop1221
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1166
+	JE               skip1222
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25364,7 +25958,7 @@ loop1165:
 	VADDPD           (DI)(SI*1), Z4, Z4
 	VADDPD           (DI)(SI*2), Z5, Z5
 
-skip1166:
+skip1222:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25376,10 +25970,10 @@ skip1166:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+6, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1148:
+size1204:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25394,7 +25988,7 @@ size1148:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1167:
+loop1223:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25413,7 +26007,7 @@ loop1167:
 	VFMADD231PD.BCST 48(R10), Z7, Z6
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1167
+	JL               loop1223
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25421,7 +26015,7 @@ loop1167:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1168
+	JE               skip1224
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25430,7 +26024,7 @@ loop1167:
 	VADDPD           (DI)(SI*2), Z5, Z5
 	VADDPD           (R8), Z6, Z6
 
-skip1168:
+skip1224:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25443,10 +26037,10 @@ skip1168:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+7, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1147:
+size1203:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25462,7 +26056,7 @@ size1147:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1169:
+loop1225:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25482,7 +26076,7 @@ loop1169:
 	VFMADD231PD.BCST 56(R10), Z8, Z7
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1169
+	JL               loop1225
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25490,7 +26084,7 @@ loop1169:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1170
+	JE               skip1226
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25500,7 +26094,7 @@ loop1169:
 	VADDPD           (R8), Z6, Z6
 	VADDPD           (R8)(SI*1), Z7, Z7
 
-skip1170:
+skip1226:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25514,10 +26108,10 @@ skip1170:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+8, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1146:
+size1202:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25534,7 +26128,7 @@ size1146:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1171:
+loop1227:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25556,7 +26150,7 @@ loop1171:
 	VFMADD231PD.BCST 64(R10), Z9, Z8
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1171
+	JL               loop1227
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25564,7 +26158,7 @@ loop1171:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1172
+	JE               skip1228
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25575,7 +26169,7 @@ loop1171:
 	VADDPD           (R8)(SI*1), Z7, Z7
 	VADDPD           (R8)(SI*2), Z8, Z8
 
-skip1172:
+skip1228:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25590,10 +26184,10 @@ skip1172:
 	IMUL3Q  $+9, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+9, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1145:
+size1201:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25611,7 +26205,7 @@ size1145:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1173:
+loop1229:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25634,7 +26228,7 @@ loop1173:
 	VFMADD231PD.BCST 72(R10), Z10, Z9
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1173
+	JL               loop1229
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25644,7 +26238,7 @@ loop1173:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1174
+	JE               skip1230
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25656,7 +26250,7 @@ loop1173:
 	VADDPD           (R8)(SI*2), Z8, Z8
 	VADDPD           (R9), Z9, Z9
 
-skip1174:
+skip1230:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25672,10 +26266,10 @@ skip1174:
 	IMUL3Q  $+10, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+10, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1144:
+size1200:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25694,7 +26288,7 @@ size1144:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1175:
+loop1231:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25718,7 +26312,7 @@ loop1175:
 	VFMADD231PD.BCST 80(R10), Z11, Z10
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1175
+	JL               loop1231
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25728,7 +26322,7 @@ loop1175:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1176
+	JE               skip1232
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25741,7 +26335,7 @@ loop1175:
 	VADDPD           (R9), Z9, Z9
 	VADDPD           (R9)(SI*1), Z10, Z10
 
-skip1176:
+skip1232:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25758,10 +26352,10 @@ skip1176:
 	IMUL3Q  $+11, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+11, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1143:
+size1199:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25781,7 +26375,7 @@ size1143:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1177:
+loop1233:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25806,7 +26400,7 @@ loop1177:
 	VFMADD231PD.BCST 88(R10), Z12, Z11
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1177
+	JL               loop1233
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25816,7 +26410,7 @@ loop1177:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1178
+	JE               skip1234
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25830,7 +26424,7 @@ loop1177:
 	VADDPD           (R9)(SI*1), Z10, Z10
 	VADDPD           (R9)(SI*2), Z11, Z11
 
-skip1178:
+skip1234:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25848,10 +26442,10 @@ skip1178:
 	IMUL3Q  $+12, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+12, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1142:
+size1198:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25872,7 +26466,7 @@ size1142:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1179:
+loop1235:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25898,7 +26492,7 @@ loop1179:
 	VFMADD231PD.BCST 96(R10), Z13, Z12
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1179
+	JL               loop1235
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -25910,7 +26504,7 @@ loop1179:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1180
+	JE               skip1236
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -25925,7 +26519,7 @@ loop1179:
 	VADDPD           (R9)(SI*2), Z11, Z11
 	VADDPD           (R10), Z12, Z12
 
-skip1180:
+skip1236:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25944,10 +26538,10 @@ skip1180:
 	IMUL3Q  $+13, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+13, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1141:
+size1197:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25969,7 +26563,7 @@ size1141:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1181:
+loop1237:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -25996,7 +26590,7 @@ loop1181:
 	VFMADD231PD.BCST 104(R10), Z14, Z13
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1181
+	JL               loop1237
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -26008,7 +26602,7 @@ loop1181:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1182
+	JE               skip1238
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26024,7 +26618,7 @@ loop1181:
 	VADDPD           (R10), Z12, Z12
 	VADDPD           (R10)(SI*1), Z13, Z13
 
-skip1182:
+skip1238:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26044,10 +26638,10 @@ skip1182:
 	IMUL3Q  $+14, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+14, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1140:
+size1196:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26070,7 +26664,7 @@ size1140:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1183:
+loop1239:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -26098,7 +26692,7 @@ loop1183:
 	VFMADD231PD.BCST 112(R10), Z15, Z14
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1183
+	JL               loop1239
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -26110,7 +26704,7 @@ loop1183:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1184
+	JE               skip1240
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26127,7 +26721,7 @@ loop1183:
 	VADDPD           (R10)(SI*1), Z13, Z13
 	VADDPD           (R10)(SI*2), Z14, Z14
 
-skip1184:
+skip1240:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26148,10 +26742,10 @@ skip1184:
 	IMUL3Q  $+15, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+15, 72(SP)
-	JG      group1137
-	JMP     done1138
+	JG      group1193
+	JMP     done1194
 
-size1139:
+size1195:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26175,7 +26769,7 @@ size1139:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1185:
+loop1241:
 	MOVLQSX          (SI)(R9*4), R10
 	IMULQ            R8, R10
 	ADDQ             DX, R10
@@ -26204,7 +26798,7 @@ loop1185:
 	VFMADD231PD.BCST 120(R10), Z16, Z15
 	ADDQ             $+1, R9
 	CMPQ             R9, n+72(FP)
-	JL               loop1185
+	JL               loop1241
 	MOVQ             64(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -26218,7 +26812,7 @@ loop1185:
 	LEAQ             (R10)(SI*2), R11
 	ADDQ             SI, R11
 	CMPQ             keep+88(FP), $+0
-	JE               skip1186
+	JE               skip1242
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26236,7 +26830,7 @@ loop1185:
 	VADDPD           (R10)(SI*2), Z14, Z14
 	VADDPD           (R11), Z15, Z15
 
-skip1186:
+skip1242:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26258,15 +26852,15 @@ skip1186:
 	IMUL3Q  $+16, BX, BX
 	ADDQ    BX, 64(SP)
 	SUBQ    $+16, 72(SP)
-	JG      group1137
+	JG      group1193
 
-done1138:
+done1194:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group1131
-	JMP  done1132
+	JG   group1187
+	JMP  done1188
 
-size1135:
+size1191:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -26274,33 +26868,33 @@ size1135:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 88(SP)
 
-group1187:
+group1243:
 	CMPQ 88(SP), $+12
-	JGE  size1189
+	JGE  size1245
 	CMPQ 88(SP), $+11
-	JGE  size1190
+	JGE  size1246
 	CMPQ 88(SP), $+10
-	JGE  size1191
+	JGE  size1247
 	CMPQ 88(SP), $+9
-	JGE  size1192
+	JGE  size1248
 	CMPQ 88(SP), $+8
-	JGE  size1193
+	JGE  size1249
 	CMPQ 88(SP), $+7
-	JGE  size1194
+	JGE  size1250
 	CMPQ 88(SP), $+6
-	JGE  size1195
+	JGE  size1251
 	CMPQ 88(SP), $+5
-	JGE  size1196
+	JGE  size1252
 	CMPQ 88(SP), $+4
-	JGE  size1197
+	JGE  size1253
 	CMPQ 88(SP), $+3
-	JGE  size1198
+	JGE  size1254
 	CMPQ 88(SP), $+2
-	JGE  size1199
+	JGE  size1255
 	CMPQ 88(SP), $+1
-	JGE  size1200
+	JGE  size1256
 
-size1200:
+size1256:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26310,7 +26904,7 @@ size1200:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1201:
+loop1257:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26326,14 +26920,14 @@ loop1201:
 	VFMADD231PD  Z3, Z4, Z1
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1201
+	JL           loop1257
 	MOVQ         80(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1202
+	JE           skip1258
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 
-skip1202:
+skip1258:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	ADDQ    $+8, DX
@@ -26341,10 +26935,10 @@ skip1202:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+1, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1199:
+size1255:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26356,7 +26950,7 @@ size1199:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1203:
+loop1259:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26375,17 +26969,17 @@ loop1203:
 	VFMADD231PD  Z5, Z6, Z3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1203
+	JL           loop1259
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1204
+	JE           skip1260
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
 	VADDPD       64(BX)(SI*1), Z3, Z3
 
-skip1204:
+skip1260:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26395,10 +26989,10 @@ skip1204:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+2, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1198:
+size1254:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26412,7 +27006,7 @@ size1198:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1205:
+loop1261:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26434,11 +27028,11 @@ loop1205:
 	VFMADD231PD  Z7, Z8, Z5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1205
+	JL           loop1261
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1206
+	JE           skip1262
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26446,7 +27040,7 @@ loop1205:
 	VADDPD       (BX)(SI*2), Z4, Z4
 	VADDPD       64(BX)(SI*2), Z5, Z5
 
-skip1206:
+skip1262:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26458,10 +27052,10 @@ skip1206:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+3, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1197:
+size1253:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26477,7 +27071,7 @@ size1197:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1207:
+loop1263:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26502,13 +27096,13 @@ loop1207:
 	VFMADD231PD  Z9, Z10, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1207
+	JL           loop1263
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1208
+	JE           skip1264
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26518,7 +27112,7 @@ loop1207:
 	VADDPD       (DI), Z6, Z6
 	VADDPD       64(DI), Z7, Z7
 
-skip1208:
+skip1264:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26532,10 +27126,10 @@ skip1208:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+4, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1196:
+size1252:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26553,7 +27147,7 @@ size1196:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1209:
+loop1265:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26581,13 +27175,13 @@ loop1209:
 	VFMADD231PD  Z11, Z12, Z9
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1209
+	JL           loop1265
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1210
+	JE           skip1266
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26599,7 +27193,7 @@ loop1209:
 	VADDPD       (DI)(SI*1), Z8, Z8
 	VADDPD       64(DI)(SI*1), Z9, Z9
 
-skip1210:
+skip1266:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26615,10 +27209,10 @@ skip1210:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+5, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1195:
+size1251:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26638,7 +27232,7 @@ size1195:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1211:
+loop1267:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26669,13 +27263,13 @@ loop1211:
 	VFMADD231PD  Z13, Z14, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1211
+	JL           loop1267
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1212
+	JE           skip1268
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26689,7 +27283,7 @@ loop1211:
 	VADDPD       (DI)(SI*2), Z10, Z10
 	VADDPD       64(DI)(SI*2), Z11, Z11
 
-skip1212:
+skip1268:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26707,10 +27301,10 @@ skip1212:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+6, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1194:
+size1250:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26732,7 +27326,7 @@ size1194:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1213:
+loop1269:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26766,7 +27360,7 @@ loop1213:
 	VFMADD231PD  Z15, Z16, Z13
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1213
+	JL           loop1269
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -26774,7 +27368,7 @@ loop1213:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1214
+	JE           skip1270
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26790,7 +27384,7 @@ loop1213:
 	VADDPD       (R8), Z12, Z12
 	VADDPD       64(R8), Z13, Z13
 
-skip1214:
+skip1270:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26810,10 +27404,10 @@ skip1214:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+7, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1193:
+size1249:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26837,7 +27431,7 @@ size1193:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1215:
+loop1271:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26874,7 +27468,7 @@ loop1215:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1215
+	JL           loop1271
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -26882,7 +27476,7 @@ loop1215:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1216
+	JE           skip1272
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -26900,7 +27494,7 @@ loop1215:
 	VADDPD       (R8)(SI*1), Z14, Z14
 	VADDPD       64(R8)(SI*1), Z15, Z15
 
-skip1216:
+skip1272:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -26922,10 +27516,10 @@ skip1216:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+8, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1192:
+size1248:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26951,7 +27545,7 @@ size1192:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1217:
+loop1273:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -26992,7 +27586,7 @@ loop1217:
 	VFMADD231PD  Z19, Z20, Z17
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1217
+	JL           loop1273
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -27000,7 +27594,7 @@ loop1217:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1218
+	JE           skip1274
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -27020,7 +27614,7 @@ loop1217:
 	VADDPD       (R8)(SI*2), Z16, Z16
 	VADDPD       64(R8)(SI*2), Z17, Z17
 
-skip1218:
+skip1274:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -27044,10 +27638,10 @@ skip1218:
 	IMUL3Q  $+9, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+9, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1191:
+size1247:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27075,7 +27669,7 @@ size1191:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1219:
+loop1275:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27119,7 +27713,7 @@ loop1219:
 	VFMADD231PD  Z21, Z22, Z19
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1219
+	JL           loop1275
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -27129,7 +27723,7 @@ loop1219:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1220
+	JE           skip1276
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -27151,7 +27745,7 @@ loop1219:
 	VADDPD       (R9), Z18, Z18
 	VADDPD       64(R9), Z19, Z19
 
-skip1220:
+skip1276:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -27177,10 +27771,10 @@ skip1220:
 	IMUL3Q  $+10, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+10, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1190:
+size1246:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27210,7 +27804,7 @@ size1190:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1221:
+loop1277:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27257,7 +27851,7 @@ loop1221:
 	VFMADD231PD  Z23, Z24, Z21
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1221
+	JL           loop1277
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -27267,7 +27861,7 @@ loop1221:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1222
+	JE           skip1278
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -27291,7 +27885,7 @@ loop1221:
 	VADDPD       (R9)(SI*1), Z20, Z20
 	VADDPD       64(R9)(SI*1), Z21, Z21
 
-skip1222:
+skip1278:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -27319,10 +27913,10 @@ skip1222:
 	IMUL3Q  $+11, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+11, 88(SP)
-	JG      group1187
-	JMP     done1188
+	JG      group1243
+	JMP     done1244
 
-size1189:
+size1245:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27354,7 +27948,7 @@ size1189:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1223:
+loop1279:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27404,7 +27998,7 @@ loop1223:
 	VFMADD231PD  Z25, Z26, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1223
+	JL           loop1279
 	MOVQ         80(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -27414,7 +28008,7 @@ loop1223:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1224
+	JE           skip1280
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -27440,7 +28034,7 @@ loop1223:
 	VADDPD       (R9)(SI*2), Z22, Z22
 	VADDPD       64(R9)(SI*2), Z23, Z23
 
-skip1224:
+skip1280:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -27470,15 +28064,15 @@ skip1224:
 	IMUL3Q  $+12, BX, BX
 	ADDQ    BX, 80(SP)
 	SUBQ    $+12, 88(SP)
-	JG      group1187
+	JG      group1243
 
-done1188:
+done1244:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group1131
-	JMP  done1132
+	JG   group1187
+	JMP  done1188
 
-size1134:
+size1190:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -27486,25 +28080,25 @@ size1134:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 104(SP)
 
-group1225:
+group1281:
 	CMPQ 104(SP), $+8
-	JGE  size1227
+	JGE  size1283
 	CMPQ 104(SP), $+7
-	JGE  size1228
+	JGE  size1284
 	CMPQ 104(SP), $+6
-	JGE  size1229
+	JGE  size1285
 	CMPQ 104(SP), $+5
-	JGE  size1230
+	JGE  size1286
 	CMPQ 104(SP), $+4
-	JGE  size1231
+	JGE  size1287
 	CMPQ 104(SP), $+3
-	JGE  size1232
+	JGE  size1288
 	CMPQ 104(SP), $+2
-	JGE  size1233
+	JGE  size1289
 	CMPQ 104(SP), $+1
-	JGE  size1234
+	JGE  size1290
 
-size1234:
+size1290:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27515,7 +28109,7 @@ size1234:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1235:
+loop1291:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27533,15 +28127,15 @@ loop1235:
 	VFMADD231PD  Z5, Z6, Z2
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1235
+	JL           loop1291
 	MOVQ         96(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1236
+	JE           skip1292
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
 
-skip1236:
+skip1292:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -27550,10 +28144,10 @@ skip1236:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+1, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1233:
+size1289:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27567,7 +28161,7 @@ size1233:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1237:
+loop1293:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27589,11 +28183,11 @@ loop1237:
 	VFMADD231PD  Z8, Z9, Z5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1237
+	JL           loop1293
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1238
+	JE           skip1294
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -27601,7 +28195,7 @@ loop1237:
 	VADDPD       64(BX)(SI*1), Z4, Z4
 	VADDPD       128(BX)(SI*1), Z5, Z5
 
-skip1238:
+skip1294:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -27613,10 +28207,10 @@ skip1238:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+2, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1232:
+size1288:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27633,7 +28227,7 @@ size1232:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1239:
+loop1295:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27659,11 +28253,11 @@ loop1239:
 	VFMADD231PD  Z11, Z12, Z8
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1239
+	JL           loop1295
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1240
+	JE           skip1296
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -27674,7 +28268,7 @@ loop1239:
 	VADDPD       64(BX)(SI*2), Z7, Z7
 	VADDPD       128(BX)(SI*2), Z8, Z8
 
-skip1240:
+skip1296:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -27689,10 +28283,10 @@ skip1240:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+3, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1231:
+size1287:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27712,7 +28306,7 @@ size1231:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1241:
+loop1297:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27742,13 +28336,13 @@ loop1241:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1241
+	JL           loop1297
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1242
+	JE           skip1298
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -27762,7 +28356,7 @@ loop1241:
 	VADDPD       64(DI), Z10, Z10
 	VADDPD       128(DI), Z11, Z11
 
-skip1242:
+skip1298:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -27780,10 +28374,10 @@ skip1242:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+4, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1230:
+size1286:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27806,7 +28400,7 @@ size1230:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1243:
+loop1299:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27840,13 +28434,13 @@ loop1243:
 	VFMADD231PD  Z17, Z18, Z14
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1243
+	JL           loop1299
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1244
+	JE           skip1300
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -27863,7 +28457,7 @@ loop1243:
 	VADDPD       64(DI)(SI*1), Z13, Z13
 	VADDPD       128(DI)(SI*1), Z14, Z14
 
-skip1244:
+skip1300:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -27884,10 +28478,10 @@ skip1244:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+5, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1229:
+size1285:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27913,7 +28507,7 @@ size1229:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1245:
+loop1301:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -27951,13 +28545,13 @@ loop1245:
 	VFMADD231PD  Z20, Z21, Z17
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1245
+	JL           loop1301
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1246
+	JE           skip1302
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -27977,7 +28571,7 @@ loop1245:
 	VADDPD       64(DI)(SI*2), Z16, Z16
 	VADDPD       128(DI)(SI*2), Z17, Z17
 
-skip1246:
+skip1302:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28001,10 +28595,10 @@ skip1246:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+6, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1228:
+size1284:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28033,7 +28627,7 @@ size1228:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1247:
+loop1303:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28075,7 +28669,7 @@ loop1247:
 	VFMADD231PD  Z23, Z24, Z20
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1247
+	JL           loop1303
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -28083,7 +28677,7 @@ loop1247:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1248
+	JE           skip1304
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28106,7 +28700,7 @@ loop1247:
 	VADDPD       64(R8), Z19, Z19
 	VADDPD       128(R8), Z20, Z20
 
-skip1248:
+skip1304:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28133,10 +28727,10 @@ skip1248:
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+7, 104(SP)
-	JG      group1225
-	JMP     done1226
+	JG      group1281
+	JMP     done1282
 
-size1227:
+size1283:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28168,7 +28762,7 @@ size1227:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1249:
+loop1305:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28214,7 +28808,7 @@ loop1249:
 	VFMADD231PD  Z26, Z27, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1249
+	JL           loop1305
 	MOVQ         96(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
@@ -28222,7 +28816,7 @@ loop1249:
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1250
+	JE           skip1306
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28248,7 +28842,7 @@ loop1249:
 	VADDPD       64(R8)(SI*1), Z22, Z22
 	VADDPD       128(R8)(SI*1), Z23, Z23
 
-skip1250:
+skip1306:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28278,15 +28872,15 @@ skip1250:
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, 96(SP)
 	SUBQ    $+8, 104(SP)
-	JG      group1225
+	JG      group1281
 
-done1226:
+done1282:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group1131
-	JMP  done1132
+	JG   group1187
+	JMP  done1188
 
-size1133:
+size1189:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -28294,21 +28888,21 @@ size1133:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 120(SP)
 
-group1251:
+group1307:
 	CMPQ 120(SP), $+6
-	JGE  size1253
+	JGE  size1309
 	CMPQ 120(SP), $+5
-	JGE  size1254
+	JGE  size1310
 	CMPQ 120(SP), $+4
-	JGE  size1255
+	JGE  size1311
 	CMPQ 120(SP), $+3
-	JGE  size1256
+	JGE  size1312
 	CMPQ 120(SP), $+2
-	JGE  size1257
+	JGE  size1313
 	CMPQ 120(SP), $+1
-	JGE  size1258
+	JGE  size1314
 
-size1258:
+size1314:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28320,7 +28914,7 @@ size1258:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1259:
+loop1315:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28340,16 +28934,16 @@ loop1259:
 	VFMADD231PD  Z7, Z8, Z3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1259
+	JL           loop1315
 	MOVQ         112(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1260
+	JE           skip1316
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
 	VADDPD       192(BX), Z3, Z3
 
-skip1260:
+skip1316:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28359,10 +28953,10 @@ skip1260:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+1, 120(SP)
-	JG      group1251
-	JMP     done1252
+	JG      group1307
+	JMP     done1308
 
-size1257:
+size1313:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28378,7 +28972,7 @@ size1257:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1261:
+loop1317:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28403,11 +28997,11 @@ loop1261:
 	VFMADD231PD  Z11, Z12, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1261
+	JL           loop1317
 	MOVQ         112(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1262
+	JE           skip1318
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28417,7 +29011,7 @@ loop1261:
 	VADDPD       128(BX)(SI*1), Z6, Z6
 	VADDPD       192(BX)(SI*1), Z7, Z7
 
-skip1262:
+skip1318:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28431,10 +29025,10 @@ skip1262:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+2, 120(SP)
-	JG      group1251
-	JMP     done1252
+	JG      group1307
+	JMP     done1308
 
-size1256:
+size1312:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28454,7 +29048,7 @@ size1256:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1263:
+loop1319:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28484,11 +29078,11 @@ loop1263:
 	VFMADD231PD  Z15, Z16, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1263
+	JL           loop1319
 	MOVQ         112(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1264
+	JE           skip1320
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28502,7 +29096,7 @@ loop1263:
 	VADDPD       128(BX)(SI*2), Z10, Z10
 	VADDPD       192(BX)(SI*2), Z11, Z11
 
-skip1264:
+skip1320:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28520,10 +29114,10 @@ skip1264:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+3, 120(SP)
-	JG      group1251
-	JMP     done1252
+	JG      group1307
+	JMP     done1308
 
-size1255:
+size1311:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28547,7 +29141,7 @@ size1255:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1265:
+loop1321:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28582,13 +29176,13 @@ loop1265:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1265
+	JL           loop1321
 	MOVQ         112(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1266
+	JE           skip1322
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28606,7 +29200,7 @@ loop1265:
 	VADDPD       128(DI), Z14, Z14
 	VADDPD       192(DI), Z15, Z15
 
-skip1266:
+skip1322:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28628,10 +29222,10 @@ skip1266:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+4, 120(SP)
-	JG      group1251
-	JMP     done1252
+	JG      group1307
+	JMP     done1308
 
-size1254:
+size1310:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28659,7 +29253,7 @@ size1254:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1267:
+loop1323:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28699,13 +29293,13 @@ loop1267:
 	VFMADD231PD  Z23, Z24, Z19
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1267
+	JL           loop1323
 	MOVQ         112(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1268
+	JE           skip1324
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28727,7 +29321,7 @@ loop1267:
 	VADDPD       128(DI)(SI*1), Z18, Z18
 	VADDPD       192(DI)(SI*1), Z19, Z19
 
-skip1268:
+skip1324:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28753,10 +29347,10 @@ skip1268:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+5, 120(SP)
-	JG      group1251
-	JMP     done1252
+	JG      group1307
+	JMP     done1308
 
-size1253:
+size1309:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28788,7 +29382,7 @@ size1253:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1269:
+loop1325:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28833,13 +29427,13 @@ loop1269:
 	VFMADD231PD  Z27, Z28, Z23
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1269
+	JL           loop1325
 	MOVQ         112(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1270
+	JE           skip1326
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28865,7 +29459,7 @@ loop1269:
 	VADDPD       128(DI)(SI*2), Z22, Z22
 	VADDPD       192(DI)(SI*2), Z23, Z23
 
-skip1270:
+skip1326:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28895,29 +29489,29 @@ skip1270:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 112(SP)
 	SUBQ    $+6, 120(SP)
-	JG      group1251
+	JG      group1307
 
-done1252:
+done1308:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group1131
+	JG   group1187
 
-done1132:
+done1188:
 	VZEROUPPER
 	RET
 
-variant1130:
+variant1186:
 	CMPQ AX, $0x24
-	JNE  variant1271
+	JNE  variant1327
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x05, CX
 
-group1272:
+group1328:
 	CMPQ CX, $+2
-	JGE  size1274
+	JGE  size1330
 
-size1274:
+size1330:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -28925,21 +29519,21 @@ size1274:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 136(SP)
 
-group1275:
+group1331:
 	CMPQ 136(SP), $+6
-	JGE  size1277
+	JGE  size1333
 	CMPQ 136(SP), $+5
-	JGE  size1278
+	JGE  size1334
 	CMPQ 136(SP), $+4
-	JGE  size1279
+	JGE  size1335
 	CMPQ 136(SP), $+3
-	JGE  size1280
+	JGE  size1336
 	CMPQ 136(SP), $+2
-	JGE  size1281
+	JGE  size1337
 	CMPQ 136(SP), $+1
-	JGE  size1282
+	JGE  size1338
 
-size1282:
+size1338:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28949,7 +29543,7 @@ size1282:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1283:
+loop1339:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -28965,14 +29559,14 @@ loop1283:
 	VFMADD231PS  Y3, Y4, Y1
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1283
+	JL           loop1339
 	MOVQ         128(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1284
+	JE           skip1340
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 
-skip1284:
+skip1340:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+4, DX
@@ -28980,10 +29574,10 @@ skip1284:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+1, 136(SP)
-	JG      group1275
-	JMP     done1276
+	JG      group1331
+	JMP     done1332
 
-size1281:
+size1337:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28995,7 +29589,7 @@ size1281:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1285:
+loop1341:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29014,17 +29608,17 @@ loop1285:
 	VFMADD231PS  Y5, Y6, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1285
+	JL           loop1341
 	MOVQ         128(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1286
+	JE           skip1342
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
 	VADDPS       32(BX)(SI*1), Y3, Y3
 
-skip1286:
+skip1342:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29034,10 +29628,10 @@ skip1286:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+2, 136(SP)
-	JG      group1275
-	JMP     done1276
+	JG      group1331
+	JMP     done1332
 
-size1280:
+size1336:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29051,7 +29645,7 @@ size1280:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1287:
+loop1343:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29073,11 +29667,11 @@ loop1287:
 	VFMADD231PS  Y7, Y8, Y5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1287
+	JL           loop1343
 	MOVQ         128(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1288
+	JE           skip1344
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29085,7 +29679,7 @@ loop1287:
 	VADDPS       (BX)(SI*2), Y4, Y4
 	VADDPS       32(BX)(SI*2), Y5, Y5
 
-skip1288:
+skip1344:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29097,10 +29691,10 @@ skip1288:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+3, 136(SP)
-	JG      group1275
-	JMP     done1276
+	JG      group1331
+	JMP     done1332
 
-size1279:
+size1335:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29116,7 +29710,7 @@ size1279:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1289:
+loop1345:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29141,13 +29735,13 @@ loop1289:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1289
+	JL           loop1345
 	MOVQ         128(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1290
+	JE           skip1346
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29157,7 +29751,7 @@ loop1289:
 	VADDPS       (DI), Y6, Y6
 	VADDPS       32(DI), Y7, Y7
 
-skip1290:
+skip1346:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29171,10 +29765,10 @@ skip1290:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+4, 136(SP)
-	JG      group1275
-	JMP     done1276
+	JG      group1331
+	JMP     done1332
 
-size1278:
+size1334:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29192,7 +29786,7 @@ size1278:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1291:
+loop1347:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29220,13 +29814,13 @@ loop1291:
 	VFMADD231PS  Y11, Y12, Y9
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1291
+	JL           loop1347
 	MOVQ         128(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1292
+	JE           skip1348
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29238,7 +29832,7 @@ loop1291:
 	VADDPS       (DI)(SI*1), Y8, Y8
 	VADDPS       32(DI)(SI*1), Y9, Y9
 
-skip1292:
+skip1348:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29254,10 +29848,10 @@ skip1292:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+5, 136(SP)
-	JG      group1275
-	JMP     done1276
+	JG      group1331
+	JMP     done1332
 
-size1277:
+size1333:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29277,7 +29871,7 @@ size1277:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1293:
+loop1349:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29308,13 +29902,13 @@ loop1293:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1293
+	JL           loop1349
 	MOVQ         128(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1294
+	JE           skip1350
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29328,7 +29922,7 @@ loop1293:
 	VADDPS       (DI)(SI*2), Y10, Y10
 	VADDPS       32(DI)(SI*2), Y11, Y11
 
-skip1294:
+skip1350:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29346,27 +29940,27 @@ skip1294:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 128(SP)
 	SUBQ    $+6, 136(SP)
-	JG      group1275
+	JG      group1331
 
-done1276:
+done1332:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1272
+	JG   group1328
 	VZEROUPPER
 	RET
 
-variant1271:
+variant1327:
 	CMPQ AX, $0x28
-	JNE  variant1295
+	JNE  variant1351
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x05, CX
 
-group1296:
+group1352:
 	CMPQ CX, $+2
-	JGE  size1298
+	JGE  size1354
 
-size1298:
+size1354:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -29374,21 +29968,21 @@ size1298:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 152(SP)
 
-group1299:
+group1355:
 	CMPQ 152(SP), $+6
-	JGE  size1301
+	JGE  size1357
 	CMPQ 152(SP), $+5
-	JGE  size1302
+	JGE  size1358
 	CMPQ 152(SP), $+4
-	JGE  size1303
+	JGE  size1359
 	CMPQ 152(SP), $+3
-	JGE  size1304
+	JGE  size1360
 	CMPQ 152(SP), $+2
-	JGE  size1305
+	JGE  size1361
 	CMPQ 152(SP), $+1
-	JGE  size1306
+	JGE  size1362
 
-size1306:
+size1362:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29398,7 +29992,7 @@ size1306:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1307:
+loop1363:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29414,14 +30008,14 @@ loop1307:
 	VFMADD231PD  Y3, Y4, Y1
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1307
+	JL           loop1363
 	MOVQ         144(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1308
+	JE           skip1364
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 
-skip1308:
+skip1364:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+8, DX
@@ -29429,10 +30023,10 @@ skip1308:
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+1, 152(SP)
-	JG      group1299
-	JMP     done1300
+	JG      group1355
+	JMP     done1356
 
-size1305:
+size1361:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29444,7 +30038,7 @@ size1305:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1309:
+loop1365:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29463,17 +30057,17 @@ loop1309:
 	VFMADD231PD  Y5, Y6, Y3
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1309
+	JL           loop1365
 	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1310
+	JE           skip1366
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
 	VADDPD       32(BX)(SI*1), Y3, Y3
 
-skip1310:
+skip1366:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29483,10 +30077,10 @@ skip1310:
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+2, 152(SP)
-	JG      group1299
-	JMP     done1300
+	JG      group1355
+	JMP     done1356
 
-size1304:
+size1360:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29500,7 +30094,7 @@ size1304:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1311:
+loop1367:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29522,11 +30116,11 @@ loop1311:
 	VFMADD231PD  Y7, Y8, Y5
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1311
+	JL           loop1367
 	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1312
+	JE           skip1368
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -29534,7 +30128,7 @@ loop1311:
 	VADDPD       (BX)(SI*2), Y4, Y4
 	VADDPD       32(BX)(SI*2), Y5, Y5
 
-skip1312:
+skip1368:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29546,10 +30140,10 @@ skip1312:
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+3, 152(SP)
-	JG      group1299
-	JMP     done1300
+	JG      group1355
+	JMP     done1356
 
-size1303:
+size1359:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29565,7 +30159,7 @@ size1303:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1313:
+loop1369:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29590,13 +30184,13 @@ loop1313:
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1313
+	JL           loop1369
 	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1314
+	JE           skip1370
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -29606,7 +30200,7 @@ loop1313:
 	VADDPD       (DI), Y6, Y6
 	VADDPD       32(DI), Y7, Y7
 
-skip1314:
+skip1370:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29620,10 +30214,10 @@ skip1314:
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+4, 152(SP)
-	JG      group1299
-	JMP     done1300
+	JG      group1355
+	JMP     done1356
 
-size1302:
+size1358:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29641,7 +30235,7 @@ size1302:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1315:
+loop1371:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29669,13 +30263,13 @@ loop1315:
 	VFMADD231PD  Y11, Y12, Y9
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1315
+	JL           loop1371
 	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1316
+	JE           skip1372
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -29687,7 +30281,7 @@ loop1315:
 	VADDPD       (DI)(SI*1), Y8, Y8
 	VADDPD       32(DI)(SI*1), Y9, Y9
 
-skip1316:
+skip1372:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29703,10 +30297,10 @@ skip1316:
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+5, 152(SP)
-	JG      group1299
-	JMP     done1300
+	JG      group1355
+	JMP     done1356
 
-size1301:
+size1357:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29726,7 +30320,7 @@ size1301:
 	MOVQ   xStride+48(FP), R8
 	XORL   R9, R9
 
-loop1317:
+loop1373:
 	MOVLQSX      (SI)(R9*4), R10
 	IMULQ        R8, R10
 	ADDQ         DX, R10
@@ -29757,13 +30351,13 @@ loop1317:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $+1, R9
 	CMPQ         R9, n+72(FP)
-	JL           loop1317
+	JL           loop1373
 	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1318
+	JE           skip1374
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -29777,7 +30371,7 @@ loop1317:
 	VADDPD       (DI)(SI*2), Y10, Y10
 	VADDPD       32(DI)(SI*2), Y11, Y11
 
-skip1318:
+skip1374:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29795,16 +30389,16 @@ skip1318:
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, 144(SP)
 	SUBQ    $+6, 152(SP)
-	JG      group1299
+	JG      group1355
 
-done1300:
+done1356:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1296
+	JG   group1352
 	VZEROUPPER
 	RET
 
-variant1295:
+variant1351:
 	RET
 
 // func lineProduct(variant int, c *byte, a *byte, b *byte, cStride int, aStride int, aStep int, bStride int, bStep int, m int, n int, k int, keep int)
@@ -29812,10 +30406,10 @@ variant1295:
 TEXT ·lineProduct(SB), NOSPLIT, $384-104
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1319
+	JNE  variant1375
 	XORL AX, AX
 
-loop1320:
+loop1376:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, (SP)
@@ -29825,15 +30419,15 @@ loop1320:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 16(SP)
 
-group1321:
+group1377:
 	CMPQ 16(SP), $+4
-	JGE  size1323
+	JGE  size1379
 	CMPQ 16(SP), $+2
-	JGE  size1324
+	JGE  size1380
 	CMPQ 16(SP), $+1
-	JGE  size1325
+	JGE  size1381
 
-size1325:
+size1381:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 24(SP)
@@ -29842,21 +30436,21 @@ size1325:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 40(SP)
 
-group1326:
+group1382:
 	CMPQ 40(SP), $+4
-	JGE  size1328
+	JGE  size1384
 	CMPQ 40(SP), $+2
-	JGE  size1329
+	JGE  size1385
 	CMPQ 40(SP), $+1
-	JGE  size1330
+	JGE  size1386
 
-size1330:
+size1386:
 	VXORPS X0, X0, X0
 	MOVQ   (SP), CX
 	MOVQ   24(SP), DX
 	XORL   BX, BX
 
-loop1331:
+loop1387:
 	VMOVUPS     (DX), Z2
 	VMOVUPS     (CX), Z1
 	VFMADD231PS Z2, Z1, Z0
@@ -29864,23 +30458,23 @@ loop1331:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1331
+	JL          loop1387
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1332
+	JE          skip1388
 	VADDPS      (CX), Z0, Z0
 
-skip1332:
+skip1388:
 	VMOVUPS Z0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 24(SP)
 	ADDQ    $+64, 32(SP)
 	SUBQ    $+1, 40(SP)
-	JG      group1326
-	JMP     done1327
+	JG      group1382
+	JMP     done1383
 
-size1329:
+size1385:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   (SP), CX
@@ -29888,7 +30482,7 @@ size1329:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1333:
+loop1389:
 	VMOVUPS     (DX), Z3
 	VMOVUPS     (DX)(BX*1), Z4
 	VMOVUPS     (CX), Z2
@@ -29898,14 +30492,14 @@ loop1333:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1333
+	JL          loop1389
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1334
+	JE          skip1390
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 
-skip1334:
+skip1390:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -29913,10 +30507,10 @@ skip1334:
 	ADDQ    CX, 24(SP)
 	ADDQ    $+128, 32(SP)
 	SUBQ    $+2, 40(SP)
-	JG      group1326
-	JMP     done1327
+	JG      group1382
+	JMP     done1383
 
-size1328:
+size1384:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -29928,7 +30522,7 @@ size1328:
 	ADDQ   BX, SI
 	XORL   DI, DI
 
-loop1335:
+loop1391:
 	VMOVUPS     (DX), Z5
 	VMOVUPS     (DX)(BX*1), Z6
 	VMOVUPS     (DX)(BX*2), Z7
@@ -29943,16 +30537,16 @@ loop1335:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1335
+	JL          loop1391
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1336
+	JE          skip1392
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
 	VADDPS      192(CX), Z3, Z3
 
-skip1336:
+skip1392:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -29962,9 +30556,9 @@ skip1336:
 	ADDQ    CX, 24(SP)
 	ADDQ    $+256, 32(SP)
 	SUBQ    $+4, 40(SP)
-	JG      group1326
+	JG      group1382
 
-done1327:
+done1383:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, (SP)
@@ -29972,10 +30566,10 @@ done1327:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+1, 16(SP)
-	JG     group1321
-	JMP    done1322
+	JG     group1377
+	JMP    done1378
 
-size1324:
+size1380:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 48(SP)
@@ -29984,15 +30578,15 @@ size1324:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 64(SP)
 
-group1337:
+group1393:
 	CMPQ 64(SP), $+4
-	JGE  size1339
+	JGE  size1395
 	CMPQ 64(SP), $+2
-	JGE  size1340
+	JGE  size1396
 	CMPQ 64(SP), $+1
-	JGE  size1341
+	JGE  size1397
 
-size1341:
+size1397:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   (SP), CX
@@ -30000,7 +30594,7 @@ size1341:
 	MOVQ   48(SP), BX
 	XORL   SI, SI
 
-loop1342:
+loop1398:
 	VMOVUPS     (BX), Z3
 	VMOVUPS     (CX), Z2
 	VFMADD231PS Z3, Z2, Z0
@@ -30010,15 +30604,15 @@ loop1342:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1342
+	JL          loop1398
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1343
+	JE          skip1399
 	VADDPS      (CX), Z0, Z0
 	VADDPS      (CX)(DX*1), Z1, Z1
 
-skip1343:
+skip1399:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -30026,10 +30620,10 @@ skip1343:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+64, 56(SP)
 	SUBQ    $+1, 64(SP)
-	JG      group1337
-	JMP     done1338
+	JG      group1393
+	JMP     done1394
 
-size1340:
+size1396:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30040,7 +30634,7 @@ size1340:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1344:
+loop1400:
 	VMOVUPS     (BX), Z5
 	VMOVUPS     (BX)(SI*1), Z6
 	VMOVUPS     (CX), Z4
@@ -30053,17 +30647,17 @@ loop1344:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1344
+	JL          loop1400
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1345
+	JE          skip1401
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      (CX)(DX*1), Z2, Z2
 	VADDPS      64(CX)(DX*1), Z3, Z3
 
-skip1345:
+skip1401:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30073,10 +30667,10 @@ skip1345:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+128, 56(SP)
 	SUBQ    $+2, 64(SP)
-	JG      group1337
-	JMP     done1338
+	JG      group1393
+	JMP     done1394
 
-size1339:
+size1395:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30093,7 +30687,7 @@ size1339:
 	ADDQ   SI, DI
 	XORL   R8, R8
 
-loop1346:
+loop1402:
 	VMOVUPS     (BX), Z9
 	VMOVUPS     (BX)(SI*1), Z10
 	VMOVUPS     (BX)(SI*2), Z11
@@ -30113,11 +30707,11 @@ loop1346:
 	ADDQ        bStride+56(FP), DI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1346
+	JL          loop1402
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1347
+	JE          skip1403
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
@@ -30127,7 +30721,7 @@ loop1346:
 	VADDPS      128(CX)(DX*1), Z6, Z6
 	VADDPS      192(CX)(DX*1), Z7, Z7
 
-skip1347:
+skip1403:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30141,9 +30735,9 @@ skip1347:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+256, 56(SP)
 	SUBQ    $+4, 64(SP)
-	JG      group1337
+	JG      group1393
 
-done1338:
+done1394:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, (SP)
@@ -30151,10 +30745,10 @@ done1338:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+2, 16(SP)
-	JG     group1321
-	JMP    done1322
+	JG     group1377
+	JMP    done1378
 
-size1323:
+size1379:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 72(SP)
@@ -30163,15 +30757,15 @@ size1323:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 88(SP)
 
-group1348:
+group1404:
 	CMPQ 88(SP), $+4
-	JGE  size1350
+	JGE  size1406
 	CMPQ 88(SP), $+2
-	JGE  size1351
+	JGE  size1407
 	CMPQ 88(SP), $+1
-	JGE  size1352
+	JGE  size1408
 
-size1352:
+size1408:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30183,7 +30777,7 @@ size1352:
 	MOVQ   72(SP), SI
 	XORL   DI, DI
 
-loop1353:
+loop1409:
 	VMOVUPS     (SI), Z5
 	VMOVUPS     (CX), Z4
 	VFMADD231PS Z5, Z4, Z0
@@ -30198,19 +30792,19 @@ loop1353:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1353
+	JL          loop1409
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1354
+	JE          skip1410
 	VADDPS      (CX), Z0, Z0
 	VADDPS      (CX)(DX*1), Z1, Z1
 	VADDPS      (CX)(DX*2), Z2, Z2
 	VADDPS      (BX), Z3, Z3
 
-skip1354:
+skip1410:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -30220,10 +30814,10 @@ skip1354:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+64, 80(SP)
 	SUBQ    $+1, 88(SP)
-	JG      group1348
-	JMP     done1349
+	JG      group1404
+	JMP     done1405
 
-size1351:
+size1407:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30240,7 +30834,7 @@ size1351:
 	MOVQ   bStep+64(FP), DI
 	XORL   R8, R8
 
-loop1355:
+loop1411:
 	VMOVUPS     (SI), Z9
 	VMOVUPS     (SI)(DI*1), Z10
 	VMOVUPS     (CX), Z8
@@ -30260,13 +30854,13 @@ loop1355:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1355
+	JL          loop1411
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1356
+	JE          skip1412
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      (CX)(DX*1), Z2, Z2
@@ -30276,7 +30870,7 @@ loop1355:
 	VADDPS      (BX), Z6, Z6
 	VADDPS      64(BX), Z7, Z7
 
-skip1356:
+skip1412:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30290,10 +30884,10 @@ skip1356:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+128, 80(SP)
 	SUBQ    $+2, 88(SP)
-	JG      group1348
-	JMP     done1349
+	JG      group1404
+	JMP     done1405
 
-size1350:
+size1406:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30320,7 +30914,7 @@ size1350:
 	ADDQ   DI, R8
 	XORL   R9, R9
 
-loop1357:
+loop1413:
 	VMOVUPS     (SI), Z17
 	VMOVUPS     (SI)(DI*1), Z18
 	VMOVUPS     (SI)(DI*2), Z19
@@ -30351,13 +30945,13 @@ loop1357:
 	ADDQ        bStride+56(FP), R8
 	ADDQ        $+1, R9
 	CMPQ        R9, k+88(FP)
-	JL          loop1357
+	JL          loop1413
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1358
+	JE          skip1414
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
@@ -30375,7 +30969,7 @@ loop1357:
 	VADDPS      128(BX), Z14, Z14
 	VADDPS      192(BX), Z15, Z15
 
-skip1358:
+skip1414:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30397,9 +30991,9 @@ skip1358:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+256, 80(SP)
 	SUBQ    $+4, 88(SP)
-	JG      group1348
+	JG      group1404
 
-done1349:
+done1405:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, (SP)
@@ -30407,21 +31001,21 @@ done1349:
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+4, 16(SP)
-	JG     group1321
+	JG     group1377
 
-done1322:
+done1378:
 	ADDQ $+64, AX
 	CMPQ AX, $+64
-	JL   loop1320
+	JL   loop1376
 	VZEROUPPER
 	RET
 
-variant1319:
+variant1375:
 	CMPQ AX, $0x48
-	JNE  variant1359
+	JNE  variant1415
 	XORL AX, AX
 
-loop1360:
+loop1416:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 96(SP)
@@ -30431,15 +31025,15 @@ loop1360:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 112(SP)
 
-group1361:
+group1417:
 	CMPQ 112(SP), $+4
-	JGE  size1363
+	JGE  size1419
 	CMPQ 112(SP), $+2
-	JGE  size1364
+	JGE  size1420
 	CMPQ 112(SP), $+1
-	JGE  size1365
+	JGE  size1421
 
-size1365:
+size1421:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 120(SP)
@@ -30448,21 +31042,21 @@ size1365:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 136(SP)
 
-group1366:
+group1422:
 	CMPQ 136(SP), $+4
-	JGE  size1368
+	JGE  size1424
 	CMPQ 136(SP), $+2
-	JGE  size1369
+	JGE  size1425
 	CMPQ 136(SP), $+1
-	JGE  size1370
+	JGE  size1426
 
-size1370:
+size1426:
 	VXORPS X0, X0, X0
 	MOVQ   96(SP), CX
 	MOVQ   120(SP), DX
 	XORL   BX, BX
 
-loop1371:
+loop1427:
 	VMOVUPS     (DX), Z2
 	VMOVUPS     (CX), Z1
 	VFMADD231PD Z2, Z1, Z0
@@ -30470,23 +31064,23 @@ loop1371:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1371
+	JL          loop1427
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1372
+	JE          skip1428
 	VADDPD      (CX), Z0, Z0
 
-skip1372:
+skip1428:
 	VMOVUPS Z0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 120(SP)
 	ADDQ    $+64, 128(SP)
 	SUBQ    $+1, 136(SP)
-	JG      group1366
-	JMP     done1367
+	JG      group1422
+	JMP     done1423
 
-size1369:
+size1425:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   96(SP), CX
@@ -30494,7 +31088,7 @@ size1369:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1373:
+loop1429:
 	VMOVUPS     (DX), Z3
 	VMOVUPS     (DX)(BX*1), Z4
 	VMOVUPS     (CX), Z2
@@ -30504,14 +31098,14 @@ loop1373:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1373
+	JL          loop1429
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1374
+	JE          skip1430
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 
-skip1374:
+skip1430:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -30519,10 +31113,10 @@ skip1374:
 	ADDQ    CX, 120(SP)
 	ADDQ    $+128, 128(SP)
 	SUBQ    $+2, 136(SP)
-	JG      group1366
-	JMP     done1367
+	JG      group1422
+	JMP     done1423
 
-size1368:
+size1424:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30534,7 +31128,7 @@ size1368:
 	ADDQ   BX, SI
 	XORL   DI, DI
 
-loop1375:
+loop1431:
 	VMOVUPS     (DX), Z5
 	VMOVUPS     (DX)(BX*1), Z6
 	VMOVUPS     (DX)(BX*2), Z7
@@ -30549,16 +31143,16 @@ loop1375:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1375
+	JL          loop1431
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1376
+	JE          skip1432
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
 	VADDPD      192(CX), Z3, Z3
 
-skip1376:
+skip1432:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30568,9 +31162,9 @@ skip1376:
 	ADDQ    CX, 120(SP)
 	ADDQ    $+256, 128(SP)
 	SUBQ    $+4, 136(SP)
-	JG      group1366
+	JG      group1422
 
-done1367:
+done1423:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 96(SP)
@@ -30578,10 +31172,10 @@ done1367:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+1, 112(SP)
-	JG     group1361
-	JMP    done1362
+	JG     group1417
+	JMP    done1418
 
-size1364:
+size1420:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 144(SP)
@@ -30590,15 +31184,15 @@ size1364:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 160(SP)
 
-group1377:
+group1433:
 	CMPQ 160(SP), $+4
-	JGE  size1379
+	JGE  size1435
 	CMPQ 160(SP), $+2
-	JGE  size1380
+	JGE  size1436
 	CMPQ 160(SP), $+1
-	JGE  size1381
+	JGE  size1437
 
-size1381:
+size1437:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   96(SP), CX
@@ -30606,7 +31200,7 @@ size1381:
 	MOVQ   144(SP), BX
 	XORL   SI, SI
 
-loop1382:
+loop1438:
 	VMOVUPS     (BX), Z3
 	VMOVUPS     (CX), Z2
 	VFMADD231PD Z3, Z2, Z0
@@ -30616,15 +31210,15 @@ loop1382:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1382
+	JL          loop1438
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1383
+	JE          skip1439
 	VADDPD      (CX), Z0, Z0
 	VADDPD      (CX)(DX*1), Z1, Z1
 
-skip1383:
+skip1439:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -30632,10 +31226,10 @@ skip1383:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+64, 152(SP)
 	SUBQ    $+1, 160(SP)
-	JG      group1377
-	JMP     done1378
+	JG      group1433
+	JMP     done1434
 
-size1380:
+size1436:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30646,7 +31240,7 @@ size1380:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1384:
+loop1440:
 	VMOVUPS     (BX), Z5
 	VMOVUPS     (BX)(SI*1), Z6
 	VMOVUPS     (CX), Z4
@@ -30659,17 +31253,17 @@ loop1384:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1384
+	JL          loop1440
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1385
+	JE          skip1441
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      (CX)(DX*1), Z2, Z2
 	VADDPD      64(CX)(DX*1), Z3, Z3
 
-skip1385:
+skip1441:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30679,10 +31273,10 @@ skip1385:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+128, 152(SP)
 	SUBQ    $+2, 160(SP)
-	JG      group1377
-	JMP     done1378
+	JG      group1433
+	JMP     done1434
 
-size1379:
+size1435:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30699,7 +31293,7 @@ size1379:
 	ADDQ   SI, DI
 	XORL   R8, R8
 
-loop1386:
+loop1442:
 	VMOVUPS     (BX), Z9
 	VMOVUPS     (BX)(SI*1), Z10
 	VMOVUPS     (BX)(SI*2), Z11
@@ -30719,11 +31313,11 @@ loop1386:
 	ADDQ        bStride+56(FP), DI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1386
+	JL          loop1442
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1387
+	JE          skip1443
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
@@ -30733,7 +31327,7 @@ loop1386:
 	VADDPD      128(CX)(DX*1), Z6, Z6
 	VADDPD      192(CX)(DX*1), Z7, Z7
 
-skip1387:
+skip1443:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30747,9 +31341,9 @@ skip1387:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+256, 152(SP)
 	SUBQ    $+4, 160(SP)
-	JG      group1377
+	JG      group1433
 
-done1378:
+done1434:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 96(SP)
@@ -30757,10 +31351,10 @@ done1378:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+2, 112(SP)
-	JG     group1361
-	JMP    done1362
+	JG     group1417
+	JMP    done1418
 
-size1363:
+size1419:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 168(SP)
@@ -30769,15 +31363,15 @@ size1363:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 184(SP)
 
-group1388:
+group1444:
 	CMPQ 184(SP), $+4
-	JGE  size1390
+	JGE  size1446
 	CMPQ 184(SP), $+2
-	JGE  size1391
+	JGE  size1447
 	CMPQ 184(SP), $+1
-	JGE  size1392
+	JGE  size1448
 
-size1392:
+size1448:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30789,7 +31383,7 @@ size1392:
 	MOVQ   168(SP), SI
 	XORL   DI, DI
 
-loop1393:
+loop1449:
 	VMOVUPS     (SI), Z5
 	VMOVUPS     (CX), Z4
 	VFMADD231PD Z5, Z4, Z0
@@ -30804,19 +31398,19 @@ loop1393:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1393
+	JL          loop1449
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1394
+	JE          skip1450
 	VADDPD      (CX), Z0, Z0
 	VADDPD      (CX)(DX*1), Z1, Z1
 	VADDPD      (CX)(DX*2), Z2, Z2
 	VADDPD      (BX), Z3, Z3
 
-skip1394:
+skip1450:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -30826,10 +31420,10 @@ skip1394:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+64, 176(SP)
 	SUBQ    $+1, 184(SP)
-	JG      group1388
-	JMP     done1389
+	JG      group1444
+	JMP     done1445
 
-size1391:
+size1447:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30846,7 +31440,7 @@ size1391:
 	MOVQ   bStep+64(FP), DI
 	XORL   R8, R8
 
-loop1395:
+loop1451:
 	VMOVUPS     (SI), Z9
 	VMOVUPS     (SI)(DI*1), Z10
 	VMOVUPS     (CX), Z8
@@ -30866,13 +31460,13 @@ loop1395:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1395
+	JL          loop1451
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1396
+	JE          skip1452
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      (CX)(DX*1), Z2, Z2
@@ -30882,7 +31476,7 @@ loop1395:
 	VADDPD      (BX), Z6, Z6
 	VADDPD      64(BX), Z7, Z7
 
-skip1396:
+skip1452:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30896,10 +31490,10 @@ skip1396:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+128, 176(SP)
 	SUBQ    $+2, 184(SP)
-	JG      group1388
-	JMP     done1389
+	JG      group1444
+	JMP     done1445
 
-size1390:
+size1446:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30926,7 +31520,7 @@ size1390:
 	ADDQ   DI, R8
 	XORL   R9, R9
 
-loop1397:
+loop1453:
 	VMOVUPS     (SI), Z17
 	VMOVUPS     (SI)(DI*1), Z18
 	VMOVUPS     (SI)(DI*2), Z19
@@ -30957,13 +31551,13 @@ loop1397:
 	ADDQ        bStride+56(FP), R8
 	ADDQ        $+1, R9
 	CMPQ        R9, k+88(FP)
-	JL          loop1397
+	JL          loop1453
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1398
+	JE          skip1454
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
@@ -30981,7 +31575,7 @@ loop1397:
 	VADDPD      128(BX), Z14, Z14
 	VADDPD      192(BX), Z15, Z15
 
-skip1398:
+skip1454:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -31003,9 +31597,9 @@ skip1398:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+256, 176(SP)
 	SUBQ    $+4, 184(SP)
-	JG      group1388
+	JG      group1444
 
-done1389:
+done1445:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 96(SP)
@@ -31013,21 +31607,21 @@ done1389:
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+4, 112(SP)
-	JG     group1361
+	JG     group1417
 
-done1362:
+done1418:
 	ADDQ $+64, AX
 	CMPQ AX, $+64
-	JL   loop1360
+	JL   loop1416
 	VZEROUPPER
 	RET
 
-variant1359:
+variant1415:
 	CMPQ AX, $0x24
-	JNE  variant1399
+	JNE  variant1455
 	XORL AX, AX
 
-loop1400:
+loop1456:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 192(SP)
@@ -31037,15 +31631,15 @@ loop1400:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 208(SP)
 
-group1401:
+group1457:
 	CMPQ 208(SP), $+3
-	JGE  size1403
+	JGE  size1459
 	CMPQ 208(SP), $+2
-	JGE  size1404
+	JGE  size1460
 	CMPQ 208(SP), $+1
-	JGE  size1405
+	JGE  size1461
 
-size1405:
+size1461:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 216(SP)
@@ -31054,21 +31648,21 @@ size1405:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 232(SP)
 
-group1406:
+group1462:
 	CMPQ 232(SP), $+3
-	JGE  size1408
+	JGE  size1464
 	CMPQ 232(SP), $+2
-	JGE  size1409
+	JGE  size1465
 	CMPQ 232(SP), $+1
-	JGE  size1410
+	JGE  size1466
 
-size1410:
+size1466:
 	VXORPS X0, X0, X0
 	MOVQ   192(SP), CX
 	MOVQ   216(SP), DX
 	XORL   BX, BX
 
-loop1411:
+loop1467:
 	VMOVUPS     (DX), Y2
 	VMOVUPS     (CX), Y1
 	VFMADD231PS Y2, Y1, Y0
@@ -31076,23 +31670,23 @@ loop1411:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1411
+	JL          loop1467
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1412
+	JE          skip1468
 	VADDPS      (CX), Y0, Y0
 
-skip1412:
+skip1468:
 	VMOVUPS Y0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 216(SP)
 	ADDQ    $+64, 224(SP)
 	SUBQ    $+1, 232(SP)
-	JG      group1406
-	JMP     done1407
+	JG      group1462
+	JMP     done1463
 
-size1409:
+size1465:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   192(SP), CX
@@ -31100,7 +31694,7 @@ size1409:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1413:
+loop1469:
 	VMOVUPS     (DX), Y3
 	VMOVUPS     (DX)(BX*1), Y4
 	VMOVUPS     (CX), Y2
@@ -31110,14 +31704,14 @@ loop1413:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1413
+	JL          loop1469
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1414
+	JE          skip1470
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 
-skip1414:
+skip1470:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -31125,10 +31719,10 @@ skip1414:
 	ADDQ    CX, 216(SP)
 	ADDQ    $+128, 224(SP)
 	SUBQ    $+2, 232(SP)
-	JG      group1406
-	JMP     done1407
+	JG      group1462
+	JMP     done1463
 
-size1408:
+size1464:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31137,7 +31731,7 @@ size1408:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1415:
+loop1471:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     (DX)(BX*1), Y5
 	VMOVUPS     (DX)(BX*2), Y6
@@ -31149,15 +31743,15 @@ loop1415:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1415
+	JL          loop1471
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1416
+	JE          skip1472
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
 
-skip1416:
+skip1472:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31166,9 +31760,9 @@ skip1416:
 	ADDQ    CX, 216(SP)
 	ADDQ    $+192, 224(SP)
 	SUBQ    $+3, 232(SP)
-	JG      group1406
+	JG      group1462
 
-done1407:
+done1463:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 192(SP)
@@ -31176,10 +31770,10 @@ done1407:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+1, 208(SP)
-	JG     group1401
-	JMP    done1402
+	JG     group1457
+	JMP    done1458
 
-size1404:
+size1460:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 240(SP)
@@ -31188,15 +31782,15 @@ size1404:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 256(SP)
 
-group1417:
+group1473:
 	CMPQ 256(SP), $+3
-	JGE  size1419
+	JGE  size1475
 	CMPQ 256(SP), $+2
-	JGE  size1420
+	JGE  size1476
 	CMPQ 256(SP), $+1
-	JGE  size1421
+	JGE  size1477
 
-size1421:
+size1477:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   192(SP), CX
@@ -31204,7 +31798,7 @@ size1421:
 	MOVQ   240(SP), BX
 	XORL   SI, SI
 
-loop1422:
+loop1478:
 	VMOVUPS     (BX), Y3
 	VMOVUPS     (CX), Y2
 	VFMADD231PS Y3, Y2, Y0
@@ -31214,15 +31808,15 @@ loop1422:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1422
+	JL          loop1478
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1423
+	JE          skip1479
 	VADDPS      (CX), Y0, Y0
 	VADDPS      (CX)(DX*1), Y1, Y1
 
-skip1423:
+skip1479:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -31230,10 +31824,10 @@ skip1423:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+64, 248(SP)
 	SUBQ    $+1, 256(SP)
-	JG      group1417
-	JMP     done1418
+	JG      group1473
+	JMP     done1474
 
-size1420:
+size1476:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31244,7 +31838,7 @@ size1420:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1424:
+loop1480:
 	VMOVUPS     (BX), Y5
 	VMOVUPS     (BX)(SI*1), Y6
 	VMOVUPS     (CX), Y4
@@ -31257,17 +31851,17 @@ loop1424:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1424
+	JL          loop1480
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1425
+	JE          skip1481
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      (CX)(DX*1), Y2, Y2
 	VADDPS      64(CX)(DX*1), Y3, Y3
 
-skip1425:
+skip1481:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -31277,10 +31871,10 @@ skip1425:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+128, 248(SP)
 	SUBQ    $+2, 256(SP)
-	JG      group1417
-	JMP     done1418
+	JG      group1473
+	JMP     done1474
 
-size1419:
+size1475:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31293,7 +31887,7 @@ size1419:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1426:
+loop1482:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (BX)(SI*2), Y9
@@ -31309,11 +31903,11 @@ loop1426:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1426
+	JL          loop1482
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1427
+	JE          skip1483
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
@@ -31321,7 +31915,7 @@ loop1426:
 	VADDPS      64(CX)(DX*1), Y4, Y4
 	VADDPS      128(CX)(DX*1), Y5, Y5
 
-skip1427:
+skip1483:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31333,9 +31927,9 @@ skip1427:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+192, 248(SP)
 	SUBQ    $+3, 256(SP)
-	JG      group1417
+	JG      group1473
 
-done1418:
+done1474:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 192(SP)
@@ -31343,10 +31937,10 @@ done1418:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+2, 208(SP)
-	JG     group1401
-	JMP    done1402
+	JG     group1457
+	JMP    done1458
 
-size1403:
+size1459:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 264(SP)
@@ -31355,15 +31949,15 @@ size1403:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 280(SP)
 
-group1428:
+group1484:
 	CMPQ 280(SP), $+3
-	JGE  size1430
+	JGE  size1486
 	CMPQ 280(SP), $+2
-	JGE  size1431
+	JGE  size1487
 	CMPQ 280(SP), $+1
-	JGE  size1432
+	JGE  size1488
 
-size1432:
+size1488:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31372,7 +31966,7 @@ size1432:
 	MOVQ   264(SP), BX
 	XORL   SI, SI
 
-loop1433:
+loop1489:
 	VMOVUPS     (BX), Y4
 	VMOVUPS     (CX), Y3
 	VFMADD231PS Y4, Y3, Y0
@@ -31384,16 +31978,16 @@ loop1433:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1433
+	JL          loop1489
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1434
+	JE          skip1490
 	VADDPS      (CX), Y0, Y0
 	VADDPS      (CX)(DX*1), Y1, Y1
 	VADDPS      (CX)(DX*2), Y2, Y2
 
-skip1434:
+skip1490:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -31402,10 +31996,10 @@ skip1434:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+64, 272(SP)
 	SUBQ    $+1, 280(SP)
-	JG      group1428
-	JMP     done1429
+	JG      group1484
+	JMP     done1485
 
-size1431:
+size1487:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31418,7 +32012,7 @@ size1431:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1435:
+loop1491:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (CX), Y6
@@ -31434,11 +32028,11 @@ loop1435:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1435
+	JL          loop1491
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1436
+	JE          skip1492
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      (CX)(DX*1), Y2, Y2
@@ -31446,7 +32040,7 @@ loop1435:
 	VADDPS      (CX)(DX*2), Y4, Y4
 	VADDPS      64(CX)(DX*2), Y5, Y5
 
-skip1436:
+skip1492:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -31458,10 +32052,10 @@ skip1436:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+128, 272(SP)
 	SUBQ    $+2, 280(SP)
-	JG      group1428
-	JMP     done1429
+	JG      group1484
+	JMP     done1485
 
-size1430:
+size1486:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31477,7 +32071,7 @@ size1430:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1437:
+loop1493:
 	VMOVUPS     (BX), Y10
 	VMOVUPS     (BX)(SI*1), Y11
 	VMOVUPS     (BX)(SI*2), Y12
@@ -31497,11 +32091,11 @@ loop1437:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1437
+	JL          loop1493
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1438
+	JE          skip1494
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
@@ -31512,7 +32106,7 @@ loop1437:
 	VADDPS      64(CX)(DX*2), Y7, Y7
 	VADDPS      128(CX)(DX*2), Y8, Y8
 
-skip1438:
+skip1494:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31527,9 +32121,9 @@ skip1438:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+192, 272(SP)
 	SUBQ    $+3, 280(SP)
-	JG      group1428
+	JG      group1484
 
-done1429:
+done1485:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 192(SP)
@@ -31537,21 +32131,21 @@ done1429:
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+3, 208(SP)
-	JG     group1401
+	JG     group1457
 
-done1402:
+done1458:
 	ADDQ $+32, AX
 	CMPQ AX, $+64
-	JL   loop1400
+	JL   loop1456
 	VZEROUPPER
 	RET
 
-variant1399:
+variant1455:
 	CMPQ AX, $0x28
-	JNE  variant1439
+	JNE  variant1495
 	XORL AX, AX
 
-loop1440:
+loop1496:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 288(SP)
@@ -31561,15 +32155,15 @@ loop1440:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 304(SP)
 
-group1441:
+group1497:
 	CMPQ 304(SP), $+3
-	JGE  size1443
+	JGE  size1499
 	CMPQ 304(SP), $+2
-	JGE  size1444
+	JGE  size1500
 	CMPQ 304(SP), $+1
-	JGE  size1445
+	JGE  size1501
 
-size1445:
+size1501:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 312(SP)
@@ -31578,21 +32172,21 @@ size1445:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 328(SP)
 
-group1446:
+group1502:
 	CMPQ 328(SP), $+3
-	JGE  size1448
+	JGE  size1504
 	CMPQ 328(SP), $+2
-	JGE  size1449
+	JGE  size1505
 	CMPQ 328(SP), $+1
-	JGE  size1450
+	JGE  size1506
 
-size1450:
+size1506:
 	VXORPS X0, X0, X0
 	MOVQ   288(SP), CX
 	MOVQ   312(SP), DX
 	XORL   BX, BX
 
-loop1451:
+loop1507:
 	VMOVUPS     (DX), Y2
 	VMOVUPS     (CX), Y1
 	VFMADD231PD Y2, Y1, Y0
@@ -31600,23 +32194,23 @@ loop1451:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1451
+	JL          loop1507
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1452
+	JE          skip1508
 	VADDPD      (CX), Y0, Y0
 
-skip1452:
+skip1508:
 	VMOVUPS Y0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 312(SP)
 	ADDQ    $+64, 320(SP)
 	SUBQ    $+1, 328(SP)
-	JG      group1446
-	JMP     done1447
+	JG      group1502
+	JMP     done1503
 
-size1449:
+size1505:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   288(SP), CX
@@ -31624,7 +32218,7 @@ size1449:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1453:
+loop1509:
 	VMOVUPS     (DX), Y3
 	VMOVUPS     (DX)(BX*1), Y4
 	VMOVUPS     (CX), Y2
@@ -31634,14 +32228,14 @@ loop1453:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1453
+	JL          loop1509
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1454
+	JE          skip1510
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 
-skip1454:
+skip1510:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -31649,10 +32243,10 @@ skip1454:
 	ADDQ    CX, 312(SP)
 	ADDQ    $+128, 320(SP)
 	SUBQ    $+2, 328(SP)
-	JG      group1446
-	JMP     done1447
+	JG      group1502
+	JMP     done1503
 
-size1448:
+size1504:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31661,7 +32255,7 @@ size1448:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1455:
+loop1511:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     (DX)(BX*1), Y5
 	VMOVUPS     (DX)(BX*2), Y6
@@ -31673,15 +32267,15 @@ loop1455:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1455
+	JL          loop1511
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1456
+	JE          skip1512
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
 
-skip1456:
+skip1512:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31690,9 +32284,9 @@ skip1456:
 	ADDQ    CX, 312(SP)
 	ADDQ    $+192, 320(SP)
 	SUBQ    $+3, 328(SP)
-	JG      group1446
+	JG      group1502
 
-done1447:
+done1503:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 288(SP)
@@ -31700,10 +32294,10 @@ done1447:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+1, 304(SP)
-	JG     group1441
-	JMP    done1442
+	JG     group1497
+	JMP    done1498
 
-size1444:
+size1500:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 336(SP)
@@ -31712,15 +32306,15 @@ size1444:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 352(SP)
 
-group1457:
+group1513:
 	CMPQ 352(SP), $+3
-	JGE  size1459
+	JGE  size1515
 	CMPQ 352(SP), $+2
-	JGE  size1460
+	JGE  size1516
 	CMPQ 352(SP), $+1
-	JGE  size1461
+	JGE  size1517
 
-size1461:
+size1517:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   288(SP), CX
@@ -31728,7 +32322,7 @@ size1461:
 	MOVQ   336(SP), BX
 	XORL   SI, SI
 
-loop1462:
+loop1518:
 	VMOVUPS     (BX), Y3
 	VMOVUPS     (CX), Y2
 	VFMADD231PD Y3, Y2, Y0
@@ -31738,15 +32332,15 @@ loop1462:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1462
+	JL          loop1518
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1463
+	JE          skip1519
 	VADDPD      (CX), Y0, Y0
 	VADDPD      (CX)(DX*1), Y1, Y1
 
-skip1463:
+skip1519:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -31754,10 +32348,10 @@ skip1463:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+64, 344(SP)
 	SUBQ    $+1, 352(SP)
-	JG      group1457
-	JMP     done1458
+	JG      group1513
+	JMP     done1514
 
-size1460:
+size1516:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31768,7 +32362,7 @@ size1460:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1464:
+loop1520:
 	VMOVUPS     (BX), Y5
 	VMOVUPS     (BX)(SI*1), Y6
 	VMOVUPS     (CX), Y4
@@ -31781,17 +32375,17 @@ loop1464:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1464
+	JL          loop1520
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1465
+	JE          skip1521
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      (CX)(DX*1), Y2, Y2
 	VADDPD      64(CX)(DX*1), Y3, Y3
 
-skip1465:
+skip1521:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -31801,10 +32395,10 @@ skip1465:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+128, 344(SP)
 	SUBQ    $+2, 352(SP)
-	JG      group1457
-	JMP     done1458
+	JG      group1513
+	JMP     done1514
 
-size1459:
+size1515:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31817,7 +32411,7 @@ size1459:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1466:
+loop1522:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (BX)(SI*2), Y9
@@ -31833,11 +32427,11 @@ loop1466:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1466
+	JL          loop1522
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1467
+	JE          skip1523
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
@@ -31845,7 +32439,7 @@ loop1466:
 	VADDPD      64(CX)(DX*1), Y4, Y4
 	VADDPD      128(CX)(DX*1), Y5, Y5
 
-skip1467:
+skip1523:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31857,9 +32451,9 @@ skip1467:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+192, 344(SP)
 	SUBQ    $+3, 352(SP)
-	JG      group1457
+	JG      group1513
 
-done1458:
+done1514:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 288(SP)
@@ -31867,10 +32461,10 @@ done1458:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+2, 304(SP)
-	JG     group1441
-	JMP    done1442
+	JG     group1497
+	JMP    done1498
 
-size1443:
+size1499:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 360(SP)
@@ -31879,15 +32473,15 @@ size1443:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 376(SP)
 
-group1468:
+group1524:
 	CMPQ 376(SP), $+3
-	JGE  size1470
+	JGE  size1526
 	CMPQ 376(SP), $+2
-	JGE  size1471
+	JGE  size1527
 	CMPQ 376(SP), $+1
-	JGE  size1472
+	JGE  size1528
 
-size1472:
+size1528:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31896,7 +32490,7 @@ size1472:
 	MOVQ   360(SP), BX
 	XORL   SI, SI
 
-loop1473:
+loop1529:
 	VMOVUPS     (BX), Y4
 	VMOVUPS     (CX), Y3
 	VFMADD231PD Y4, Y3, Y0
@@ -31908,16 +32502,16 @@ loop1473:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1473
+	JL          loop1529
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1474
+	JE          skip1530
 	VADDPD      (CX), Y0, Y0
 	VADDPD      (CX)(DX*1), Y1, Y1
 	VADDPD      (CX)(DX*2), Y2, Y2
 
-skip1474:
+skip1530:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -31926,10 +32520,10 @@ skip1474:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+64, 368(SP)
 	SUBQ    $+1, 376(SP)
-	JG      group1468
-	JMP     done1469
+	JG      group1524
+	JMP     done1525
 
-size1471:
+size1527:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31942,7 +32536,7 @@ size1471:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1475:
+loop1531:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (CX), Y6
@@ -31958,11 +32552,11 @@ loop1475:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1475
+	JL          loop1531
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1476
+	JE          skip1532
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      (CX)(DX*1), Y2, Y2
@@ -31970,7 +32564,7 @@ loop1475:
 	VADDPD      (CX)(DX*2), Y4, Y4
 	VADDPD      64(CX)(DX*2), Y5, Y5
 
-skip1476:
+skip1532:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -31982,10 +32576,10 @@ skip1476:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+128, 368(SP)
 	SUBQ    $+2, 376(SP)
-	JG      group1468
-	JMP     done1469
+	JG      group1524
+	JMP     done1525
 
-size1470:
+size1526:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32001,7 +32595,7 @@ size1470:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1477:
+loop1533:
 	VMOVUPS     (BX), Y10
 	VMOVUPS     (BX)(SI*1), Y11
 	VMOVUPS     (BX)(SI*2), Y12
@@ -32021,11 +32615,11 @@ loop1477:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1477
+	JL          loop1533
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1478
+	JE          skip1534
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
@@ -32036,7 +32630,7 @@ loop1477:
 	VADDPD      64(CX)(DX*2), Y7, Y7
 	VADDPD      128(CX)(DX*2), Y8, Y8
 
-skip1478:
+skip1534:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -32051,9 +32645,9 @@ skip1478:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+192, 368(SP)
 	SUBQ    $+3, 376(SP)
-	JG      group1468
+	JG      group1524
 
-done1469:
+done1525:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 288(SP)
@@ -32061,16 +32655,16 @@ done1469:
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+3, 304(SP)
-	JG     group1441
+	JG     group1497
 
-done1442:
+done1498:
 	ADDQ $+32, AX
 	CMPQ AX, $+64
-	JL   loop1440
+	JL   loop1496
 	VZEROUPPER
 	RET
 
-variant1439:
+variant1495:
 	RET
 
 // func stackSquared(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
@@ -32078,7 +32672,7 @@ variant1439:
 TEXT ·stackSquared(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1479
+	JNE          variant1535
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -32086,17 +32680,17 @@ TEXT ·stackSquared(SB), NOSPLIT, $0-72
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1480:
+loop1536:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1482
+	JE      skip1538
 	XORL    SI, SI
 
-loop1483:
+loop1539:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (CX)(DI*4), Z5
@@ -32108,13 +32702,13 @@ loop1483:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1483
-	JMP          done1481
+	JL           loop1539
+	JMP          done1537
 
-skip1482:
+skip1538:
 	XORL SI, SI
 
-loop1484:
+loop1540:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (CX)(DI*4), Z5
@@ -32126,9 +32720,9 @@ loop1484:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1484
+	JL           loop1540
 
-done1481:
+done1537:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z1, (BX)
@@ -32136,30 +32730,30 @@ done1481:
 	VMOVUPS Z3, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1480
+	JL      loop1536
 	VZEROUPPER
 	RET
 
-variant1479:
+variant1535:
 	CMPQ         AX, $0x48
-	JNE          variant1485
+	JNE          variant1541
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         rows+24(FP), AX
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1486:
+loop1542:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1488
+	JE      skip1544
 	XORL    SI, SI
 
-loop1489:
+loop1545:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (CX)(DI*8), Z5
@@ -32171,13 +32765,13 @@ loop1489:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1489
-	JMP          done1487
+	JL           loop1545
+	JMP          done1543
 
-skip1488:
+skip1544:
 	XORL SI, SI
 
-loop1490:
+loop1546:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Z4
 	VBROADCASTSD (CX)(DI*8), Z5
@@ -32189,9 +32783,9 @@ loop1490:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1490
+	JL           loop1546
 
-done1487:
+done1543:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z1, (BX)
@@ -32199,13 +32793,13 @@ done1487:
 	VMOVUPS Z3, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1486
+	JL      loop1542
 	VZEROUPPER
 	RET
 
-variant1485:
+variant1541:
 	CMPQ         AX, $0x24
-	JNE          variant1491
+	JNE          variant1547
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -32213,17 +32807,17 @@ variant1485:
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1492:
+loop1548:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1494
+	JE      skip1550
 	XORL    SI, SI
 
-loop1495:
+loop1551:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Y4
 	VBROADCASTSS (CX)(DI*4), Y5
@@ -32235,13 +32829,13 @@ loop1495:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1495
-	JMP          done1493
+	JL           loop1551
+	JMP          done1549
 
-skip1494:
+skip1550:
 	XORL SI, SI
 
-loop1496:
+loop1552:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Y4
 	VBROADCASTSS (CX)(DI*4), Y5
@@ -32253,9 +32847,9 @@ loop1496:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1496
+	JL           loop1552
 
-done1493:
+done1549:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y1, (BX)
@@ -32263,30 +32857,30 @@ done1493:
 	VMOVUPS Y3, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1492
+	JL      loop1548
 	VZEROUPPER
 	RET
 
-variant1491:
+variant1547:
 	CMPQ         AX, $0x28
-	JNE          variant1497
+	JNE          variant1553
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         rows+24(FP), AX
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1498:
+loop1554:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1500
+	JE      skip1556
 	XORL    SI, SI
 
-loop1501:
+loop1557:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Y4
 	VBROADCASTSD (CX)(DI*8), Y5
@@ -32298,13 +32892,13 @@ loop1501:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1501
-	JMP          done1499
+	JL           loop1557
+	JMP          done1555
 
-skip1500:
+skip1556:
 	XORL SI, SI
 
-loop1502:
+loop1558:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      (BX), Y4
 	VBROADCASTSD (CX)(DI*8), Y5
@@ -32316,9 +32910,9 @@ loop1502:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1502
+	JL           loop1558
 
-done1499:
+done1555:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y1, (BX)
@@ -32326,11 +32920,11 @@ done1499:
 	VMOVUPS Y3, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1498
+	JL      loop1554
 	VZEROUPPER
 	RET
 
-variant1497:
+variant1553:
 	RET
 
 DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
@@ -32358,7 +32952,7 @@ GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·stackLogistic(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1503
+	JNE          variant1559
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -32366,17 +32960,17 @@ TEXT ·stackLogistic(SB), NOSPLIT, $0-72
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1504:
+loop1560:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1506
+	JE      skip1562
 	XORL    SI, SI
 
-loop1507:
+loop1563:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z4
 	VBROADCASTSS (CX)(DI*4), Z5
@@ -32414,13 +33008,13 @@ loop1507:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1507
-	JMP          done1505
+	JL           loop1563
+	JMP          done1561
 
-skip1506:
+skip1562:
 	XORL SI, SI
 
-loop1508:
+loop1564:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z4
 	VBROADCASTSS (CX)(DI*4), Z5
@@ -32457,9 +33051,9 @@ loop1508:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1508
+	JL           loop1564
 
-done1505:
+done1561:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z1, (BX)
@@ -32467,30 +33061,30 @@ done1505:
 	VMOVUPS Z3, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1504
+	JL      loop1560
 	VZEROUPPER
 	RET
 
-variant1503:
+variant1559:
 	CMPQ         AX, $0x48
-	JNE          variant1509
+	JNE          variant1565
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         rows+24(FP), AX
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1510:
+loop1566:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1512
+	JE      skip1568
 	XORL    SI, SI
 
-loop1513:
+loop1569:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z4
 	VBROADCASTSD (CX)(DI*8), Z5
@@ -32534,13 +33128,13 @@ loop1513:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1513
-	JMP          done1511
+	JL           loop1569
+	JMP          done1567
 
-skip1512:
+skip1568:
 	XORL SI, SI
 
-loop1514:
+loop1570:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z4
 	VBROADCASTSD (CX)(DI*8), Z5
@@ -32583,9 +33177,9 @@ loop1514:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1514
+	JL           loop1570
 
-done1511:
+done1567:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z1, (BX)
@@ -32593,13 +33187,13 @@ done1511:
 	VMOVUPS Z3, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1510
+	JL      loop1566
 	VZEROUPPER
 	RET
 
-variant1509:
+variant1565:
 	CMPQ         AX, $0x24
-	JNE          variant1515
+	JNE          variant1571
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -32607,17 +33201,17 @@ variant1509:
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1516:
+loop1572:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1518
+	JE      skip1574
 	XORL    SI, SI
 
-loop1519:
+loop1575:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y4
 	VBROADCASTSS (CX)(DI*4), Y5
@@ -32655,13 +33249,13 @@ loop1519:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1519
-	JMP          done1517
+	JL           loop1575
+	JMP          done1573
 
-skip1518:
+skip1574:
 	XORL SI, SI
 
-loop1520:
+loop1576:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y4
 	VBROADCASTSS (CX)(DI*4), Y5
@@ -32698,9 +33292,9 @@ loop1520:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1520
+	JL           loop1576
 
-done1517:
+done1573:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y1, (BX)
@@ -32708,30 +33302,30 @@ done1517:
 	VMOVUPS Y3, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1516
+	JL      loop1572
 	VZEROUPPER
 	RET
 
-variant1515:
+variant1571:
 	CMPQ         AX, $0x28
-	JNE          variant1521
+	JNE          variant1577
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         rows+24(FP), AX
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1522:
+loop1578:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1524
+	JE      skip1580
 	XORL    SI, SI
 
-loop1525:
+loop1581:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y4
 	VBROADCASTSD (CX)(DI*8), Y5
@@ -32775,13 +33369,13 @@ loop1525:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1525
-	JMP          done1523
+	JL           loop1581
+	JMP          done1579
 
-skip1524:
+skip1580:
 	XORL SI, SI
 
-loop1526:
+loop1582:
 	MOVLQSX      (AX)(SI*4), DI
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y4
 	VBROADCASTSD (CX)(DI*8), Y5
@@ -32824,9 +33418,9 @@ loop1526:
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1526
+	JL           loop1582
 
-done1523:
+done1579:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y1, (BX)
@@ -32834,11 +33428,11 @@ done1523:
 	VMOVUPS Y3, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1522
+	JL      loop1578
 	VZEROUPPER
 	RET
 
-variant1521:
+variant1577:
 	RET
 
 DATA bits4000000040000000<>+0(SB)/8, $0x4000000040000000
@@ -32896,7 +33490,7 @@ GLOBL bits4082c00000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·stackSoftmax(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1527
+	JNE          variant1583
 	VMOVUPS      bitsc2700000c2700000<>+0(SB), Z0
 	VMOVSD       scale+64(FP), X1
 	VCVTSD2SS    X1, X1, X1
@@ -32905,28 +33499,28 @@ TEXT ·stackSoftmax(SB), NOSPLIT, $0-72
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1528:
+loop1584:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1530
+	JE      skip1586
 	XORL    SI, SI
 
-loop1531:
+loop1587:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSS2SIQ (CX)(DI*4), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Z5
 	XORL        R8, R8
 
-loop1532:
+loop1588:
 	VMAXPS    (BX)(R8*1), Z5, Z5
 	ADDQ      $+64, R8
 	CMPQ      R8, width+40(FP)
-	JL        loop1532
+	JL        loop1588
 	VSUBPS    (BX)(DI*1), Z5, Z6
 	VADDPS    Z6, Z2, Z2
 	VMOVUPS   bits3f8000003f800000<>+0(SB), Z7
@@ -32936,7 +33530,7 @@ loop1532:
 	VXORPS    X6, X6, X6
 	XORL      DI, DI
 
-loop1533:
+loop1589:
 	VMOVUPS      (BX)(DI*1), Z7
 	VSUBPS       Z5, Z7, Z7
 	VMAXPS       Z7, Z0, Z7
@@ -32961,35 +33555,35 @@ loop1533:
 	VMOVUPS      Z8, (BX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1533
+	JL           loop1589
 	VMULPS       Z6, Z3, Z3
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1531
-	JMP          done1529
+	JL           loop1587
+	JMP          done1585
 
-skip1530:
+skip1586:
 	XORL SI, SI
 
-loop1534:
+loop1590:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSS2SIQ (CX)(DI*4), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Z5
 	XORL        R8, R8
 
-loop1535:
+loop1591:
 	VMAXPS (BX)(R8*1), Z5, Z5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1535
+	JL     loop1591
 	VSUBPS (BX)(DI*1), Z5, Z6
 	VADDPS Z6, Z2, Z2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1536:
+loop1592:
 	VMOVUPS      (BX)(R8*1), Z7
 	VSUBPS       Z5, Z7, Z7
 	VMAXPS       Z7, Z0, Z7
@@ -33014,25 +33608,25 @@ loop1536:
 	VMOVUPS      Z8, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1536
+	JL           loop1592
 	VDIVPS       Z6, Z1, Z6
 	XORL         R8, R8
 
-loop1537:
+loop1593:
 	VMULPS  (BX)(R8*1), Z6, Z5
 	VMOVUPS Z5, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1537
+	JL      loop1593
 	VMOVUPS (BX)(DI*1), Z5
 	VSUBPS  Z1, Z5, Z5
 	VMOVUPS Z5, (BX)(DI*1)
 	ADDQ    width+40(FP), BX
 	ADDQ    $+1, SI
 	CMPQ    SI, n+48(FP)
-	JL      loop1534
+	JL      loop1590
 
-done1529:
+done1585:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z2, (BX)
@@ -33040,13 +33634,13 @@ done1529:
 	VMOVUPS Z4, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1528
+	JL      loop1584
 	VZEROUPPER
 	RET
 
-variant1527:
+variant1583:
 	CMPQ         AX, $0x48
-	JNE          variant1538
+	JNE          variant1594
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z0
 	VMOVSD       scale+64(FP), X1
 	VBROADCASTSD X1, Z1
@@ -33054,28 +33648,28 @@ variant1527:
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1539:
+loop1595:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1541
+	JE      skip1597
 	XORL    SI, SI
 
-loop1542:
+loop1598:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSD2SIQ (CX)(DI*8), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Z5
 	XORL        R8, R8
 
-loop1543:
+loop1599:
 	VMAXPD    (BX)(R8*1), Z5, Z5
 	ADDQ      $+64, R8
 	CMPQ      R8, width+40(FP)
-	JL        loop1543
+	JL        loop1599
 	VSUBPD    (BX)(DI*1), Z5, Z6
 	VADDPD    Z6, Z2, Z2
 	VMOVUPS   bits3ff0000000000000<>+0(SB), Z7
@@ -33085,7 +33679,7 @@ loop1543:
 	VXORPS    X6, X6, X6
 	XORL      DI, DI
 
-loop1544:
+loop1600:
 	VMOVUPS      (BX)(DI*1), Z7
 	VSUBPD       Z5, Z7, Z7
 	VMAXPD       Z7, Z0, Z7
@@ -33116,35 +33710,35 @@ loop1544:
 	VMOVUPS      Z8, (BX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1544
+	JL           loop1600
 	VMULPD       Z6, Z3, Z3
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1542
-	JMP          done1540
+	JL           loop1598
+	JMP          done1596
 
-skip1541:
+skip1597:
 	XORL SI, SI
 
-loop1545:
+loop1601:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSD2SIQ (CX)(DI*8), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Z5
 	XORL        R8, R8
 
-loop1546:
+loop1602:
 	VMAXPD (BX)(R8*1), Z5, Z5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1546
+	JL     loop1602
 	VSUBPD (BX)(DI*1), Z5, Z6
 	VADDPD Z6, Z2, Z2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1547:
+loop1603:
 	VMOVUPS      (BX)(R8*1), Z7
 	VSUBPD       Z5, Z7, Z7
 	VMAXPD       Z7, Z0, Z7
@@ -33175,25 +33769,25 @@ loop1547:
 	VMOVUPS      Z8, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1547
+	JL           loop1603
 	VDIVPD       Z6, Z1, Z6
 	XORL         R8, R8
 
-loop1548:
+loop1604:
 	VMULPD  (BX)(R8*1), Z6, Z5
 	VMOVUPS Z5, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1548
+	JL      loop1604
 	VMOVUPS (BX)(DI*1), Z5
 	VSUBPD  Z1, Z5, Z5
 	VMOVUPS Z5, (BX)(DI*1)
 	ADDQ    width+40(FP), BX
 	ADDQ    $+1, SI
 	CMPQ    SI, n+48(FP)
-	JL      loop1545
+	JL      loop1601
 
-done1540:
+done1596:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Z2, (BX)
@@ -33201,13 +33795,13 @@ done1540:
 	VMOVUPS Z4, 128(BX)
 	ADDQ    $+64, DX
 	CMPQ    DX, $+64
-	JL      loop1539
+	JL      loop1595
 	VZEROUPPER
 	RET
 
-variant1538:
+variant1594:
 	CMPQ         AX, $0x24
-	JNE          variant1549
+	JNE          variant1605
 	VMOVUPS      bitsc2700000c2700000<>+0(SB), Y0
 	VMOVSD       scale+64(FP), X1
 	VCVTSD2SS    X1, X1, X1
@@ -33216,28 +33810,28 @@ variant1538:
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1550:
+loop1606:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1552
+	JE      skip1608
 	XORL    SI, SI
 
-loop1553:
+loop1609:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSS2SIQ (CX)(DI*4), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Y5
 	XORL        R8, R8
 
-loop1554:
+loop1610:
 	VMAXPS  (BX)(R8*1), Y5, Y5
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1554
+	JL      loop1610
 	VSUBPS  (BX)(DI*1), Y5, Y6
 	VADDPS  Y6, Y2, Y2
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y7
@@ -33247,7 +33841,7 @@ loop1554:
 	VXORPS  X6, X6, X6
 	XORL    DI, DI
 
-loop1555:
+loop1611:
 	VMOVUPS      (BX)(DI*1), Y7
 	VSUBPS       Y5, Y7, Y7
 	VMAXPS       Y7, Y0, Y7
@@ -33272,35 +33866,35 @@ loop1555:
 	VMOVUPS      Y8, (BX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1555
+	JL           loop1611
 	VMULPS       Y6, Y3, Y3
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1553
-	JMP          done1551
+	JL           loop1609
+	JMP          done1607
 
-skip1552:
+skip1608:
 	XORL SI, SI
 
-loop1556:
+loop1612:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSS2SIQ (CX)(DI*4), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Y5
 	XORL        R8, R8
 
-loop1557:
+loop1613:
 	VMAXPS (BX)(R8*1), Y5, Y5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1557
+	JL     loop1613
 	VSUBPS (BX)(DI*1), Y5, Y6
 	VADDPS Y6, Y2, Y2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1558:
+loop1614:
 	VMOVUPS      (BX)(R8*1), Y7
 	VSUBPS       Y5, Y7, Y7
 	VMAXPS       Y7, Y0, Y7
@@ -33325,25 +33919,25 @@ loop1558:
 	VMOVUPS      Y8, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1558
+	JL           loop1614
 	VDIVPS       Y6, Y1, Y6
 	XORL         R8, R8
 
-loop1559:
+loop1615:
 	VMULPS  (BX)(R8*1), Y6, Y5
 	VMOVUPS Y5, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1559
+	JL      loop1615
 	VMOVUPS (BX)(DI*1), Y5
 	VSUBPS  Y1, Y5, Y5
 	VMOVUPS Y5, (BX)(DI*1)
 	ADDQ    width+40(FP), BX
 	ADDQ    $+1, SI
 	CMPQ    SI, n+48(FP)
-	JL      loop1556
+	JL      loop1612
 
-done1551:
+done1607:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y2, (BX)
@@ -33351,13 +33945,13 @@ done1551:
 	VMOVUPS Y4, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1550
+	JL      loop1606
 	VZEROUPPER
 	RET
 
-variant1549:
+variant1605:
 	CMPQ         AX, $0x28
-	JNE          variant1560
+	JNE          variant1616
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y0
 	VMOVSD       scale+64(FP), X1
 	VBROADCASTSD X1, Y1
@@ -33365,28 +33959,28 @@ variant1549:
 	MOVQ         y+16(FP), CX
 	XORL         DX, DX
 
-loop1561:
+loop1617:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
 	MOVQ    z+8(FP), BX
 	ADDQ    DX, BX
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1563
+	JE      skip1619
 	XORL    SI, SI
 
-loop1564:
+loop1620:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSD2SIQ (CX)(DI*8), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Y5
 	XORL        R8, R8
 
-loop1565:
+loop1621:
 	VMAXPD  (BX)(R8*1), Y5, Y5
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1565
+	JL      loop1621
 	VSUBPD  (BX)(DI*1), Y5, Y6
 	VADDPD  Y6, Y2, Y2
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y7
@@ -33396,7 +33990,7 @@ loop1565:
 	VXORPS  X6, X6, X6
 	XORL    DI, DI
 
-loop1566:
+loop1622:
 	VMOVUPS      (BX)(DI*1), Y7
 	VSUBPD       Y5, Y7, Y7
 	VMAXPD       Y7, Y0, Y7
@@ -33427,35 +34021,35 @@ loop1566:
 	VMOVUPS      Y8, (BX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1566
+	JL           loop1622
 	VMULPD       Y6, Y3, Y3
 	ADDQ         width+40(FP), BX
 	ADDQ         $+1, SI
 	CMPQ         SI, n+48(FP)
-	JL           loop1564
-	JMP          done1562
+	JL           loop1620
+	JMP          done1618
 
-skip1563:
+skip1619:
 	XORL SI, SI
 
-loop1567:
+loop1623:
 	MOVLQSX     (AX)(SI*4), DI
 	VCVTTSD2SIQ (CX)(DI*8), DI
 	SHLQ        $0x06, DI
 	VMOVUPS     (BX), Y5
 	XORL        R8, R8
 
-loop1568:
+loop1624:
 	VMAXPD (BX)(R8*1), Y5, Y5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1568
+	JL     loop1624
 	VSUBPD (BX)(DI*1), Y5, Y6
 	VADDPD Y6, Y2, Y2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1569:
+loop1625:
 	VMOVUPS      (BX)(R8*1), Y7
 	VSUBPD       Y5, Y7, Y7
 	VMAXPD       Y7, Y0, Y7
@@ -33486,25 +34080,25 @@ loop1569:
 	VMOVUPS      Y8, (BX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1569
+	JL           loop1625
 	VDIVPD       Y6, Y1, Y6
 	XORL         R8, R8
 
-loop1570:
+loop1626:
 	VMULPD  (BX)(R8*1), Y6, Y5
 	VMOVUPS Y5, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1570
+	JL      loop1626
 	VMOVUPS (BX)(DI*1), Y5
 	VSUBPD  Y1, Y5, Y5
 	VMOVUPS Y5, (BX)(DI*1)
 	ADDQ    width+40(FP), BX
 	ADDQ    $+1, SI
 	CMPQ    SI, n+48(FP)
-	JL      loop1567
+	JL      loop1623
 
-done1562:
+done1618:
 	MOVQ    tally+32(FP), BX
 	ADDQ    DX, BX
 	VMOVUPS Y2, (BX)
@@ -33512,11 +34106,11 @@ done1562:
 	VMOVUPS Y4, 128(BX)
 	ADDQ    $+32, DX
 	CMPQ    DX, $+64
-	JL      loop1561
+	JL      loop1617
 	VZEROUPPER
 	RET
 
-variant1560:
+variant1616:
 	RET
 
 // func swapControl(variant int, control *byte)
@@ -33524,7 +34118,7 @@ variant1560:
 TEXT ·swapControl(SB), NOSPLIT, $32-16
 	MOVQ     variant+0(FP), AX
 	CMPQ     AX, $0x44
-	JNE      variant1571
+	JNE      variant1627
 	MOVQ     control+8(FP), AX
 	VSTMXCSR (SP)
 	VLDMXCSR (AX)
@@ -33533,9 +34127,9 @@ TEXT ·swapControl(SB), NOSPLIT, $32-16
 	VZEROUPPER
 	RET
 
-variant1571:
+variant1627:
 	CMPQ     AX, $0x48
-	JNE      variant1572
+	JNE      variant1628
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 8(SP)
 	VLDMXCSR (AX)
@@ -33544,9 +34138,9 @@ variant1571:
 	VZEROUPPER
 	RET
 
-variant1572:
+variant1628:
 	CMPQ     AX, $0x24
-	JNE      variant1573
+	JNE      variant1629
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 16(SP)
 	VLDMXCSR (AX)
@@ -33555,9 +34149,9 @@ variant1572:
 	VZEROUPPER
 	RET
 
-variant1573:
+variant1629:
 	CMPQ     AX, $0x28
-	JNE      variant1574
+	JNE      variant1630
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 24(SP)
 	VLDMXCSR (AX)
@@ -33566,7 +34160,7 @@ variant1573:
 	VZEROUPPER
 	RET
 
-variant1574:
+variant1630:
 	RET
 
 // func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
@@ -33574,7 +34168,7 @@ variant1574:
 TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1575
+	JNE          variant1631
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -33587,19 +34181,19 @@ TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1576:
+loop1632:
 	VMULPS      (CX)(SI*1), Z0, Z2
 	VFMADD231PS (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1576
+	JL          loop1632
 	VZEROUPPER
 	RET
 
-variant1575:
+variant1631:
 	CMPQ         AX, $0x48
-	JNE          variant1577
+	JNE          variant1633
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       b+48(FP), X1
@@ -33610,19 +34204,19 @@ variant1575:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1578:
+loop1634:
 	VMULPD      (CX)(SI*1), Z0, Z2
 	VFMADD231PD (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1578
+	JL          loop1634
 	VZEROUPPER
 	RET
 
-variant1577:
+variant1633:
 	CMPQ         AX, $0x24
-	JNE          variant1579
+	JNE          variant1635
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -33635,19 +34229,19 @@ variant1577:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1580:
+loop1636:
 	VMULPS      (CX)(SI*1), Y0, Y2
 	VFMADD231PS (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1580
+	JL          loop1636
 	VZEROUPPER
 	RET
 
-variant1579:
+variant1635:
 	CMPQ         AX, $0x28
-	JNE          variant1581
+	JNE          variant1637
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       b+48(FP), X1
@@ -33658,17 +34252,17 @@ variant1579:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1582:
+loop1638:
 	VMULPD      (CX)(SI*1), Y0, Y2
 	VFMADD231PD (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1582
+	JL          loop1638
 	VZEROUPPER
 	RET
 
-variant1581:
+variant1637:
 	RET
 
 // func flush(variant int, x *byte, width int, tiny float64)
@@ -33676,7 +34270,7 @@ variant1581:
 TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1583
+	JNE          variant1639
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -33684,7 +34278,7 @@ TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1584:
+loop1640:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffff7fffffff<>+0(SB), Z2, Z1
 	VCMPPS    $0x06, Z0, Z1, K1
@@ -33692,20 +34286,20 @@ loop1584:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1584
+	JL        loop1640
 	VZEROUPPER
 	RET
 
-variant1583:
+variant1639:
 	CMPQ         AX, $0x48
-	JNE          variant1585
+	JNE          variant1641
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1586:
+loop1642:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffffffffffff<>+0(SB), Z2, Z1
 	VCMPPD    $0x06, Z0, Z1, K1
@@ -33713,13 +34307,13 @@ loop1586:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1586
+	JL        loop1642
 	VZEROUPPER
 	RET
 
-variant1585:
+variant1641:
 	CMPQ         AX, $0x24
-	JNE          variant1587
+	JNE          variant1643
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -33727,7 +34321,7 @@ variant1585:
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1588:
+loop1644:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffff7fffffff<>+0(SB), Y2, Y1
 	VCMPPS  $0x06, Y0, Y1, Y1
@@ -33735,20 +34329,20 @@ loop1588:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1588
+	JL      loop1644
 	VZEROUPPER
 	RET
 
-variant1587:
+variant1643:
 	CMPQ         AX, $0x28
-	JNE          variant1589
+	JNE          variant1645
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1590:
+loop1646:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffffffffffff<>+0(SB), Y2, Y1
 	VCMPPD  $0x06, Y0, Y1, Y1
@@ -33756,11 +34350,11 @@ loop1590:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1590
+	JL      loop1646
 	VZEROUPPER
 	RET
 
-variant1589:
+variant1645:
 	RET
 
 DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -33788,7 +34382,7 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1591
+	JNE          variant1647
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -33823,15 +34417,15 @@ TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1592:
+group1648:
 	CMPQ DI, $+8
-	JGE  size1594
+	JGE  size1650
 	CMPQ DI, $+2
-	JGE  size1595
+	JGE  size1651
 	CMPQ DI, $+1
-	JGE  size1596
+	JGE  size1652
 
-size1596:
+size1652:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PS (AX)(SI*1), Z8, Z11
 	VMULPS      Z11, Z2, Z12
@@ -33852,10 +34446,10 @@ size1596:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1592
-	JMP         done1593
+	JG          group1648
+	JMP         done1649
 
-size1595:
+size1651:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PS (AX)(SI*1), Z8, Z13
 	VMULPS      Z13, Z2, Z14
@@ -33894,10 +34488,10 @@ size1595:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1592
-	JMP         done1593
+	JG          group1648
+	JMP         done1649
 
-size1594:
+size1650:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PS (AX)(SI*1), Z8, Z25
 	VMULPS      Z25, Z2, Z26
@@ -34044,15 +34638,15 @@ size1594:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1592
+	JG          group1648
 
-done1593:
+done1649:
 	VZEROUPPER
 	RET
 
-variant1591:
+variant1647:
 	CMPQ         AX, $0x48
-	JNE          variant1597
+	JNE          variant1653
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta2+56(FP), X1
@@ -34079,15 +34673,15 @@ variant1591:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1598:
+group1654:
 	CMPQ DI, $+8
-	JGE  size1600
+	JGE  size1656
 	CMPQ DI, $+2
-	JGE  size1601
+	JGE  size1657
 	CMPQ DI, $+1
-	JGE  size1602
+	JGE  size1658
 
-size1602:
+size1658:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PD (AX)(SI*1), Z8, Z11
 	VMULPD      Z11, Z2, Z12
@@ -34108,10 +34702,10 @@ size1602:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1598
-	JMP         done1599
+	JG          group1654
+	JMP         done1655
 
-size1601:
+size1657:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PD (AX)(SI*1), Z8, Z13
 	VMULPD      Z13, Z2, Z14
@@ -34150,10 +34744,10 @@ size1601:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1598
-	JMP         done1599
+	JG          group1654
+	JMP         done1655
 
-size1600:
+size1656:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PD (AX)(SI*1), Z8, Z25
 	VMULPD      Z25, Z2, Z26
@@ -34300,15 +34894,15 @@ size1600:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1598
+	JG          group1654
 
-done1599:
+done1655:
 	VZEROUPPER
 	RET
 
-variant1597:
+variant1653:
 	CMPQ         AX, $0x24
-	JNE          variant1603
+	JNE          variant1659
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -34343,11 +34937,11 @@ variant1597:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1604:
+group1660:
 	CMPQ DI, $+2
-	JGE  size1606
+	JGE  size1662
 
-size1606:
+size1662:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PS (AX)(SI*1), Y8, Y13
 	VMULPS      Y13, Y2, Y14
@@ -34386,13 +34980,13 @@ size1606:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1604
+	JG          group1660
 	VZEROUPPER
 	RET
 
-variant1603:
+variant1659:
 	CMPQ         AX, $0x28
-	JNE          variant1607
+	JNE          variant1663
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta2+56(FP), X1
@@ -34419,11 +35013,11 @@ variant1603:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1608:
+group1664:
 	CMPQ DI, $+2
-	JGE  size1610
+	JGE  size1666
 
-size1610:
+size1666:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PD (AX)(SI*1), Y8, Y13
 	VMULPD      Y13, Y2, Y14
@@ -34462,11 +35056,11 @@ size1610:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1608
+	JG          group1664
 	VZEROUPPER
 	RET
 
-variant1607:
+variant1663:
 	RET
 
 // func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)
@@ -34474,7 +35068,7 @@ variant1607:
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1611
+	JNE          variant1667
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -34493,7 +35087,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1612:
+loop1668:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPS       Z5, Z3, Z8
@@ -34513,13 +35107,13 @@ loop1612:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1612
+	JL           loop1668
 	VZEROUPPER
 	RET
 
-variant1611:
+variant1667:
 	CMPQ         AX, $0x48
-	JNE          variant1613
+	JNE          variant1669
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       eps+56(FP), X1
@@ -34535,7 +35129,7 @@ variant1611:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1614:
+loop1670:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPD       Z5, Z3, Z8
@@ -34555,13 +35149,13 @@ loop1614:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1614
+	JL           loop1670
 	VZEROUPPER
 	RET
 
-variant1613:
+variant1669:
 	CMPQ         AX, $0x24
-	JNE          variant1615
+	JNE          variant1671
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -34580,7 +35174,7 @@ variant1613:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1616:
+loop1672:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPS       Y5, Y3, Y8
@@ -34600,13 +35194,13 @@ loop1616:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1616
+	JL           loop1672
 	VZEROUPPER
 	RET
 
-variant1615:
+variant1671:
 	CMPQ         AX, $0x28
-	JNE          variant1617
+	JNE          variant1673
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       eps+56(FP), X1
@@ -34622,7 +35216,7 @@ variant1615:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1618:
+loop1674:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPD       Y5, Y3, Y8
@@ -34642,11 +35236,11 @@ loop1618:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1618
+	JL           loop1674
 	VZEROUPPER
 	RET
 
-variant1617:
+variant1673:
 	RET
 
 // func relu(variant int, x *byte, width int)
@@ -34654,73 +35248,73 @@ variant1617:
 TEXT ·relu(SB), NOSPLIT, $0-24
 	MOVQ   variant+0(FP), AX
 	CMPQ   AX, $0x44
-	JNE    variant1619
+	JNE    variant1675
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1620:
+loop1676:
 	VMAXPS  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop1620
+	JL      loop1676
 	VZEROUPPER
 	RET
 
-variant1619:
+variant1675:
 	CMPQ   AX, $0x48
-	JNE    variant1621
+	JNE    variant1677
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1622:
+loop1678:
 	VMAXPD  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop1622
+	JL      loop1678
 	VZEROUPPER
 	RET
 
-variant1621:
+variant1677:
 	CMPQ   AX, $0x24
-	JNE    variant1623
+	JNE    variant1679
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1624:
+loop1680:
 	VMAXPS  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1624
+	JL      loop1680
 	VZEROUPPER
 	RET
 
-variant1623:
+variant1679:
 	CMPQ   AX, $0x28
-	JNE    variant1625
+	JNE    variant1681
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1626:
+loop1682:
 	VMAXPD  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1626
+	JL      loop1682
 	VZEROUPPER
 	RET
 
-variant1625:
+variant1681:
 	RET
 
 // func reluSlope(variant int, delta *byte, h *byte, width int)
@@ -34728,13 +35322,13 @@ variant1625:
 TEXT ·reluSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1627
+	JNE  variant1683
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1628:
+loop1684:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -34742,19 +35336,19 @@ loop1628:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop1628
+	JL        loop1684
 	VZEROUPPER
 	RET
 
-variant1627:
+variant1683:
 	CMPQ AX, $0x48
-	JNE  variant1629
+	JNE  variant1685
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1630:
+loop1686:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -34762,19 +35356,19 @@ loop1630:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop1630
+	JL        loop1686
 	VZEROUPPER
 	RET
 
-variant1629:
+variant1685:
 	CMPQ AX, $0x24
-	JNE  variant1631
+	JNE  variant1687
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1632:
+loop1688:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -34782,19 +35376,19 @@ loop1632:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop1632
+	JL      loop1688
 	VZEROUPPER
 	RET
 
-variant1631:
+variant1687:
 	CMPQ AX, $0x28
-	JNE  variant1633
+	JNE  variant1689
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1634:
+loop1690:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -34802,11 +35396,11 @@ loop1634:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop1634
+	JL      loop1690
 	VZEROUPPER
 	RET
 
-variant1633:
+variant1689:
 	RET
 
 // func tanh(variant int, x *byte, width int)
@@ -34814,14 +35408,14 @@ variant1633:
 TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ    variant+0(FP), AX
 	CMPQ    AX, $0x44
-	JNE     variant1635
+	JNE     variant1691
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Z0
 	VMOVUPS bits4220000042200000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1636:
+loop1692:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
@@ -34849,20 +35443,20 @@ loop1636:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1636
+	JL           loop1692
 	VZEROUPPER
 	RET
 
-variant1635:
+variant1691:
 	CMPQ    AX, $0x48
-	JNE     variant1637
+	JNE     variant1693
 	VMOVUPS bitsc044000000000000<>+0(SB), Z0
 	VMOVUPS bits4044000000000000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1638:
+loop1694:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
@@ -34896,20 +35490,20 @@ loop1638:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1638
+	JL           loop1694
 	VZEROUPPER
 	RET
 
-variant1637:
+variant1693:
 	CMPQ    AX, $0x24
-	JNE     variant1639
+	JNE     variant1695
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Y0
 	VMOVUPS bits4220000042200000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1640:
+loop1696:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -34937,20 +35531,20 @@ loop1640:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1640
+	JL           loop1696
 	VZEROUPPER
 	RET
 
-variant1639:
+variant1695:
 	CMPQ    AX, $0x28
-	JNE     variant1641
+	JNE     variant1697
 	VMOVUPS bitsc044000000000000<>+0(SB), Y0
 	VMOVUPS bits4044000000000000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1642:
+loop1698:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -34984,11 +35578,11 @@ loop1642:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1642
+	JL           loop1698
 	VZEROUPPER
 	RET
 
-variant1641:
+variant1697:
 	RET
 
 DATA bitsc2200000c2200000<>+0(SB)/8, $0xc2200000c2200000
@@ -35036,13 +35630,13 @@ GLOBL bits4044000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanhSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1643
+	JNE  variant1699
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1644:
+loop1700:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PS Z1, Z1, Z0
@@ -35050,19 +35644,19 @@ loop1644:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop1644
+	JL           loop1700
 	VZEROUPPER
 	RET
 
-variant1643:
+variant1699:
 	CMPQ AX, $0x48
-	JNE  variant1645
+	JNE  variant1701
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1646:
+loop1702:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PD Z1, Z1, Z0
@@ -35070,19 +35664,19 @@ loop1646:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop1646
+	JL           loop1702
 	VZEROUPPER
 	RET
 
-variant1645:
+variant1701:
 	CMPQ AX, $0x24
-	JNE  variant1647
+	JNE  variant1703
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1648:
+loop1704:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PS Y1, Y1, Y0
@@ -35090,19 +35684,19 @@ loop1648:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1648
+	JL           loop1704
 	VZEROUPPER
 	RET
 
-variant1647:
+variant1703:
 	CMPQ AX, $0x28
-	JNE  variant1649
+	JNE  variant1705
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1650:
+loop1706:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PD Y1, Y1, Y0
@@ -35110,11 +35704,11 @@ loop1650:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1650
+	JL           loop1706
 	VZEROUPPER
 	RET
 
-variant1649:
+variant1705:
 	RET
 
 // func interpret(variant int, code *byte, n int, from int, to int)
@@ -35122,10 +35716,10 @@ variant1649:
 TEXT ·interpret(SB), NOSPLIT, $0-40
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1651
+	JNE  variant1707
 	MOVQ from+24(FP), CX
 
-block1652:
+block1708:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -35134,42 +35728,42 @@ block1652:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1653:
+loop1709:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1655
+	JE     operation1711
 	CMPQ   SI, $+1
-	JE     operation1656
+	JE     operation1712
 	CMPQ   SI, $+2
-	JE     operation1657
+	JE     operation1713
 	CMPQ   SI, $+3
-	JE     operation1658
+	JE     operation1714
 	CMPQ   SI, $+4
-	JE     operation1659
+	JE     operation1715
 	CMPQ   SI, $+5
-	JE     operation1660
+	JE     operation1716
 	CMPQ   SI, $+6
-	JE     operation1661
+	JE     operation1717
 	CMPQ   SI, $+7
-	JE     operation1662
+	JE     operation1718
 	CMPQ   SI, $+8
-	JE     operation1663
+	JE     operation1719
 	CMPQ   SI, $+9
-	JE     operation1664
+	JE     operation1720
 	CMPQ   SI, $+10
-	JE     operation1665
+	JE     operation1721
 	CMPQ   SI, $+11
-	JE     operation1666
+	JE     operation1722
 	CMPQ   SI, $+12
-	JE     operation1667
+	JE     operation1723
 	CMPQ   SI, $+13
-	JE     operation1668
+	JE     operation1724
 	CMPQ   SI, $+14
-	JE     operation1669
+	JE     operation1725
 	CMPQ   SI, $+15
-	JE     operation1670
+	JE     operation1726
 	CMPQ   SI, $+16
-	JE     operation1671
+	JE     operation1727
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -35181,7 +35775,7 @@ loop1653:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1672:
+loop1728:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -35189,13 +35783,13 @@ loop1672:
 	VADDPS    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1672
+	JL        loop1728
 	MOVQ      40(AX), SI
 	VADDPS    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1654
+	JMP       done1710
 
-operation1655:
+operation1711:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35214,16 +35808,16 @@ operation1655:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1673:
+loop1729:
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1673
-	JMP         done1654
+	JL          loop1729
+	JMP         done1710
 
-operation1656:
+operation1712:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35246,17 +35840,17 @@ operation1656:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1674:
+loop1730:
 	VMULPS      (R8)(SI*1), Z1, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1674
-	JMP         done1654
+	JL          loop1730
+	JMP         done1710
 
-operation1657:
+operation1713:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35279,7 +35873,7 @@ operation1657:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1675:
+loop1731:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPS      (R9)(SI*1), Z3, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
@@ -35287,10 +35881,10 @@ loop1675:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1675
-	JMP         done1654
+	JL          loop1731
+	JMP         done1710
 
-operation1658:
+operation1714:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35305,17 +35899,17 @@ operation1658:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1676:
+loop1732:
 	VMULPS  (DI)(SI*1), Z0, Z2
 	VSQRTPS Z2, Z2
 	VADDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1676
-	JMP     done1654
+	JL      loop1732
+	JMP     done1710
 
-operation1659:
+operation1715:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35330,16 +35924,16 @@ operation1659:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1677:
+loop1733:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1677
-	JMP         done1654
+	JL          loop1733
+	JMP         done1710
 
-operation1660:
+operation1716:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35354,16 +35948,16 @@ operation1660:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1678:
+loop1734:
 	VMOVUPS (DI)(SI*1), Z1
 	VMULPS  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1678
-	JMP     done1654
+	JL      loop1734
+	JMP     done1710
 
-operation1661:
+operation1717:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35378,16 +35972,16 @@ operation1661:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1679:
+loop1735:
 	VMOVUPS (DI)(SI*1), Z1
 	VDIVPS  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1679
-	JMP     done1654
+	JL      loop1735
+	JMP     done1710
 
-operation1662:
+operation1718:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Z0
 	MOVQ    8(AX), SI
@@ -35396,15 +35990,15 @@ operation1662:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1680:
+loop1736:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z1, (DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1680
-	JMP     done1654
+	JL      loop1736
+	JMP     done1710
 
-operation1663:
+operation1719:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35415,16 +36009,16 @@ operation1663:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1681:
+loop1737:
 	VMOVUPS bits8000000080000000<>+0(SB), Z1
 	VANDNPS (DI)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1681
-	JMP     done1654
+	JL      loop1737
+	JMP     done1710
 
-operation1664:
+operation1720:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35435,7 +36029,7 @@ operation1664:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1682:
+loop1738:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2D K1, Z2
@@ -35448,10 +36042,10 @@ loop1682:
 	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1682
-	JMP      done1654
+	JL       loop1738
+	JMP      done1710
 
-operation1665:
+operation1721:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35466,7 +36060,7 @@ operation1665:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1683:
+loop1739:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMINPS   (R8)(SI*1), Z1, Z0
 	VCMPPS   $0x03, Z1, Z1, K1
@@ -35475,10 +36069,10 @@ loop1683:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1683
-	JMP      done1654
+	JL       loop1739
+	JMP      done1710
 
-operation1666:
+operation1722:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35493,7 +36087,7 @@ operation1666:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1684:
+loop1740:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMAXPS   (R8)(SI*1), Z1, Z0
 	VCMPPS   $0x03, Z1, Z1, K1
@@ -35502,10 +36096,10 @@ loop1684:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1684
-	JMP      done1654
+	JL       loop1740
+	JMP      done1710
 
-operation1667:
+operation1723:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35520,7 +36114,7 @@ operation1667:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1685:
+loop1741:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x01, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -35528,10 +36122,10 @@ loop1685:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1685
-	JMP      done1654
+	JL       loop1741
+	JMP      done1710
 
-operation1668:
+operation1724:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35546,7 +36140,7 @@ operation1668:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1686:
+loop1742:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x02, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -35554,10 +36148,10 @@ loop1686:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1686
-	JMP      done1654
+	JL       loop1742
+	JMP      done1710
 
-operation1669:
+operation1725:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35572,7 +36166,7 @@ operation1669:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1687:
+loop1743:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x00, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -35580,10 +36174,10 @@ loop1687:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1687
-	JMP      done1654
+	JL       loop1743
+	JMP      done1710
 
-operation1670:
+operation1726:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35598,7 +36192,7 @@ operation1670:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1688:
+loop1744:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -35606,10 +36200,10 @@ loop1688:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1688
-	JMP      done1654
+	JL       loop1744
+	JMP      done1710
 
-operation1671:
+operation1727:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35628,7 +36222,7 @@ operation1671:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1689:
+loop1745:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2D K1, Z1
@@ -35638,25 +36232,25 @@ loop1689:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1689
+	JL       loop1745
 
-done1654:
+done1710:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1653
+	JL   loop1709
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1652
+	JL   block1708
 	VZEROUPPER
 	RET
 
-variant1651:
+variant1707:
 	CMPQ AX, $0x48
-	JNE  variant1690
+	JNE  variant1746
 	MOVQ from+24(FP), CX
 
-block1691:
+block1747:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -35665,42 +36259,42 @@ block1691:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1692:
+loop1748:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1694
+	JE     operation1750
 	CMPQ   SI, $+1
-	JE     operation1695
+	JE     operation1751
 	CMPQ   SI, $+2
-	JE     operation1696
+	JE     operation1752
 	CMPQ   SI, $+3
-	JE     operation1697
+	JE     operation1753
 	CMPQ   SI, $+4
-	JE     operation1698
+	JE     operation1754
 	CMPQ   SI, $+5
-	JE     operation1699
+	JE     operation1755
 	CMPQ   SI, $+6
-	JE     operation1700
+	JE     operation1756
 	CMPQ   SI, $+7
-	JE     operation1701
+	JE     operation1757
 	CMPQ   SI, $+8
-	JE     operation1702
+	JE     operation1758
 	CMPQ   SI, $+9
-	JE     operation1703
+	JE     operation1759
 	CMPQ   SI, $+10
-	JE     operation1704
+	JE     operation1760
 	CMPQ   SI, $+11
-	JE     operation1705
+	JE     operation1761
 	CMPQ   SI, $+12
-	JE     operation1706
+	JE     operation1762
 	CMPQ   SI, $+13
-	JE     operation1707
+	JE     operation1763
 	CMPQ   SI, $+14
-	JE     operation1708
+	JE     operation1764
 	CMPQ   SI, $+15
-	JE     operation1709
+	JE     operation1765
 	CMPQ   SI, $+16
-	JE     operation1710
+	JE     operation1766
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -35712,7 +36306,7 @@ loop1692:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1711:
+loop1767:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -35720,13 +36314,13 @@ loop1711:
 	VADDPD    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1711
+	JL        loop1767
 	MOVQ      40(AX), SI
 	VADDPD    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1693
+	JMP       done1749
 
-operation1694:
+operation1750:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35745,16 +36339,16 @@ operation1694:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1712:
+loop1768:
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1712
-	JMP         done1693
+	JL          loop1768
+	JMP         done1749
 
-operation1695:
+operation1751:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35777,17 +36371,17 @@ operation1695:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1713:
+loop1769:
 	VMULPD      (R8)(SI*1), Z1, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1713
-	JMP         done1693
+	JL          loop1769
+	JMP         done1749
 
-operation1696:
+operation1752:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35810,7 +36404,7 @@ operation1696:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1714:
+loop1770:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPD      (R9)(SI*1), Z3, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
@@ -35818,10 +36412,10 @@ loop1714:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1714
-	JMP         done1693
+	JL          loop1770
+	JMP         done1749
 
-operation1697:
+operation1753:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35836,17 +36430,17 @@ operation1697:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1715:
+loop1771:
 	VMULPD  (DI)(SI*1), Z0, Z2
 	VSQRTPD Z2, Z2
 	VADDPD  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1715
-	JMP     done1693
+	JL      loop1771
+	JMP     done1749
 
-operation1698:
+operation1754:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35861,16 +36455,16 @@ operation1698:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1716:
+loop1772:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1716
-	JMP         done1693
+	JL          loop1772
+	JMP         done1749
 
-operation1699:
+operation1755:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35885,16 +36479,16 @@ operation1699:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1717:
+loop1773:
 	VMOVUPS (DI)(SI*1), Z1
 	VMULPD  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1717
-	JMP     done1693
+	JL      loop1773
+	JMP     done1749
 
-operation1700:
+operation1756:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35909,16 +36503,16 @@ operation1700:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1718:
+loop1774:
 	VMOVUPS (DI)(SI*1), Z1
 	VDIVPD  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1718
-	JMP     done1693
+	JL      loop1774
+	JMP     done1749
 
-operation1701:
+operation1757:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Z0
 	MOVQ    8(AX), SI
@@ -35927,15 +36521,15 @@ operation1701:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1719:
+loop1775:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z1, (DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1719
-	JMP     done1693
+	JL      loop1775
+	JMP     done1749
 
-operation1702:
+operation1758:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35946,16 +36540,16 @@ operation1702:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1720:
+loop1776:
 	VMOVUPS bits8000000000000000<>+0(SB), Z1
 	VANDNPS (DI)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1720
-	JMP     done1693
+	JL      loop1776
+	JMP     done1749
 
-operation1703:
+operation1759:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35966,7 +36560,7 @@ operation1703:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1721:
+loop1777:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2Q K1, Z2
@@ -35979,10 +36573,10 @@ loop1721:
 	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1721
-	JMP      done1693
+	JL       loop1777
+	JMP      done1749
 
-operation1704:
+operation1760:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35997,7 +36591,7 @@ operation1704:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1722:
+loop1778:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMINPD   (R8)(SI*1), Z1, Z0
 	VCMPPD   $0x03, Z1, Z1, K1
@@ -36006,10 +36600,10 @@ loop1722:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1722
-	JMP      done1693
+	JL       loop1778
+	JMP      done1749
 
-operation1705:
+operation1761:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36024,7 +36618,7 @@ operation1705:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1723:
+loop1779:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMAXPD   (R8)(SI*1), Z1, Z0
 	VCMPPD   $0x03, Z1, Z1, K1
@@ -36033,10 +36627,10 @@ loop1723:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1723
-	JMP      done1693
+	JL       loop1779
+	JMP      done1749
 
-operation1706:
+operation1762:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36051,7 +36645,7 @@ operation1706:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1724:
+loop1780:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x01, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36059,10 +36653,10 @@ loop1724:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1724
-	JMP      done1693
+	JL       loop1780
+	JMP      done1749
 
-operation1707:
+operation1763:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36077,7 +36671,7 @@ operation1707:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1725:
+loop1781:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x02, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36085,10 +36679,10 @@ loop1725:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1725
-	JMP      done1693
+	JL       loop1781
+	JMP      done1749
 
-operation1708:
+operation1764:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36103,7 +36697,7 @@ operation1708:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1726:
+loop1782:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x00, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36111,10 +36705,10 @@ loop1726:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1726
-	JMP      done1693
+	JL       loop1782
+	JMP      done1749
 
-operation1709:
+operation1765:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36129,7 +36723,7 @@ operation1709:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1727:
+loop1783:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36137,10 +36731,10 @@ loop1727:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1727
-	JMP      done1693
+	JL       loop1783
+	JMP      done1749
 
-operation1710:
+operation1766:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36159,7 +36753,7 @@ operation1710:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1728:
+loop1784:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2Q K1, Z1
@@ -36169,25 +36763,25 @@ loop1728:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1728
+	JL       loop1784
 
-done1693:
+done1749:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1692
+	JL   loop1748
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1691
+	JL   block1747
 	VZEROUPPER
 	RET
 
-variant1690:
+variant1746:
 	CMPQ AX, $0x24
-	JNE  variant1729
+	JNE  variant1785
 	MOVQ from+24(FP), CX
 
-block1730:
+block1786:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -36196,42 +36790,42 @@ block1730:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1731:
+loop1787:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1733
+	JE     operation1789
 	CMPQ   SI, $+1
-	JE     operation1734
+	JE     operation1790
 	CMPQ   SI, $+2
-	JE     operation1735
+	JE     operation1791
 	CMPQ   SI, $+3
-	JE     operation1736
+	JE     operation1792
 	CMPQ   SI, $+4
-	JE     operation1737
+	JE     operation1793
 	CMPQ   SI, $+5
-	JE     operation1738
+	JE     operation1794
 	CMPQ   SI, $+6
-	JE     operation1739
+	JE     operation1795
 	CMPQ   SI, $+7
-	JE     operation1740
+	JE     operation1796
 	CMPQ   SI, $+8
-	JE     operation1741
+	JE     operation1797
 	CMPQ   SI, $+9
-	JE     operation1742
+	JE     operation1798
 	CMPQ   SI, $+10
-	JE     operation1743
+	JE     operation1799
 	CMPQ   SI, $+11
-	JE     operation1744
+	JE     operation1800
 	CMPQ   SI, $+12
-	JE     operation1745
+	JE     operation1801
 	CMPQ   SI, $+13
-	JE     operation1746
+	JE     operation1802
 	CMPQ   SI, $+14
-	JE     operation1747
+	JE     operation1803
 	CMPQ   SI, $+15
-	JE     operation1748
+	JE     operation1804
 	CMPQ   SI, $+16
-	JE     operation1749
+	JE     operation1805
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -36244,7 +36838,7 @@ loop1731:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop1750:
+loop1806:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -36257,15 +36851,15 @@ loop1750:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1750
+	JL      loop1806
 	MOVQ    40(AX), SI
 	VADDPS  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPS  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done1732
+	JMP     done1788
 
-operation1733:
+operation1789:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36286,7 +36880,7 @@ operation1733:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1751:
+loop1807:
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -36295,10 +36889,10 @@ loop1751:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1751
-	JMP         done1732
+	JL          loop1807
+	JMP         done1788
 
-operation1734:
+operation1790:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36323,7 +36917,7 @@ operation1734:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1752:
+loop1808:
 	VMULPS      (R8)(SI*1), Y2, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R9)(SI*1), Y5, Y4
@@ -36334,10 +36928,10 @@ loop1752:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1752
-	JMP         done1732
+	JL          loop1808
+	JMP         done1788
 
-operation1735:
+operation1791:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36362,7 +36956,7 @@ operation1735:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1753:
+loop1809:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPS      (R9)(SI*1), Y5, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
@@ -36375,10 +36969,10 @@ loop1753:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1753
-	JMP         done1732
+	JL          loop1809
+	JMP         done1788
 
-operation1736:
+operation1792:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36395,7 +36989,7 @@ operation1736:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1754:
+loop1810:
 	VMULPS  (DI)(SI*1), Y0, Y4
 	VSQRTPS Y4, Y4
 	VADDPS  Y2, Y4, Y4
@@ -36406,10 +37000,10 @@ loop1754:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1754
-	JMP     done1732
+	JL      loop1810
+	JMP     done1788
 
-operation1737:
+operation1793:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36426,7 +37020,7 @@ operation1737:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1755:
+loop1811:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PS Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -36435,10 +37029,10 @@ loop1755:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1755
-	JMP         done1732
+	JL          loop1811
+	JMP         done1788
 
-operation1738:
+operation1794:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36453,7 +37047,7 @@ operation1738:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1756:
+loop1812:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -36462,10 +37056,10 @@ loop1756:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1756
-	JMP     done1732
+	JL      loop1812
+	JMP     done1788
 
-operation1739:
+operation1795:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36480,7 +37074,7 @@ operation1739:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1757:
+loop1813:
 	VMOVUPS (DI)(SI*1), Y1
 	VDIVPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -36489,10 +37083,10 @@ loop1757:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1757
-	JMP     done1732
+	JL      loop1813
+	JMP     done1788
 
-operation1740:
+operation1796:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
@@ -36502,17 +37096,17 @@ operation1740:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1758:
+loop1814:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y2, (DI)(SI*1)
 	VMOVUPS Y1, Y2
 	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1758
-	JMP     done1732
+	JL      loop1814
+	JMP     done1788
 
-operation1741:
+operation1797:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36523,7 +37117,7 @@ operation1741:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1759:
+loop1815:
 	VMOVUPS bits8000000080000000<>+0(SB), Y1
 	VANDNPS (DI)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R8)(SI*1)
@@ -36532,10 +37126,10 @@ loop1759:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1759
-	JMP     done1732
+	JL      loop1815
+	JMP     done1788
 
-operation1742:
+operation1798:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36546,7 +37140,7 @@ operation1742:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1760:
+loop1816:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
 	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
@@ -36565,10 +37159,10 @@ loop1760:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1760
-	JMP     done1732
+	JL      loop1816
+	JMP     done1788
 
-operation1743:
+operation1799:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36583,7 +37177,7 @@ operation1743:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1761:
+loop1817:
 	VMOVUPS (DI)(SI*1), Y1
 	VMINPS  (R8)(SI*1), Y1, Y0
 	VCMPPS  $0x03, Y1, Y1, Y1
@@ -36596,10 +37190,10 @@ loop1761:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1761
-	JMP     done1732
+	JL      loop1817
+	JMP     done1788
 
-operation1744:
+operation1800:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36614,7 +37208,7 @@ operation1744:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1762:
+loop1818:
 	VMOVUPS (DI)(SI*1), Y1
 	VMAXPS  (R8)(SI*1), Y1, Y0
 	VCMPPS  $0x03, Y1, Y1, Y1
@@ -36627,10 +37221,10 @@ loop1762:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1762
-	JMP     done1732
+	JL      loop1818
+	JMP     done1788
 
-operation1745:
+operation1801:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36645,7 +37239,7 @@ operation1745:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1763:
+loop1819:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x01, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -36656,10 +37250,10 @@ loop1763:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1763
-	JMP     done1732
+	JL      loop1819
+	JMP     done1788
 
-operation1746:
+operation1802:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36674,7 +37268,7 @@ operation1746:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1764:
+loop1820:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x02, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -36685,10 +37279,10 @@ loop1764:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1764
-	JMP     done1732
+	JL      loop1820
+	JMP     done1788
 
-operation1747:
+operation1803:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36703,7 +37297,7 @@ operation1747:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1765:
+loop1821:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x00, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -36714,10 +37308,10 @@ loop1765:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1765
-	JMP     done1732
+	JL      loop1821
+	JMP     done1788
 
-operation1748:
+operation1804:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36732,7 +37326,7 @@ operation1748:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1766:
+loop1822:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -36743,10 +37337,10 @@ loop1766:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1766
-	JMP     done1732
+	JL      loop1822
+	JMP     done1788
 
-operation1749:
+operation1805:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36765,7 +37359,7 @@ operation1749:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1767:
+loop1823:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -36780,25 +37374,25 @@ loop1767:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1767
+	JL      loop1823
 
-done1732:
+done1788:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1731
+	JL   loop1787
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1730
+	JL   block1786
 	VZEROUPPER
 	RET
 
-variant1729:
+variant1785:
 	CMPQ AX, $0x28
-	JNE  variant1768
+	JNE  variant1824
 	MOVQ from+24(FP), CX
 
-block1769:
+block1825:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -36807,42 +37401,42 @@ block1769:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1770:
+loop1826:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1772
+	JE     operation1828
 	CMPQ   SI, $+1
-	JE     operation1773
+	JE     operation1829
 	CMPQ   SI, $+2
-	JE     operation1774
+	JE     operation1830
 	CMPQ   SI, $+3
-	JE     operation1775
+	JE     operation1831
 	CMPQ   SI, $+4
-	JE     operation1776
+	JE     operation1832
 	CMPQ   SI, $+5
-	JE     operation1777
+	JE     operation1833
 	CMPQ   SI, $+6
-	JE     operation1778
+	JE     operation1834
 	CMPQ   SI, $+7
-	JE     operation1779
+	JE     operation1835
 	CMPQ   SI, $+8
-	JE     operation1780
+	JE     operation1836
 	CMPQ   SI, $+9
-	JE     operation1781
+	JE     operation1837
 	CMPQ   SI, $+10
-	JE     operation1782
+	JE     operation1838
 	CMPQ   SI, $+11
-	JE     operation1783
+	JE     operation1839
 	CMPQ   SI, $+12
-	JE     operation1784
+	JE     operation1840
 	CMPQ   SI, $+13
-	JE     operation1785
+	JE     operation1841
 	CMPQ   SI, $+14
-	JE     operation1786
+	JE     operation1842
 	CMPQ   SI, $+15
-	JE     operation1787
+	JE     operation1843
 	CMPQ   SI, $+16
-	JE     operation1788
+	JE     operation1844
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -36855,7 +37449,7 @@ loop1770:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop1789:
+loop1845:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -36868,15 +37462,15 @@ loop1789:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1789
+	JL      loop1845
 	MOVQ    40(AX), SI
 	VADDPD  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPD  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done1771
+	JMP     done1827
 
-operation1772:
+operation1828:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36897,7 +37491,7 @@ operation1772:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1790:
+loop1846:
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -36906,10 +37500,10 @@ loop1790:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1790
-	JMP         done1771
+	JL          loop1846
+	JMP         done1827
 
-operation1773:
+operation1829:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36934,7 +37528,7 @@ operation1773:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1791:
+loop1847:
 	VMULPD      (R8)(SI*1), Y2, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R9)(SI*1), Y5, Y4
@@ -36945,10 +37539,10 @@ loop1791:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1791
-	JMP         done1771
+	JL          loop1847
+	JMP         done1827
 
-operation1774:
+operation1830:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36973,7 +37567,7 @@ operation1774:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1792:
+loop1848:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPD      (R9)(SI*1), Y5, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
@@ -36986,10 +37580,10 @@ loop1792:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1792
-	JMP         done1771
+	JL          loop1848
+	JMP         done1827
 
-operation1775:
+operation1831:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37006,7 +37600,7 @@ operation1775:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1793:
+loop1849:
 	VMULPD  (DI)(SI*1), Y0, Y4
 	VSQRTPD Y4, Y4
 	VADDPD  Y2, Y4, Y4
@@ -37017,10 +37611,10 @@ loop1793:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1793
-	JMP     done1771
+	JL      loop1849
+	JMP     done1827
 
-operation1776:
+operation1832:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37037,7 +37631,7 @@ operation1776:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1794:
+loop1850:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PD Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -37046,10 +37640,10 @@ loop1794:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1794
-	JMP         done1771
+	JL          loop1850
+	JMP         done1827
 
-operation1777:
+operation1833:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37064,7 +37658,7 @@ operation1777:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1795:
+loop1851:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37073,10 +37667,10 @@ loop1795:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1795
-	JMP     done1771
+	JL      loop1851
+	JMP     done1827
 
-operation1778:
+operation1834:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37091,7 +37685,7 @@ operation1778:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1796:
+loop1852:
 	VMOVUPS (DI)(SI*1), Y1
 	VDIVPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37100,10 +37694,10 @@ loop1796:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1796
-	JMP     done1771
+	JL      loop1852
+	JMP     done1827
 
-operation1779:
+operation1835:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
@@ -37113,17 +37707,17 @@ operation1779:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1797:
+loop1853:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y2, (DI)(SI*1)
 	VMOVUPS Y1, Y2
 	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1797
-	JMP     done1771
+	JL      loop1853
+	JMP     done1827
 
-operation1780:
+operation1836:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37134,7 +37728,7 @@ operation1780:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1798:
+loop1854:
 	VMOVUPS bits8000000000000000<>+0(SB), Y1
 	VANDNPS (DI)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R8)(SI*1)
@@ -37143,10 +37737,10 @@ loop1798:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1798
-	JMP     done1771
+	JL      loop1854
+	JMP     done1827
 
-operation1781:
+operation1837:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37157,7 +37751,7 @@ operation1781:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1799:
+loop1855:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
 	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
@@ -37176,10 +37770,10 @@ loop1799:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1799
-	JMP     done1771
+	JL      loop1855
+	JMP     done1827
 
-operation1782:
+operation1838:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37194,7 +37788,7 @@ operation1782:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1800:
+loop1856:
 	VMOVUPS (DI)(SI*1), Y1
 	VMINPD  (R8)(SI*1), Y1, Y0
 	VCMPPD  $0x03, Y1, Y1, Y1
@@ -37207,10 +37801,10 @@ loop1800:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1800
-	JMP     done1771
+	JL      loop1856
+	JMP     done1827
 
-operation1783:
+operation1839:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37225,7 +37819,7 @@ operation1783:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1801:
+loop1857:
 	VMOVUPS (DI)(SI*1), Y1
 	VMAXPD  (R8)(SI*1), Y1, Y0
 	VCMPPD  $0x03, Y1, Y1, Y1
@@ -37238,10 +37832,10 @@ loop1801:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1801
-	JMP     done1771
+	JL      loop1857
+	JMP     done1827
 
-operation1784:
+operation1840:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37256,7 +37850,7 @@ operation1784:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1802:
+loop1858:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x01, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37267,10 +37861,10 @@ loop1802:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1802
-	JMP     done1771
+	JL      loop1858
+	JMP     done1827
 
-operation1785:
+operation1841:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37285,7 +37879,7 @@ operation1785:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1803:
+loop1859:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x02, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37296,10 +37890,10 @@ loop1803:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1803
-	JMP     done1771
+	JL      loop1859
+	JMP     done1827
 
-operation1786:
+operation1842:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37314,7 +37908,7 @@ operation1786:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1804:
+loop1860:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x00, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37325,10 +37919,10 @@ loop1804:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1804
-	JMP     done1771
+	JL      loop1860
+	JMP     done1827
 
-operation1787:
+operation1843:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37343,7 +37937,7 @@ operation1787:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1805:
+loop1861:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37354,10 +37948,10 @@ loop1805:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1805
-	JMP     done1771
+	JL      loop1861
+	JMP     done1827
 
-operation1788:
+operation1844:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37376,7 +37970,7 @@ operation1788:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1806:
+loop1862:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -37391,20 +37985,20 @@ loop1806:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1806
+	JL      loop1862
 
-done1771:
+done1827:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1770
+	JL   loop1826
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1769
+	JL   block1825
 	VZEROUPPER
 	RET
 
-variant1768:
+variant1824:
 	RET
 
 DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000

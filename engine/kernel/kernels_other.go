@@ -20,6 +20,14 @@ func sparseBackward(variant int, byRow, byColumn, columns, values, cursors *byte
 	panic("no assembly")
 }
 
+func sparseDots(variant int, out, w, starts, columns, values, rows, ahead *byte, n int, scale float64) {
+	panic("no assembly")
+}
+
+func sparseAdd(variant int, dst, a, starts, columns, values, rows *byte, n int) {
+	panic("no assembly")
+}
+
 func softmax(variant int, p, z, top, sum *byte, stride, width, m int, scale float64) {
 	panic("no assembly")
 }

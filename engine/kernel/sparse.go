@@ -13,6 +13,46 @@ func (s *Sparse[T]) Row(i int) (columns []int32, values []T) {
 	return s.Column[from:to], s.Value[from:to]
 }
 
+// MeanRow is the mean number of non-zeros in a row, rounded up.
+func (s *Sparse[T]) MeanRow() int {
+	rows := max(1, len(s.Start)-1)
+	return (len(s.Value) + rows - 1) / rows
+}
+
+// Dots sets out[r] to scale times the dot product of w and row rows[r].
+// Meanwhile it fetches the rows named in ahead into the cache.
+func (s *Sparse[T]) Dots(out, w []T, rows, ahead []int32, scale T) {
+	if len(ahead) < len(rows) {
+		ahead = rows
+	}
+	if level != Plain {
+		sparseDots(variant[T](), first(out), first(w), first(s.Start), first(s.Column), first(s.Value), first(rows), first(ahead), len(rows), float64(scale))
+		return
+	}
+	for r, row := range rows {
+		var sum T
+		columns, values := s.Row(int(row))
+		for j, column := range columns {
+			sum += w[column] * values[j]
+		}
+		out[r] = scale * sum
+	}
+}
+
+// AddRows adds a[r] times row rows[r] to dst, for each r.
+func (s *Sparse[T]) AddRows(dst, a []T, rows []int32) {
+	if level != Plain {
+		sparseAdd(variant[T](), first(dst), first(a), first(s.Start), first(s.Column), first(s.Value), first(rows), len(rows))
+		return
+	}
+	for r, row := range rows {
+		columns, values := s.Row(int(row))
+		for j, column := range columns {
+			dst[column] += a[r] * values[j]
+		}
+	}
+}
+
 // A SparseBlock is some rows of a sparse matrix, X. It serves one goroutine.
 type SparseBlock[T Float] struct {
 	of          *Sparse[T]

@@ -15,7 +15,9 @@ func LinesOf[T Float](m *Matrix[T]) Lines[T] {
 }
 
 // Transposed swaps the rows and the columns.
-func (l Lines[T]) Transposed() Lines[T] { return Lines[T]{Data: l.Data, Stride: l.Step, Step: l.Stride} }
+func (l Lines[T]) Transposed() Lines[T] {
+	return Lines[T]{Data: l.Data, Stride: l.Step, Step: l.Stride}
+}
 
 func (l Lines[T]) at(i, j int) []T { return l.Data[i*l.Stride+j*l.Step:][:Lanes[T]()] }
 

@@ -19,10 +19,11 @@ type worker[T kernel.Float] struct {
 	single    *kernel.RowSoftmax[T] // if the model is a linear classifier
 	sparse    kernel.SparseBlock[T]
 	shift     shift[T]
+	shrink    T // multiplies the first layer's weights, on sparse rows; see [Lazy]
 }
 
 func (n *network[T]) NewWorker() Worker[T] {
-	w := &worker[T]{network: n, block: n.blockRows(), inputs: make([]kernel.Matrix[T], 1)}
+	w := &worker[T]{network: n, block: n.blockRows(), shrink: 1, inputs: make([]kernel.Matrix[T], 1)}
 	longest := w.block
 	for i, l := range n.layers {
 		view := kernel.Matrix[T]{Rows: l.rows, Stride: l.stride}
@@ -77,7 +78,8 @@ func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (
 		if batch.Exact {
 			loss += w.head.leftOut(block.N)
 		}
-		w.backward(write, set, rows)
+		w.backward(write, block.N)
+		w.firstGradient(write, block)
 	}
 	if set.Shift != nil {
 		w.shiftGradient(set.Shift)
@@ -151,35 +153,40 @@ func (w *worker[T]) forwardHidden(block *Batch[T]) {
 	}
 }
 
-// backward reads each layer's weights before it writes their gradient, which
-// is what lets the target be θ.
-func (w *worker[T]) backward(write kernel.Write, set *dataset.Set[T], rows []int32) {
-	switch last := len(w.Hidden); {
-	case last > 0:
-		kernel.Combine(firstRows(&w.deltas[last-1], len(rows)), kernel.Write{}, transposed(&w.head.deltas), &w.weights[last], w.sequence[:w.outputs()])
-		kernel.Combine(&w.gradients[last], write, plain(&w.head.deltas), &w.inputs[last], w.sequence[:len(rows)])
-		w.backwardHidden(write, set, rows)
-	case set.IsSparse():
-		w.sparseOutputGradient(write, set, rows)
-	default:
-		kernel.Combine(&w.gradients[0], write, plain(&w.head.deltas), &set.Dense, rows)
+// backward writes the gradients of all the layers but the first, and leaves
+// that one's deltas. It reads each layer's weights before it writes their
+// gradient, which is what lets the target be θ.
+func (w *worker[T]) backward(write kernel.Write, rows int) {
+	last := len(w.Hidden)
+	if last == 0 {
+		return
 	}
-}
-
-func (w *worker[T]) backwardHidden(write kernel.Write, set *dataset.Set[T], rows []int32) {
-	for i := len(w.Hidden) - 1; i >= 0; i-- {
-		delta := firstRows(&w.deltas[i], len(rows))
+	kernel.Combine(firstRows(&w.deltas[last-1], rows), kernel.Write{}, transposed(&w.head.deltas), &w.weights[last], w.sequence[:w.outputs()])
+	kernel.Combine(&w.gradients[last], write, plain(&w.head.deltas), &w.inputs[last], w.sequence[:rows])
+	for i := last - 1; i >= 0; i-- {
+		delta := firstRows(&w.deltas[i], rows)
 		for r := range rows {
 			w.applySlope(delta.Row(r), w.inputs[i+1].Row(r))
 			clear(delta.Row(r)[w.Hidden[i]:]) // the constant 1 learns nothing
 		}
-		if i > 0 { // δ·Wᵀ
-			kernel.Dots(&w.deltas[i-1], delta, &w.weights[i], w.sequence[:w.Hidden[i-1]], nil)
+		if i > 0 {
+			kernel.Dots(&w.deltas[i-1], delta, &w.weights[i], w.sequence[:w.Hidden[i-1]], nil)         // δ·Wᵀ
+			kernel.Combine(&w.gradients[i], write, transposed(&w.inputs[i]), delta, w.sequence[:rows]) // xᵀ·δ
 		}
-		if i == 0 && set.IsSparse() {
-			w.sparseHiddenGradient(write, set, len(rows))
-		} else { // xᵀ·δ
-			kernel.Combine(&w.gradients[i], write, transposed(&w.inputs[i]), delta, w.sequence[:len(rows)])
-		}
+	}
+}
+
+// firstGradient writes xᵀ·δ for the first layer.
+func (w *worker[T]) firstGradient(write kernel.Write, block *Batch[T]) {
+	rows := block.Rows[:block.N]
+	switch hidden, sparse := len(w.Hidden) > 0, block.Set.IsSparse(); {
+	case hidden && sparse:
+		w.sparseHiddenGradient(write, block)
+	case hidden:
+		kernel.Combine(&w.gradients[0], write, transposed(&w.inputs[0]), &w.deltas[0], w.sequence[:block.N])
+	case sparse:
+		w.sparseOutputGradient(write, block.Set, rows)
+	default:
+		kernel.Combine(&w.gradients[0], write, plain(&w.head.deltas), &block.Set.Dense, rows)
 	}
 }

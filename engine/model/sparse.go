@@ -43,18 +43,12 @@ func (w *worker[T]) shiftGradient(by []T) {
 }
 
 func (w *worker[T]) sparseOutputs(block *Batch[T]) {
-	for r, row := range block.Rows[:block.N] {
-		columns, values := block.Set.Sparse.Row(int(row))
-		for k := range w.weights[0].Rows {
-			var z T
-			weight := w.weights[0].Row(k)
-			for j, column := range columns {
-				z += weight[column] * values[j]
-			}
-			if block.Set.Shift != nil {
-				z += w.shift.outputs[k]
-			}
-			w.head.outputs.Row(k)[r] = z
+	rows, ahead := block.Rows[:block.N], block.ahead()
+	for k := range w.weights[0].Rows {
+		z := w.head.outputs.Row(k)[:block.N]
+		block.Set.Sparse.Dots(z, w.weights[0].Row(k), rows, ahead, w.shrink)
+		for r := 0; r < block.N && block.Set.Shift != nil; r++ {
+			z[r] += w.shift.outputs[k]
 		}
 	}
 }
@@ -63,15 +57,10 @@ func (w *worker[T]) sparseOutputGradient(write kernel.Write, set *dataset.Set[T]
 	gradient := &w.gradients[0]
 	kernel.Prepare(gradient.Data, write)
 	for k := range gradient.Rows {
-		g, deltas := gradient.Row(k), w.head.deltas.Row(k)
-		for r, row := range rows {
-			columns, values := set.Sparse.Row(int(row))
-			for j, column := range columns {
-				g[column] += deltas[r] * values[j]
-			}
-			if set.Shift != nil {
-				w.shift.deltas[k] += deltas[r]
-			}
+		deltas := w.head.deltas.Row(k)
+		set.Sparse.AddRows(gradient.Row(k), deltas, rows)
+		for r := 0; r < len(rows) && set.Shift != nil; r++ {
+			w.shift.deltas[k] += deltas[r]
 		}
 	}
 }
@@ -84,12 +73,16 @@ func (w *worker[T]) sparseHidden(block *Batch[T]) {
 	}
 	w.sparse.Select(&block.Set.Sparse, block.Rows[:block.N], block.ahead())
 	w.sparse.Forward(h, &w.weights[0])
+	if w.shrink != 1 {
+		kernel.Mix(h.Data, float64(w.shrink), h.Data, 0, h.Data)
+	}
 }
 
-func (w *worker[T]) sparseHiddenGradient(write kernel.Write, set *dataset.Set[T], rows int) {
+func (w *worker[T]) sparseHiddenGradient(write kernel.Write, block *Batch[T]) {
 	kernel.Prepare(w.gradients[0].Data, write)
+	w.sparse.Select(&block.Set.Sparse, block.Rows[:block.N], block.ahead())
 	w.sparse.Backward(&w.gradients[0], &w.deltas[0])
-	for r := 0; r < rows && set.Shift != nil; r++ {
+	for r := 0; r < block.N && block.Set.Shift != nil; r++ {
 		kernel.Mix(w.shift.deltas, 1, w.shift.deltas, 1, w.deltas[0].Row(r))
 	}
 }

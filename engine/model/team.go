@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"descent/engine/cores"
+	"descent/engine/dataset"
 	"descent/engine/kernel"
 )
 
@@ -18,7 +19,6 @@ type Team[T kernel.Float] struct {
 	ctx     context.Context
 	model   Model[T]
 	pool    cores.Pool
-	chunk   int // rows
 	workers []Worker[T]
 
 	target kernel.Target[T]
@@ -28,19 +28,19 @@ type Team[T kernel.Float] struct {
 }
 
 const (
-	chunkWork     = 1 << 22 // multiplications
-	rowOverhead   = 200     // what a row costs beyond its products, in multiplications
-	leastChunk    = 1024    // rows
-	chunkMultiple = 128     // rows, so that blocks are whole
-	waveBytes     = 8 << 20 // for the chunks' gradients
-	chunksPerCore = 4       // in a wave, at the least
+	chunkWork      = 1 << 22 // multiplications
+	rowOverhead    = 200     // what a row costs beyond its products, in multiplications
+	leastChunk     = 1024    // rows
+	chunkMultiple  = 128     // rows, so that blocks are whole
+	waveBytes      = 8 << 20 // for the chunks' gradients
+	sweepsPerChunk = 16      // a chunk's work, in passes over θ, so that adding up its gradient costs little
+	chunksPerCore  = 4       // in a wave, at the least
 )
 
 // NewTeam returns a team for a model. Once ctx has ended it skips work, and
 // its results must be thrown away.
 func NewTeam[T kernel.Float](ctx context.Context, m Model[T], pool cores.Pool) *Team[T] {
-	chunk := chunkWork / (m.Size() + rowOverhead) / chunkMultiple * chunkMultiple
-	t := &Team[T]{ctx: ctx, model: m, pool: pool, chunk: max(leastChunk, chunk), workers: make([]Worker[T], pool.Size())}
+	t := &Team[T]{ctx: ctx, model: m, pool: pool, workers: make([]Worker[T], pool.Size())}
 	t.Lead = t.worker(0)
 	return t
 }
@@ -55,7 +55,7 @@ func (t *Team[T]) worker(i int) Worker[T] {
 // Gradient sets g to scale times the sum of the batch's gradients at a point.
 // It returns a rough sum of their losses.
 func (t *Team[T]) Gradient(g []T, scale float64, point []T, batch *Batch[T]) float64 {
-	if batch.N > t.chunk {
+	if t.needsChunks(batch) {
 		return t.addChunks(g, scale, point, batch)
 	}
 	t.target.Data, t.target.Scale = g, scale
@@ -64,7 +64,7 @@ func (t *Team[T]) Gradient(g []T, scale float64, point []T, batch *Batch[T]) flo
 
 // addChunks works in waves, so that the chunks' gradients fit in a few megabytes.
 func (t *Team[T]) addChunks(g []T, scale float64, point []T, batch *Batch[T]) (loss float64) {
-	chunks := t.chunks(batch.N)
+	chunk, chunks := t.cut(batch)
 	wave := max(chunksPerCore*t.pool.Size(), waveBytes/(len(g)*kernel.Size[T]()))
 	for len(t.parts) < min(wave, chunks) {
 		t.parts = append(t.parts, kernel.Alloc[T](len(g)))
@@ -74,7 +74,7 @@ func (t *Team[T]) addChunks(g []T, scale float64, point []T, batch *Batch[T]) (l
 		n := min(wave, chunks-first)
 		t.helped += t.pool.Share(n, func(worker, i int) {
 			if t.ctx.Err() == nil {
-				part := batch.Part((first+i)*t.chunk, t.chunk)
+				part := batch.Part((first+i)*chunk, chunk)
 				t.scores[i].Loss = t.worker(worker).Gradient(&kernel.Target[T]{Data: t.parts[i], Scale: scale}, point, part)
 			}
 		})
@@ -86,28 +86,43 @@ func (t *Team[T]) addChunks(g []T, scale float64, point []T, batch *Batch[T]) (l
 	return loss
 }
 
-// chunks counts the chunks in so many rows, and makes room for their scores.
-func (t *Team[T]) chunks(rows int) int {
-	n := (rows + t.chunk - 1) / t.chunk
-	if len(t.scores) < n {
-		t.scores = make([]Score, n)
+func (t *Team[T]) needsChunks(batch *Batch[T]) bool {
+	return batch.N > leastChunk && batch.N > t.chunkRows(batch.Set)
+}
+
+func (t *Team[T]) chunkRows(set *dataset.Set[T]) int {
+	size := t.model.Size()
+	rowWork := size
+	if n, ok := t.model.(*network[T]); ok && set.IsSparse() {
+		rowWork += n.layers[0].outputs*set.Sparse.MeanRow() - n.layers[0].end()
 	}
-	return n
+	rows := max(chunkWork, sweepsPerChunk*size) / (rowWork + rowOverhead)
+	return max(leastChunk, rows/chunkMultiple*chunkMultiple)
+}
+
+// cut returns the rows in a chunk and the chunks in a batch, and makes room for their scores.
+func (t *Team[T]) cut(batch *Batch[T]) (chunk, chunks int) {
+	chunk = t.chunkRows(batch.Set)
+	chunks = (batch.N + chunk - 1) / chunk
+	if len(t.scores) < chunks {
+		t.scores = make([]Score, chunks)
+	}
+	return chunk, chunks
 }
 
 // Score is the sum over a batch.
 func (t *Team[T]) Score(theta []T, batch *Batch[T]) Score {
-	if batch.N > t.chunk {
+	if t.needsChunks(batch) {
 		return t.scoreChunks(theta, batch)
 	}
 	return t.Lead.Score(theta, batch)
 }
 
 func (t *Team[T]) scoreChunks(theta []T, batch *Batch[T]) (total Score) {
-	chunks := t.chunks(batch.N)
+	chunk, chunks := t.cut(batch)
 	t.helped += t.pool.Share(chunks, func(worker, i int) {
 		if t.ctx.Err() == nil {
-			t.scores[i] = t.worker(worker).Score(theta, batch.Part(i*t.chunk, t.chunk))
+			t.scores[i] = t.worker(worker).Score(theta, batch.Part(i*chunk, chunk))
 		}
 	})
 	for _, score := range t.scores[:chunks] {

@@ -43,9 +43,10 @@ const (
 
 func newLearner(ctx context.Context, p *problem.Problem, spec problem.LaneSpec) learner {
 	if single, ok := p.Backend.(*problem.Typed[float32]); ok {
-		return newTypedLearner(ctx, p, single, spec)
+		return forSparseRows(newTypedLearner(ctx, p, single, spec), single)
 	}
-	return newTypedLearner(ctx, p, p.Backend.(*problem.Typed[float64]), spec)
+	double := p.Backend.(*problem.Typed[float64])
+	return forSparseRows(newTypedLearner(ctx, p, double, spec), double)
 }
 
 type typedLearner[T kernel.Float] struct {

@@ -26,6 +26,8 @@ var kernels = []struct {
 	{"combine", "c, a, b, rows *byte, cStride, aStride, aStep, bStride, width, m, n, keep int, growth float64", combine},
 	{"sparseForward", sparseParams, sparseForward},
 	{"sparseBackward", sparseParams, sparseBackward},
+	{"sparseDots", "out, w, starts, columns, values, rows, ahead *byte, n int, scale float64", sparseDots},
+	{"sparseAdd", "dst, a, starts, columns, values, rows *byte, n int", sparseAdd},
 	{"softmax", "p, z, top, sum *byte, stride, width, m int, scale float64", softmax},
 	{"softmaxRow", "c, w, x, ahead, z, p, top, live, spare, oneHot *byte, stride, m, classBytes, keep int, growth, scale float64", softmaxRow},
 	{"project", "z, x, rows, w *byte, zStride, xStride, width, n, inputs int", project},
