@@ -1,78 +1,34 @@
 package engine_test
 
 import (
-	"bytes"
-	"encoding/binary"
 	"fmt"
-	"math/rand/v2"
-	"os"
-	"os/exec"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"descent/engine"
-	"descent/engine/dataset"
+	"descent/engine/internal/fixture"
 	"descent/engine/kernel"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
 
-// gaussian returns a problem of random rows and classes, read from a .npy stream.
-func gaussian(t testing.TB, rows, features, classes int, spec problem.Spec) *problem.Problem {
-	rng, values := rand.New(rand.NewPCG(1, 2)), make([]float32, 0, rows*(features+1))
-	for range rows {
-		for range features {
-			values = append(values, float32(rng.NormFloat64()))
-		}
-		values = append(values, float32(rng.IntN(classes)))
-	}
-	header := fmt.Sprintf("%-117s\n", fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", rows, features+1))
-	file, _ := binary.Append([]byte("\x93NUMPY\x01\x00\x76\x00"+header), binary.LittleEndian, values)
-	spec.Problem, spec.File = "-", dataset.Options{Task: dataset.Classification, Holdout: new(0.0)}
-	p, err := problem.Load(t.Context(), spec, bytes.NewReader(file), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
+var gaussian = fixture.Gaussian
 
-// epochTime reports the median wall time of an epoch of some lanes, and returns it in ms.
 func epochTime(b *testing.B, p *problem.Problem, detail train.Detail, lanes ...string) float64 {
-	var times []float64
-	for epochs := 2.0; b.Loop(); {
-		from := lineup(b, p.WithBudget(problem.Budget{Clock: problem.Epochs, Amount: epochs}), lanes...)
-		began := time.Now()
+	return fixture.EpochTime(b, func(epochs float64) {
+		from := lineup(b, p.WithBudget(problem.ForEpochs(epochs)), lanes...)
 		if end := engine.Run(b.Context(), p, from, detail, nil); end.Lanes[0].Diverged {
 			b.Fatal("diverged")
 		}
-		seconds := time.Since(began).Seconds() / epochs
-		times, epochs = append(times, 1e3*seconds), float64(max(20, int(0.15/seconds)))
-	}
-	slices.Sort(times)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[len(times)/2], "ms/epoch")
-	return times[len(times)/2]
+	})
 }
 
-// againstJAX reports JAX's time over ours, if DESCENT_PYTHON names a Python that has jax and optax.
 func againstJAX(b *testing.B, ours float64, rule, batch, shape string) {
-	python := os.Getenv("DESCENT_PYTHON")
-	if python == "" {
-		return
-	}
-	args := append([]string{"testdata/peer.py", rule, strings.Replace(batch, "full", "999999999", 1)}, strings.Split(shape, "x")...)
-	out, err := exec.Command(python, args...).Output()
-	peer, parseErr := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
-	if err != nil || parseErr != nil {
-		b.Fatal(err, parseErr)
-	}
-	b.ReportMetric(peer, "jax-ms")
-	b.ReportMetric(peer/ours, "x-jax")
+	args := append([]string{rule, strings.Replace(batch, "full", "999999999", 1)}, strings.Split(shape, "x")...)
+	fixture.AgainstPeer(b, ours, "jax", "testdata/peer.py", args...)
 }
 
 // peak is the multiply-adds a millisecond of a product that stays in registers

@@ -1,44 +1,14 @@
 package train
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"descent/engine/internal/fixture"
 	"descent/engine/kernel"
 	"descent/engine/problem"
 )
-
-// sparseFile writes LIBSVM rows whose class depends on their first feature.
-func sparseFile(t testing.TB, rows, features, nonZeros, classes int) string {
-	t.Helper()
-	rng := rand.New(rand.NewPCG(4, 5))
-	var text strings.Builder
-	for row := range rows {
-		columns := make([]int, nonZeros/2+rng.IntN(nonZeros+1))
-		for i := range columns {
-			columns[i] = 1 + rng.IntN(features)
-		}
-		if row == 0 {
-			columns[0] = features
-		}
-		fmt.Fprint(&text, columns[0]%classes)
-		for _, column := range slices.Compact(slices.Sorted(slices.Values(columns))) {
-			fmt.Fprintf(&text, " %d:%.3f", column, 0.1+rng.Float64())
-		}
-		text.WriteByte('\n')
-	}
-	path := filepath.Join(t.TempDir(), "rows.svm")
-	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 func TestSparseStepsHaveTheDenseRulesValues(t *testing.T) {
 	defer kernel.Use(kernel.Current())
@@ -48,7 +18,7 @@ func TestSparseStepsHaveTheDenseRulesValues(t *testing.T) {
 	}{{2, "linear"}, {3, "linear"}, {3, "mlp:3,2"}} {
 		levels := kernel.Levels()
 		kernel.Use(levels[(i+2)%len(levels)])
-		p := load(t, problem.Spec{Problem: sparseFile(t, 400, 6000, 6, c.classes), Model: c.model, Precision: 64, Budget: problem.ForEpochs(2)})
+		p := load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, c.classes), Model: c.model, Precision: 64, Budget: problem.ForEpochs(2)})
 		for _, spec := range lanes(t, p,
 			"sgd,lr=0.1,l2=0.01", "sgd,lr=0.5,l2=1", "gd,batch=3,lr=1,l2=1", "gd,batch=150,lr=0.5,l2=0.01,schedule=linear",
 			"gd,lr=0.5", "adagrad,batch=1,lr=0.1", "adagrad,batch=70,lr=0.1") {
@@ -71,7 +41,7 @@ func TestSparseStepsHaveTheDenseRulesValues(t *testing.T) {
 }
 
 func TestPausingASparseLaneChangesNoBit(t *testing.T) {
-	p := load(t, problem.Spec{Problem: sparseFile(t, 400, 6000, 6, 2), Precision: 32, Budget: problem.ForSteps(700)})
+	p := load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, 2), Precision: 32, Budget: problem.ForSteps(700)})
 	for _, spec := range lanes(t, p, "sgd,lr=0.1,l2=0.01", "adagrad,batch=2,lr=0.1") {
 		straight, paused := NewLane(p, spec), NewLane(p, spec)
 		NewRunner(t.Context(), p, spec, AtEnd).Advance(&straight, NoLimit, time.Time{})
