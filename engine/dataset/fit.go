@@ -67,7 +67,7 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 	if s.task == Regression && f.mayLeak(rows) && len(s.notes.leaks) == 0 {
 		var names []string
 		for _, j := range f.termsOfTarget(numbers, rows) {
-			names = append(names, brief(f.Name(j)))
+			names = append(names, f.Name(j))
 		}
 		s.noteList("The target is a sum of columns (see --drop): ", names)
 	}

@@ -203,9 +203,9 @@ func (s *Source) noteClasses(train []int32) {
 	var shares, untrained []string
 	byCount := func(a, b string) int { return counts[b] - counts[a] }
 	for _, class := range slices.SortedStableFunc(slices.Values(s.classes), byCount) {
-		shares = append(shares, brief(class)+" "+percent(counts[class], len(train)))
+		shares = append(shares, class+" "+percent(counts[class], len(train)))
 		if counts[class] == 0 {
-			untrained = append(untrained, brief(class))
+			untrained = append(untrained, class)
 		}
 	}
 	s.noteList("Class shares: ", shares)

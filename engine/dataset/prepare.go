@@ -113,7 +113,7 @@ func (s *Source) noteUnseen(b *binding, test []int32) {
 	var counted []string
 	for i, in := range b.columns {
 		if categories, rows := b.unseen(i, test); categories > 0 {
-			counted = append(counted, fmt.Sprintf("%s (%s, in %s)", brief(b.Name(in.index)), countOf(categories, ""), countOf(rows, "row")))
+			counted = append(counted, fmt.Sprintf("%s (%s, in %s)", b.Name(in.index), countOf(categories, ""), countOf(rows, "row")))
 		}
 	}
 	s.noteList("Test categories that training never saw: ", counted)
@@ -121,7 +121,7 @@ func (s *Source) noteUnseen(b *binding, test []int32) {
 
 func (s *Source) noteList(lead string, items []string) {
 	if len(items) > 0 {
-		s.notes.addf("%s%s.", lead, listWithin(noteWidth-len(lead)-1, items))
+		s.notes.addf("%s%s.", lead, strings.Join(items, ", "))
 	}
 }
 
