@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"descent/engine/dataset"
 	"descent/engine/optim"
 	"descent/engine/problem"
 	"descent/tui/complete"
@@ -101,11 +102,13 @@ type savedLane struct {
 
 type predictCommand struct {
 	savedLane
-	File string `arg:"" help:"The rows to predict for; - is standard input."`
+	File  string   `arg:"" help:"The rows to predict for; - is standard input."`
+	NA    []string `name:"na" placeholder:"V1,V2" suggest:"none" help:"The cells that mean missing, if not those of training."`
+	Sheet string   `placeholder:"NAME" help:"Which sheet of a workbook to read."`
 }
 
 func (p *predictCommand) Run(ctx context.Context, c *cli) error {
-	return launch.Output{ASCII: c.ASCII}.Predict(ctx, p.Save, p.File, p.Pick)
+	return launch.Output{ASCII: c.ASCII}.Predict(ctx, p.Save, dataset.Options{Path: p.File, NA: p.NA, Sheet: p.Sheet}, p.Pick)
 }
 
 type exportCommand struct {

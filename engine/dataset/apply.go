@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -19,16 +20,17 @@ import (
 const applyRows = 1024
 
 // Apply prepares every row of the file at o.Path, and hands them to use a few at
-// a time, in order and without targets. o is otherwise as it was in training. It
-// returns notes about what it read.
+// a time, in order and without targets. It returns notes about what it read.
 func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use func(*Set[float64]) error) ([]string, error) {
 	a := applier{encoder: t.encoder(), storage: t.storageForNewRows(), use: use, unseen: make([]int, len(t.Inputs))}
 	if t.PCA != nil {
 		a.axes = t.PCA.panels()
 	}
-	in := table.Input{Path: o.Path, Stdin: stdin, NA: o.NA, Like: &t.Precedent}
+	in := table.Input{Path: o.Path, Stdin: stdin, NA: o.NA, Sheet: o.Sheet, Like: &t.Precedent}
 	notes, err := table.Stream(ctx, in, func(piece *table.Table) error { return a.apply(ctx, piece) })
-	if err != nil {
+	if unknown, ok := errors.AsType[*table.UnknownPartError](err); ok {
+		return nil, usagef("--sheet: %s has no sheet %q; %s", o.Path, o.Sheet, suggest(o.Sheet, unknown.Names))
+	} else if err != nil {
 		return nil, printableError{err}
 	}
 	var unseen []string
@@ -38,7 +40,7 @@ func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use f
 		}
 	}
 	if len(unseen) > 0 {
-		notes = append(notes, "Categories that training never saw, which count as none of the others: "+strings.Join(unseen, ", ")+".")
+		notes = append(notes, "Categories that training never saw: "+strings.Join(unseen, ", ")+".")
 	}
 	for i, note := range notes {
 		notes[i] = Printable(note)

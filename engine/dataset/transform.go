@@ -90,6 +90,7 @@ func (t *Transform) Check() error {
 func (info Info) withTransform() Info {
 	t := &Transform{Width: len(info.Features), TargetAt: -1, Features: info.Features, Target: info.Target, Classes: info.Classes}
 	for j, feature := range info.Features {
+		t.Precedent.Names = append(t.Precedent.Names, feature.Name)
 		t.Inputs = append(t.Inputs, Input{Name: feature.Name, Position: j, Reading: table.Reading{Kind: table.Number}})
 	}
 	info.Transform = t

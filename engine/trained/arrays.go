@@ -1,13 +1,14 @@
 package trained
 
 import (
-	"bytes"
+	"archive/zip"
+	"bufio"
 	"context"
+	"encoding/binary"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
-
-	"codeberg.org/sbinet/npyio/npz"
+	"io"
+	"strings"
 
 	"descent/engine/dataset"
 	"descent/engine/kernel"
@@ -19,12 +20,30 @@ const mostDenseCells = 1 << 26
 
 // arrays is the content of data.npz.
 type arrays struct {
-	byName          map[string]any
+	list            []array
 	sparse, shifted bool
 }
 
+// An array is made a row at a time as it is written, so the data is never in memory twice.
+type array struct {
+	name, kind, shape string // as NumPy spells them
+	rows              int
+	row               func(i int) any // a slice of numbers
+}
+
+type element interface{ kernel.Float | int32 | int64 }
+
+func kindOf[E element]() string {
+	name := fmt.Sprintf("%T", E(0)) // NumPy's letter is that which starts Go's name
+	return fmt.Sprintf("<%c%d", name[0], binary.Size(E(0)))
+}
+
+func vector[E element](name string, values []E) array {
+	return array{name: name, kind: kindOf[E](), shape: fmt.Sprintf("(%d,)", len(values)), rows: 1, row: func(int) any { return values }}
+}
+
 func arraysOf(p *problem.Problem) arrays {
-	a := arrays{byName: map[string]any{"start": p.Origin}}
+	a := arrays{list: []array{vector("start", p.Origin)}}
 	switch b := p.Backend.(type) {
 	case *problem.Typed[float32]:
 		addData(&a, b.Data)
@@ -39,21 +58,23 @@ func addData[T kernel.Float](a *arrays, d *dataset.Data[T]) {
 	a.sparse = d.Train.IsSparse() && (len(d.Train.Y)+len(d.Test.Y))*features > mostDenseCells
 	a.shifted = a.sparse && d.Train.Shift != nil
 	if a.shifted {
-		a.byName["shift"] = d.Train.Shift[:features]
+		a.list = append(a.list, vector("shift", d.Train.Shift[:features]))
 	}
-	for part, set := range map[string]*dataset.Set[T]{"train": &d.Train, "test": &d.Test} {
-		if len(set.Y) == 0 {
-			continue
-		}
-		a.byName["y_"+part] = set.Y
-		if d.Task == dataset.Classification {
-			a.byName["y_"+part] = classesOf(set.Y)
-		}
-		if x := "x_" + part; a.sparse {
-			a.byName[x+"_rows"], a.byName[x+"_columns"], a.byName[x+"_values"] = coordinatesOf(set)
+	add := func(part string, set *dataset.Set[T]) {
+		if a.sparse {
+			a.list = append(a.list, coordinatesOf("x_"+part, set)...)
 		} else {
-			a.byName[x] = rowsOf(set, features)
+			a.list = append(a.list, matrixOf("x_"+part, set, features))
 		}
+		if d.Task == dataset.Classification {
+			a.list = append(a.list, vector("y_"+part, classesOf(set.Y)))
+		} else {
+			a.list = append(a.list, vector("y_"+part, set.Y))
+		}
+	}
+	add("train", &d.Train)
+	if len(d.Test.Y) > 0 {
+		add("test", &d.Test)
 	}
 }
 
@@ -65,47 +86,59 @@ func classesOf[T kernel.Float](y []T) []int64 {
 	return classes
 }
 
-// rowsOf returns a set's rows, without their constant 1.
-func rowsOf[T kernel.Float](set *dataset.Set[T], features int) [][]T {
-	rows := make([][]T, len(set.Y))
-	for i := range rows {
+// matrixOf is a set's rows, without their constant 1.
+func matrixOf[T kernel.Float](name string, set *dataset.Set[T], features int) array {
+	filled := make([]T, features+1)
+	row := func(i int) any {
 		if !set.IsSparse() {
-			rows[i] = set.Dense.Row(i)[:features]
-			continue
+			return set.Dense.Row(i)[:features]
 		}
-		row := make([]T, features+1)
-		copy(row, set.Shift)
+		clear(filled)
+		copy(filled, set.Shift)
 		columns, values := set.Sparse.Row(i)
 		for k, column := range columns {
-			row[column] += values[k]
+			filled[column] += values[k]
 		}
-		rows[i] = row[:features]
+		return filled[:features]
 	}
-	return rows
+	return array{name: name, kind: kindOf[T](), shape: fmt.Sprintf("(%d, %d)", len(set.Y), features), rows: len(set.Y), row: row}
 }
 
 // coordinatesOf lists the values that a sparse set stores, without each row's last, the constant 1.
-func coordinatesOf[T kernel.Float](set *dataset.Set[T]) (rows, columns []int32, values []T) {
+func coordinatesOf[T kernel.Float](name string, set *dataset.Set[T]) []array {
+	var rows, columns []int32
+	var values []T
 	for i := range set.Y {
 		at, stored := set.Sparse.Row(i)
 		for k := range len(at) - 1 {
 			rows, columns, values = append(rows, int32(i)), append(columns, at[k]), append(values, stored[k])
 		}
 	}
-	return rows, columns, values
+	return []array{vector(name+"_rows", rows), vector(name+"_columns", columns), vector(name+"_values", values)}
 }
 
-func (a arrays) pack(ctx context.Context) ([]byte, error) {
-	var packed bytes.Buffer
-	archive := npz.NewWriter(&packed)
-	for _, name := range slices.Sorted(maps.Keys(a.byName)) {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+// write packs the arrays as numpy.savez does.
+func (a arrays) write(ctx context.Context, out io.Writer) error {
+	buffered := bufio.NewWriterSize(out, 1<<20)
+	archive := zip.NewWriter(buffered)
+	for _, array := range a.list {
+		file, err := archive.CreateHeader(&zip.FileHeader{Name: array.name + ".npy", Method: zip.Store})
+		if err == nil {
+			_, err = io.WriteString(file, array.header())
 		}
-		if err := archive.Write(name+".npy", a.byName[name]); err != nil {
-			return nil, fmt.Errorf("%s: %w", DataFile, err)
+		for i := 0; i < array.rows && err == nil; i++ {
+			err = errors.Join(ctx.Err(), binary.Write(file, binary.LittleEndian, array.row(i)))
+		}
+		if err != nil {
+			return err
 		}
 	}
-	err := archive.Close()
-	return packed.Bytes(), err
+	return errors.Join(archive.Close(), buffered.Flush())
+}
+
+// header is that of version 1.0 of the .npy format, padded to 128 bytes.
+func (a array) header() string {
+	const magic, length = "\x93NUMPY\x01\x00", 118
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", a.kind, a.shape)
+	return magic + string([]byte{length, 0}) + text + strings.Repeat(" ", length-1-len(text)) + "\n"
 }

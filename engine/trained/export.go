@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -85,29 +86,34 @@ func (m Model) Export(ctx context.Context, folder string, p *problem.Problem) (w
 	if err := checkReplaceable(folder); err != nil {
 		return nil, err
 	}
-	files, header := map[string][]byte{}, modelHeader{Format: formatName, Version: 1}
+	files, header := map[string]io.Reader{}, modelHeader{Format: formatName, Version: 1}
 	if p != nil {
 		arrays := arraysOf(p)
-		if files[DataFile], err = arrays.pack(ctx); err != nil {
-			return nil, err
-		}
 		if m.HasScript() {
-			if files[ScriptFile], err = m.script(arrays); err != nil {
+			script, err := m.script(arrays)
+			if err != nil {
 				return nil, err
 			}
-			header.ScriptDigest = digest(files[ScriptFile])
+			files[ScriptFile], header.ScriptDigest = bytes.NewReader(script), digest(script)
 		}
+		r, w := io.Pipe()
+		defer r.Close()
+		go func() { w.CloseWithError(arrays.write(ctx, w)) }()
+		files[DataFile] = r
 	}
-	if files[ModelFile], err = json.MarshalIndent(m.describe(header), "", " "); err != nil {
+	described, err := json.MarshalIndent(m.describe(header), "", " ")
+	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{ModelFile, DataFile, ScriptFile} {
+	files[ModelFile] = bytes.NewReader(described)
+	// The data goes first: it is the likeliest to fail, and then an earlier export stays whole.
+	for _, name := range []string{DataFile, ModelFile, ScriptFile} {
 		path := filepath.Join(folder, name)
 		if content, wanted := files[name]; wanted {
-			err = atomic.WriteFile(path, bytes.NewReader(content))
+			err = atomic.WriteFile(path, content)
 			written = append(written, name)
 		} else {
-			err = os.RemoveAll(path) // it would belong to another model
+			err = removeIfThere(path) // it would belong to another model
 		}
 		if err != nil {
 			return nil, err
@@ -130,6 +136,13 @@ func (m Model) describe(header modelHeader) modelJSON {
 		described.Features = append(described.Features, feature.Name)
 	}
 	return described
+}
+
+func removeIfThere(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

@@ -20,13 +20,15 @@ type Prediction struct {
 }
 
 // Predict calls use for each row of a file in turn, and returns notes about what
-// it read. The path "-" is stdin. The model's Transform must be at hand.
-func (m Model) Predict(ctx context.Context, path string, stdin io.Reader, use func(Prediction) error) (notes []string, err error) {
+// it read. Only the file's Path, Sheet and NA count; NA is that of training unless
+// given. The model's Transform must be at hand.
+func (m Model) Predict(ctx context.Context, file dataset.Options, stdin io.Reader, use func(Prediction) error) (notes []string, err error) {
 	shape := m.Shape()
 	network := model.NewPredictor[float64](shape, m.Lane.Now.Values.Params())
 	shares := make([]float64, len(m.Classes))
-	file := m.Spec.File
-	file.Path = path
+	if file.NA == nil {
+		file.NA = m.Spec.File.NA
+	}
 	return m.Transform.Apply(ctx, file, stdin, func(rows *dataset.Set[float64]) (err error) {
 		network.Outputs(model.All(rows, kernel.Sequence(len(rows.Y))), func(_ int32, z []float64) {
 			if err == nil {

@@ -14,10 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"codeberg.org/sbinet/npyio/npz"
-
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/dataset/table"
 	"descent/engine/problem"
 	"descent/engine/store"
 	"descent/engine/train"
@@ -105,7 +104,7 @@ func reopened(t testing.TB, spec problem.Spec) trained.Model {
 }
 
 func predict(t testing.TB, m trained.Model, content string) (all []trained.Prediction, err error) {
-	_, err = m.Predict(t.Context(), "-", strings.NewReader(content), func(p trained.Prediction) error {
+	_, err = m.Predict(t.Context(), dataset.Options{Path: "-"}, strings.NewReader(content), func(p trained.Prediction) error {
 		p.Shares = slices.Clone(p.Shares)
 		all = append(all, p)
 		return nil
@@ -241,13 +240,9 @@ func TestExportHoldsTheModelAndTheData(t *testing.T) {
 	if described.Features[0] != hostile || described.Preparation.Features[0].Mean != 2 || !slices.Equal(params, m.Lane.Now.Values.Params()) {
 		t.Errorf("%+v", described)
 	}
-	arrays := must(npz.Open(filepath.Join(folder, trained.DataFile)))
-	defer arrays.Close()
-	for name, want := range map[string][]float64{"x_train.npy": {-1, 1, -1, 1}, "start.npy": {0.5, 0.25}} {
-		var got []float64
-		if err := arrays.Read(name, &got); err != nil || !slices.Equal(got, want) {
-			t.Errorf("%s is %v: %v", name, got, err)
-		}
+	arrays := must(table.Read(t.Context(), table.Input{Path: filepath.Join(folder, trained.DataFile)}))
+	if x, y := arrays.Values(0), arrays.Labels.Values(0); !slices.Equal(x, []float64{-1, 1, -1, 1}) || math.Abs(m.Target.Original(y[3])-28.5) > 1e-12 {
+		t.Errorf("the rows are %v and the targets %v", x, y)
 	}
 
 	path := filepath.Join(folder, trained.ScriptFile)
@@ -333,6 +328,6 @@ func BenchmarkPredict(b *testing.B) {
 	path := write(b, tableOf(rowsOf(1_000_000, 20, 2), threeClasses))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(m.Predict(b.Context(), path, nil, func(trained.Prediction) error { return nil }))
+		must(m.Predict(b.Context(), dataset.Options{Path: path}, nil, func(trained.Prediction) error { return nil }))
 	}
 }

@@ -46,8 +46,8 @@ func (o Output) pick(save string, number *int) (*savedModel, error) {
 	if number == nil {
 		loss = "the lowest " + loss + ","
 	}
-	o.note(fmt.Sprintf("Lane %d (%s), with %s %s after %s.",
-		m.Number, m.Lane.Current().Name, loss, look.Loss(m.Loss()), look.Counted(m.Lane.Now.Step, "step")))
+	o.note(fmt.Sprintf("Using lane %d (%s) after %s, with %s %s.",
+		m.Number, m.Lane.Current().Name, look.Counted(m.Lane.Now.Step, "step"), loss, look.Loss(m.Loss())))
 	return &savedModel{Model: m, race: race, out: o}, nil
 }
 
@@ -79,14 +79,14 @@ func withoutPreparation(err error) error {
 }
 
 // Predict writes a saved lane's predictions for a file's rows, as CSV.
-func (o Output) Predict(ctx context.Context, save, file string, number *int) error {
+func (o Output) Predict(ctx context.Context, save string, file dataset.Options, number *int) error {
 	m, err := o.pick(save, number)
 	if err != nil {
 		return err
 	}
 	if m.Transform == nil {
 		training := os.Stdin
-		if file == "-" {
+		if file.Path == "-" {
 			training = nil
 		}
 		if _, err := m.reload(ctx, training); err != nil {

@@ -75,9 +75,18 @@ func isInfinite(word string) bool {
 }
 
 const (
-	mendOrDrop    = "; mend the cell, or --drop the column"
 	ambiguousMark = "could have a decimal mark or a thousands mark; save the numbers with no thousands marks, and fractions like 1.2340"
 )
+
+// orDrop ends a piece of advice. A model that is being applied needs all its columns.
+func (s *survey) orDrop() string {
+	if s.table.isStreamed() {
+		return ""
+	}
+	return ", or --drop the column"
+}
+
+func (s *survey) mendOrDrop() string { return "; mend the cell" + s.orDrop() }
 
 func (s *survey) errorf(row int, format string, args ...any) error {
 	return s.table.CellErrorf(row, s.column, format, args...)
@@ -85,7 +94,7 @@ func (s *survey) errorf(row int, format string, args ...any) error {
 
 // strayAdvice offers the ways past a word that doesn't belong in its column.
 func (s *survey) strayAdvice(word string) string {
-	return fmt.Sprintf("; if it means missing give %.80s, or else mend the cell or --drop the column", s.table.naFlag(word))
+	return fmt.Sprintf("; if it means missing give %.80s, or else mend the cell%s", s.table.naFlag(word), s.orDrop())
 }
 
 // readNumbers gives the words their values, and r the column's own decimal mark if it has one.
@@ -94,7 +103,7 @@ func (s *survey) readNumbers(r *Reading) error {
 	// 5 among $7 and $9 is $5, but 500 among 7k and 9k isn't 500k.
 	optionalUnit := unit == "" || isCurrency(unit)
 	if !optionalUnit && s.plain > 0 {
-		return s.errorf(s.firstPlain, "%v lacks the unit %.20q of the other cells"+mendOrDrop, s.values[s.firstPlain], unit)
+		return s.errorf(s.firstPlain, "%v lacks the unit %.20q of the other cells%s", s.values[s.firstPlain], unit, s.mendOrDrop())
 	}
 	// The file's decimal mark holds, unless this column plainly has its own.
 	mark := cmp.Or(markFrom(r.Mark), s.table.mark)
@@ -131,7 +140,7 @@ func (s *survey) readNumbers(r *Reading) error {
 	case isNumber && (u == unit || u == "") && mark == 0:
 		cause = ambiguousMark
 	case isNumber && (u == unit || u == ""):
-		cause = "has another decimal mark than the rest of the column" + mendOrDrop
+		cause = "has another decimal mark than the rest of the column" + s.mendOrDrop()
 	}
 	return s.errorf(stray.firstRow, "%.40q %s", stray.text, cause)
 }
@@ -140,7 +149,7 @@ func (s *survey) readNumbers(r *Reading) error {
 // two do and they disagree, only one that r names already can settle it.
 func (s *survey) readDates(r *Reading) error {
 	if s.plain > 0 {
-		return s.errorf(s.firstPlain, "%v is not a date, unlike the rest of the column"+mendOrDrop, s.values[s.firstPlain])
+		return s.errorf(s.firstPlain, "%v is not a date, unlike the rest of the column%s", s.values[s.firstPlain], s.mendOrDrop())
 	}
 	var (
 		chosen string
@@ -173,7 +182,7 @@ func (s *survey) readDates(r *Reading) error {
 		return s.errorf(stray.firstRow, "%.40q is not a date like the rest of the column%s", stray.text, s.strayAdvice(stray.text))
 	case clash != nil:
 		return s.errorf(clash.firstRow,
-			"%.40q could be day first or month first; write dates like 2024-01-31, or --drop the column", clash.text)
+			"%.40q could be day first or month first; write dates like 2024-01-31%s", clash.text, s.orDrop())
 	}
 	r.Calendar = chosen
 	s.assign(days)
