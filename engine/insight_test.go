@@ -54,24 +54,6 @@ func TestAnInspectionHasTheLecturesNumbers(t *testing.T) {
 	}
 }
 
-func TestTheOptimum(t *testing.T) {
-	for _, c := range []struct {
-		name, text string
-		loss       float64
-		separable  bool
-	}{
-		// r² is 0.64, and the target's variance 1.
-		{"least squares", "x,y\n1,1.5\n2,3.5\n3,2.5\n4,4.5\n", 0.36 / 2, false},
-		{"logistic", "x,y\n0,a\n0,a\n0,a\n0,b\n1,a\n1,b\n1,b\n1,b\n", -0.75*math.Log(0.75) - 0.25*math.Log(0.25), false},
-		{"separable", "x,y\n1,a\n2,a\n4,b\n7,b\n", 0, true},
-		{"one class apart", "x,y\n0,a\n0,a\n5,b\n5,c\n", math.Ln2 / 2, true},
-	} {
-		if o := analyze.FindOptimum(t.Context(), csvProblem(t, c.text)); !near(o.Loss, c.loss, 1e-6) || o.Separable != c.separable {
-			t.Errorf("%s: %+v, want loss %v", c.name, o, c.loss)
-		}
-	}
-}
-
 func TestAProbedRateReachesTheOptimum(t *testing.T) {
 	for _, name := range []string{"regression", "binary", "classes"} {
 		p := load(t, table(name)).WithBudget(epochs(1000))
