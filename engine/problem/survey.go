@@ -118,7 +118,7 @@ func (s *survey) descend(from spot) {
 		steps++
 		return steps < descentSteps
 	})
-	end := s.look(at)
+	end := s.feelDown(s.look(at))
 	if tidy := s.look(roundedTo(at, 1e-6)); tidy.loss <= end.loss { // so that the bottom of abs(x) is 0, and not 1e-17
 		end = tidy
 	}
@@ -135,6 +135,35 @@ func (s *survey) descend(from spot) {
 	})
 }
 
+// feelDown goes on from a corner, such as that of abs, where a gradient is no guide.
+// It tries steps all round, and halves them whenever none is lower.
+func (s *survey) feelDown(from spot) spot {
+	const flat, longest, shortest, mostRounds = 1e-6, 0.1, 1e-7, 60
+	for round, length := 0, longest; round < mostRounds && length > shortest && from.steepness() > flat; round++ {
+		around := slices.DeleteFunc(s.ring(from, length), func(near spot) bool { return !(near.loss < from.loss) })
+		if len(around) == 0 {
+			length /= 2
+		} else {
+			from = slices.MinFunc(around, byLoss)
+		}
+	}
+	return from
+}
+
+// ring looks at the surface in all directions from a spot.
+func (s *survey) ring(centre spot, radius float64) []spot {
+	directions := 16
+	if s.Variables == 1 {
+		directions = 2
+	}
+	around := make([]spot, directions)
+	for i := range around {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(directions))
+		around[i] = s.look([2]float64{centre.at[0] + radius*cos, centre.at[1] + radius*sin})
+	}
+	return around
+}
+
 func isBelow(a, b float64) bool { return a < b-lossRounding*max(1, math.Abs(b)) }
 
 func roundedTo(at [2]float64, unit float64) [2]float64 {
@@ -145,11 +174,8 @@ func roundedTo(at [2]float64, unit float64) [2]float64 {
 // isMinimum reports whether the loss rises all round a spot, at some distance. The edge of
 // the domain is no minimum, nor is a plateau, nor a pole, where the slope grows on the way in.
 func (s *survey) isMinimum(centre spot, radius float64) bool {
-	const directions = 16
-	higher, steepest := 0, 0.0
-	for i := range directions {
-		sin, cos := math.Sincos(2 * math.Pi * float64(i) / directions)
-		around := s.look([2]float64{centre.at[0] + radius*cos, centre.at[1] + radius*sin})
+	ring, higher, steepest := s.ring(centre, radius), 0, 0.0
+	for _, around := range ring {
 		if !(around.loss >= centre.loss) {
 			return false
 		}
@@ -158,7 +184,7 @@ func (s *survey) isMinimum(centre spot, radius float64) bool {
 		}
 		steepest = max(steepest, around.steepness())
 	}
-	return higher > directions/2 && centre.defined() && centre.steepness() <= 2*steepest
+	return higher > len(ring)/2 && centre.defined() && centre.steepness() <= 2*steepest
 }
 
 // floor is the loss at the lowest minimum, or NaN if there is none or the surface was seen to go lower.

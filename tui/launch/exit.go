@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"descent/engine/dataset"
+	"descent/engine/formula"
 	"descent/engine/problem"
 	"descent/tui/screen"
 )
@@ -18,17 +19,22 @@ func Fail(err error) int {
 	}
 	screen.Briefly(func() {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			if line != screen.ErrInterrupted.Error() {
+			switch {
+			case line == screen.ErrInterrupted.Error():
+			case strings.HasPrefix(line, " "): // it goes on from the line above, as a caret does
+				fmt.Fprintln(os.Stderr, dataset.Printable(line))
+			default:
 				fmt.Fprintln(os.Stderr, "descent:", dataset.Printable(line))
 			}
 		}
 	})
 	_, badSpec := errors.AsType[problem.SpecError](err)
 	_, badOption := errors.AsType[*dataset.UsageError](err)
+	_, badFormula := errors.AsType[*formula.Mistake](err)
 	switch {
 	case errors.Is(err, screen.ErrInterrupted):
 		return 130
-	case badSpec || badOption:
+	case badSpec || badOption || badFormula:
 		return 2
 	}
 	return 1
