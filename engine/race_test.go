@@ -195,7 +195,7 @@ func TestLongRacesStayBounded(t *testing.T) {
 	}
 	race := watch(t, load(t, problem.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
 	end := finish(race).Lanes[0]
-	if len(end.Curve) > train.CurveLimit || len(end.Epochs) > train.EpochLimit || len(end.Past) > 64 {
+	if len(end.Curve) > 1<<15 || len(end.Epochs) > 1<<17 || len(end.Past) > 64 {
 		t.Errorf("%d points, %d epochs, %d checkpoints", len(end.Curve), len(end.Epochs), len(end.Past))
 	}
 	if again := send(race, 1, engine.StepBack(), engine.StepBack(), engine.Step(), engine.Step()).Lanes[0]; bits(again) != bits(end) {

@@ -135,6 +135,6 @@ func usagef(format string, args ...any) error {
 	return &UsageError{Printable(fmt.Sprintf(format, args...))}
 }
 
-// CheckMemory refuses a size past the memory of the machine or its cgroup. The
+// CheckMemory refuses a size past the memory that the program may use. The
 // message starts with what, as in "the model needs 40 GiB of memory".
 func CheckMemory(what string, bytes int64) error { return table.CheckMemory(what, bytes) }

@@ -33,16 +33,26 @@ func (s Series) Add(p Point, limit int) Series {
 		return s
 	}
 	if len(s) >= limit {
-		s = s.thin(limit / 32)
+		s = s.thin(limit)
 	}
 	return append(s, p)
 }
 
+// Within is the series, thinned if it has more points than a limit.
+func (s Series) Within(limit int) Series {
+	if len(s) <= limit {
+		return s
+	}
+	return s.thin(limit)
+}
+
 // thin keeps the first, lowest, highest and last point of each bucket of steps,
 // so that spikes survive. Early buckets are narrow, as most happens there.
-func (s Series) thin(buckets int) Series {
+func (s Series) thin(limit int) Series {
+	const pointsPerBucket = 32 // of the limit; at most four are kept, and the early buckets are extra
+	buckets := limit / pointsPerBucket
 	widest := s.Last().Step/buckets + 1
-	kept := make(Series, 0, len(s)+1)
+	kept := make(Series, 0, min(len(s), limit)+1)
 	for from := 0; from < len(s); {
 		end := s[from].Step + min(widest, 1+8*s[from].Step/buckets)
 		low, high, to := from, from, from

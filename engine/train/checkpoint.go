@@ -2,6 +2,8 @@ package train
 
 import (
 	"slices"
+
+	"descent/engine/history"
 )
 
 // Position is how far a lane has come.
@@ -53,15 +55,11 @@ const float64Bytes = 8
 // before, so that stepping back replays little.
 type Checkpoints []*Checkpoint
 
-const (
-	checkpointSeconds = 0.008 // of compute time between them, at the least
-	checkpointBytes   = 32 << 20
-	mostCheckpoints   = 64
-	leastCheckpoints  = 2
-)
+// checkpointSeconds is the least compute time between them.
+const checkpointSeconds = 0.008
 
 // with returns the checkpoints with c after them, if it is worth keeping.
-func (past Checkpoints) with(c *Checkpoint) Checkpoints {
+func (past Checkpoints) with(c *Checkpoint, bytes int) Checkpoints {
 	since := 0.0
 	if len(past) > 0 {
 		since = past[len(past)-1].Seconds
@@ -69,12 +67,16 @@ func (past Checkpoints) with(c *Checkpoint) Checkpoints {
 	if c.Seconds-since < checkpointSeconds {
 		return past
 	}
-	return append(slices.Clip(past), c).Within(checkpointBytes)
+	return past.plus(c, bytes)
+}
+
+func (past Checkpoints) plus(c *Checkpoint, bytes int) Checkpoints {
+	return append(slices.Clip(past), c).Within(bytes)
 }
 
 // Within thins the checkpoints to about that many bytes, but no fewer than two.
 func (past Checkpoints) Within(bytes int) Checkpoints {
-	for len(past) > leastCheckpoints && (len(past) > mostCheckpoints || len(past)*past[0].Values.Bytes() > bytes) {
+	for len(past) > history.LeastCheckpoints && (len(past) > history.MostCheckpoints || len(past)*past[0].Values.Bytes() > bytes) {
 		drop := past.leastMissed()
 		past = slices.Concat(past[:drop], past[drop+1:])
 	}

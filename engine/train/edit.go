@@ -39,38 +39,41 @@ func (l *Lane) nextEdit(step int) int {
 }
 
 // Edit changes the settings from now on. As in any undo history, edits that lay
-// ahead are dropped.
+// ahead are dropped. Seeds that are behind the furthest meet the edit when they get there.
 func (l *Lane) Edit(change func(*Edit)) {
-	step := l.Now.Step
+	furthest := l.Furthest()
+	step := furthest.Now.Step
 	edit := l.EditAt(step)
 	change(&edit)
 	edit.Step, edit.Span = step, l.Budget().Amount
 
-	l.rescuing = l.rescuing || l.Diverged
+	furthest.rescuing = furthest.rescuing || furthest.Diverged
 	l.Edits = slices.Clip(l.Edits[:l.editsUntil(step-1)])
 	last := l.Edits[len(l.Edits)-1]
 	if edit.Factor != last.Factor || edit.Batch != last.Batch || edit.Span != last.Span {
 		l.Edits = append(l.Edits, edit)
 	}
+	l.TakeSettings(l)
 }
 
 // Extend moves the lane to a race with a larger budget. Its schedule goes on as
 // if it had been planned for that.
 func (l *Lane) Extend(setup *problem.Setup) {
-	ahead := l.Edits[l.editsUntil(l.Now.Step):]
+	ahead := l.Edits[l.editsUntil(l.Furthest().Now.Step):]
 	l.Setup = setup
 	l.Edit(func(*Edit) {})
 	for _, edit := range ahead {
 		edit.Span = l.Budget().Amount
 		l.Edits = append(l.Edits, edit)
 	}
+	l.TakeSettings(l)
 }
 
 // Current is the lane's spec with its edits so far.
 func (l *Lane) Current() problem.LaneSpec {
-	s, edit := l.Spec, l.EditAt(l.Now.Step)
+	s, edit := l.Spec, l.EditAt(l.Furthest().Now.Step)
 	if rest, ok := strings.CutPrefix(s.Name, problem.BatchKind(s.Batch, l.EpochRows())); ok {
-		s.Name = l.BatchKind() + rest
+		s.Name = problem.BatchKind(edit.Batch, l.EpochRows()) + rest
 	}
 	s.Batch = edit.Batch
 	if s.HasRate() && edit.Factor != 1 {

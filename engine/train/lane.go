@@ -27,13 +27,11 @@ type Lane struct {
 	Curve  history.Series // every measurement
 	Epochs history.Series // those at the end of an epoch, from epoch 0
 	auc    knownAUC
-}
 
-// Bounds on a lane's history, in points.
-const (
-	CurveLimit = 1 << 15
-	EpochLimit = 1 << 17
-)
+	// Repeats are the lane on the seeds after the first, which the fields above are
+	// of. They have its settings, and no repeats of their own.
+	Repeats []Lane
+}
 
 // NewLane returns a lane at step 0. Its spec has been through [problem.Setup.Fill].
 func NewLane(p *problem.Problem, spec problem.LaneSpec) Lane {

@@ -11,11 +11,11 @@ import (
 func (r *Runner) record(l *Lane) {
 	for i, at := range r.marks {
 		point := r.measure(i, at)
-		l.Curve = l.Curve.Add(point, CurveLimit)
+		l.Curve = l.Curve.Add(point, r.Room.Curve)
 		if at.Rows%l.EpochRows() > 0 {
 			continue
 		}
-		l.Epochs = l.Epochs.Add(point, EpochLimit)
+		l.Epochs = l.Epochs.Add(point, r.Room.Epochs)
 		if r.problem.Diverges(point.TrainLoss) {
 			if at.Step < r.at.Step {
 				r.Replay(l, at.Step)
@@ -42,7 +42,7 @@ func (r *Runner) noteMeasured(began time.Time) {
 func (r *Runner) Settle(l *Lane) {
 	r.load(l.Now)
 	if !l.Exact() {
-		l.Curve = l.Curve.Add(r.measure(present, r.at), CurveLimit)
+		l.Curve = l.Curve.Add(r.measure(present, r.at), r.Room.Curve)
 	}
 }
 

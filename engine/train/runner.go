@@ -2,10 +2,12 @@ package train
 
 import (
 	"context"
+	"math"
 	"runtime"
 	"time"
 
 	"descent/engine/cores"
+	"descent/engine/history"
 	"descent/engine/problem"
 )
 
@@ -34,6 +36,8 @@ const (
 type Runner struct {
 	// FullSpeed says that steps are to be measured only while that costs next to nothing.
 	FullSpeed bool
+	// Room bounds the lane's history. At first it is that of a lane on its own.
+	Room history.Room
 
 	ctx     context.Context
 	problem *problem.Problem
@@ -59,7 +63,7 @@ func NewRunner(ctx context.Context, p *problem.Problem, spec problem.LaneSpec, d
 }
 
 func newRunner(ctx context.Context, p *problem.Problem, l learner, detail Detail) *Runner {
-	return &Runner{ctx: ctx, problem: p, learner: l, detail: detail, order: order{problem: p}}
+	return &Runner{Room: history.RoomFor(1), ctx: ctx, problem: p, learner: l, detail: detail, order: order{problem: p}}
 }
 
 func (r *Runner) load(c *Checkpoint) {
@@ -81,7 +85,7 @@ func (r *Runner) Model() problem.Evaluator { return r.learner.at(present) }
 func (r *Runner) commit(l *Lane) {
 	if r.holds == nil {
 		r.holds = r.Capture()
-		l.Past = l.Past.with(r.holds)
+		l.Past = l.Past.with(r.holds, r.Room.CheckpointBytes)
 	}
 	l.Now = r.holds
 }
@@ -171,7 +175,7 @@ func (r *Runner) steps(l *Lane, edit Edit, limit Limit, traced int, markEpochs b
 		step, rows = step+1, rows+n
 		loss, work := r.learner.step(step, left, n, rate)
 		worked += work
-		diverged = !(loss <= ceiling*float64(n))
+		diverged = !(math.Abs(loss) <= ceiling*float64(n))
 		last, left = left[:n], left[n:]
 		if len(left) == 0 && markEpochs || step <= traced {
 			r.learner.mark(len(r.marks))

@@ -2,10 +2,9 @@ package table
 
 import (
 	"fmt"
-	"math"
-	"sync"
 
-	"github.com/KimMachineGun/automemlimit/memlimit"
+	"descent/engine/memory"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -35,22 +34,10 @@ func pastLimit(what string, limit int64) error {
 	return fmt.Errorf("too many %s: the limit is %s", what, humanize.Comma(limit))
 }
 
-// CheckMemory refuses a size past the memory of the machine or its cgroup.
+// CheckMemory refuses a size past the memory that the program may use.
 func CheckMemory(what string, bytes int64) error {
 	// A negative size has overflowed, and becomes a huge one here.
-	if need := uint64(bytes); need > machineMemory() {
-		return fmt.Errorf("%s needs %s of memory, and this machine has %s",
-			what, humanize.IBytes(need), humanize.IBytes(machineMemory()))
-	}
-	return nil
+	return memoryLimit().Check(what, float64(uint64(bytes)))
 }
 
-var machineMemory = sync.OnceValue(func() uint64 {
-	least := uint64(math.MaxInt)
-	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
-		if limit, err := provider(); err == nil {
-			least = min(least, limit)
-		}
-	}
-	return least
-})
+var memoryLimit = memory.Tightest

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"testing/iotest"
 	"unicode/utf16"
+
+	"descent/engine/memory"
 )
 
 // load reads and resolves a file, and spells it as "names | row | row…".
@@ -290,8 +292,8 @@ func TestSentinels(t *testing.T) {
 }
 
 func TestImpliedColumnsCountTowardMemory(t *testing.T) {
-	defer func(was func() uint64) { machineMemory = was }(machineMemory)
-	machineMemory = func() uint64 { return 256 << 20 }
+	defer func(was func() memory.Limit) { memoryLimit = was }(memoryLimit)
+	memoryLimit = func() memory.Limit { return memory.Limit{Bytes: 256 << 20, Source: "this machine has"} }
 	expect(t, "a narrow file", "1 1:1 9:2\n", " | 1:1,9:2 => label | 1")
 	expectError(t, "1 1:1 1999999:2\n", "this machine has 256 MiB")
 }
