@@ -109,7 +109,7 @@ func TestMNISTPCAMatchesNumPy(t *testing.T) {
 			if kernel.Current() == kernel.Plain {
 				last = 5 // it is twenty times slower
 			}
-			l := run(t, p.WithBudget(epochs(float64(last))), train.PerEpoch, "gd,batch="+batch)[0]
+			l := run(t, p.WithBudget(epochs(float64(last))), train.PerEpoch, "gd,lr=1e-4,l2=0.01,batch="+batch)[0]
 			for _, want := range points {
 				if want.Epoch > last {
 					break

@@ -26,6 +26,7 @@ var Muon = Optimizer{
 	},
 	Padded:      Padded{muon[float32], muon[float64]},
 	HighestRate: 1,
+	StepWork:    300,
 	Adaptive:    true,
 	Momentum:    "gamma",
 	InsteadOfTorch: `give the weight matrices to torch.optim.Muon(…, adjust_lr_fn="match_rms_adamw") and the rest to torch.optim.AdamW, ` +

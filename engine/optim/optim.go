@@ -36,6 +36,9 @@ type Optimizer struct {
 	UsualRate float64
 	// HighestRate is the most that a probe tries; 10 if zero.
 	HighestRate float64
+	// StepWork is about how many multiplications a step spends on each parameter,
+	// if they are many. It keeps a probe's trials short.
+	StepWork float64
 	// Adaptive says that it divides by the size of its gradients, so that its
 	// rate doesn't depend on their scale.
 	Adaptive bool

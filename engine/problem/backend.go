@@ -18,6 +18,8 @@ type Backend interface {
 	Features(row int32) []float64
 	// SquaredNorm is that of a training row's inputs.
 	SquaredNorm(row int32) float64
+	// Density is the share of the training inputs that are stored.
+	Density() float64
 
 	random(source *rand.PCG) []float64
 	newEvaluator(ctx context.Context, p *Problem) Evaluator
@@ -78,6 +80,15 @@ func (b *Typed[T]) SquaredNorm(row int32) (sum float64) {
 		sum += float64(x * x)
 	}
 	return sum
+}
+
+// Density implements Backend.
+func (b *Typed[T]) Density() float64 {
+	set := &b.Data.Train
+	if !set.IsSparse() {
+		return 1
+	}
+	return float64(len(set.Sparse.Value)) / float64(len(set.Y)) / float64(len(b.Data.Features)+1)
 }
 
 func (b *Typed[T]) random(source *rand.PCG) []float64 { return b.Model.Random(source) }

@@ -15,21 +15,28 @@ type Builtin struct {
 	recipe      Spec
 	miniBatch   int
 	l2          float64
-	rates       map[string]float64 // by optimizer; the others' are probed
-	formula     string             // of a surface, whose lowest loss is 0
+	rates       Rates
+	formula     string // of a surface, whose lowest loss is 0
 	minima      [][2]float64
 }
 
-func classic(rate float64) map[string]float64 {
-	return map[string]float64{"gd": rate, "momentum": rate, "nesterov": rate}
+func classic(rate float64) Rates {
+	return Rates{Usual: map[string]float64{"gd": rate, "momentum": rate, "nesterov": rate}}
+}
+
+// mnistRates are for summed gradients. The inputs are white, so at the start the loss
+// curves by N/10 at the most, and plain descent on all the rows gets about 1 over that.
+var mnistRates = Rates{
+	Usual: map[string]float64{"gd": 1e-3, "momentum": 1e-4, "nesterov": 1e-4},
+	Large: map[string]float64{"gd": 2e-4, "momentum": 5e-5, "nesterov": 5e-5},
 }
 
 // surfaceRates gives the adaptive lanes one rate that makes for a path worth
 // watching, where a probe would pick the fastest leap.
-func surfaceRates(rate, adaptiveRate float64) map[string]float64 {
+func surfaceRates(rate, adaptiveRate float64) Rates {
 	rates := classic(rate)
 	for _, name := range []string{"rmsprop", "adam", "adamw", "nadam"} {
-		rates[name] = adaptiveRate
+		rates.Usual[name] = adaptiveRate
 	}
 	return rates
 }
@@ -60,7 +67,7 @@ var Builtins = []Builtin{
 	{
 		Name: mnistPCA, About: "softmax on 300 principal components of 41,000 digits",
 		recipe:    Spec{Model: "linear", Reduction: "sum", Budget: ForEpochs(200), Precision: 32},
-		miniBatch: 500, l2: 0.01, rates: classic(1e-4),
+		miniBatch: 500, l2: 0.01, rates: mnistRates,
 	},
 	{
 		Name: "mnist", About: "60,000 handwritten digits, 784 pixels each",

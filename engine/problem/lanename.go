@@ -11,7 +11,8 @@ import (
 
 // Brief is String without the values that a lane of problem p would get anyway.
 func (s LaneSpec) Brief(p *Setup) string {
-	usual := LaneSpec{Optimizer: s.Optimizer, Keys: s.Optimizer.WithDefaults(optim.Values{optim.L2: p.L2}), Name: p.laneName(s)}
+	keys := s.Optimizer.WithDefaults(optim.Values{optim.L2: p.l2For(s.Batch)})
+	usual := LaneSpec{Optimizer: s.Optimizer, Keys: keys, Name: p.laneName(s)}
 	if p.IsSurface() {
 		usual.Batch = s.Batch
 	}

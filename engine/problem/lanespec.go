@@ -252,11 +252,11 @@ func (p *Setup) Fill(s LaneSpec) (LaneSpec, error) {
 		s.Batch = cmp.Or(s.Batch, FullBatch)
 	}
 	s.Batch = cmp.Or(s.Batch, p.MiniBatch)
-	if rate, ok := p.Rates[s.Optimizer.Name]; ok && !s.HasRate() {
+	if rate, ok := p.rateFor(s); ok && !s.HasRate() {
 		s = s.WithRate(rate)
 	}
 	if _, given := s.Keys[optim.L2]; !given {
-		s = s.With(optim.L2, p.L2)
+		s = s.With(optim.L2, p.l2For(s.Batch))
 	}
 	if s.Schedule != optim.Constant && p.Spec.Budget.Clock == Time {
 		return s, SpecErrorf("schedule=%s needs to know the last step: use --epochs or --steps, not --time", s.Schedule)

@@ -79,7 +79,9 @@ type loader struct {
 	progress dataset.Progress
 }
 
-func (s *Spec) fillFrom(recipe Spec) {
+func (l *loader) fillFrom(recipe Spec) {
+	s := &l.Spec
+	l.UsualEpochs = int(recipe.Budget.Amount)
 	s.Budget = cmp.Or(s.Budget, recipe.Budget)
 	s.Init = cmp.Or(s.Init, recipe.Init, "random")
 	s.Reduction = cmp.Or(s.Reduction, recipe.Reduction, "mean")
@@ -104,7 +106,7 @@ func (l *loader) followRecipe() error {
 	if !ownModel {
 		recipe.Init = ""
 	}
-	s.fillFrom(recipe)
+	l.fillFrom(recipe)
 	if ownModel && s.Reduction == cmp.Or(recipe.Reduction, "mean") {
 		l.Rates = b.rates
 	}
@@ -131,7 +133,7 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 	if l.table.Cells() >= LargeCells {
 		recipe.Budget, recipe.Precision = ForEpochs(20), 32
 	}
-	s.fillFrom(recipe)
+	l.fillFrom(recipe)
 	return nil
 }
 

@@ -26,6 +26,7 @@ type Setup struct {
 	Baseline            float64 // the training loss of always guessing the mean or the class shares; 0 for a surface
 	Guess               Guess   // on the test rows, or with none on the training rows; zero if it is not known
 	PrepareSeconds      float64
+	UsualEpochs         int       // the budget unless one is given
 	TestDeviation       float64   // the standard deviation of a regression's test targets, in their own units
 	tested              *testRows // nil if the data isn't loaded
 
@@ -40,8 +41,8 @@ type Setup struct {
 
 	// What lanes get unless they say otherwise.
 	MiniBatch int
-	L2        float64
-	Rates     map[string]float64
+	L2        float64 // of a step on all the rows
+	Rates     Rates
 }
 
 // IsSurface reports whether the loss is a function of the parameters alone, with no data.

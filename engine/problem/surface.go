@@ -59,7 +59,7 @@ func (l *loader) readFormula() error {
 	if !found && l.Spec.Init == "" {
 		return SpecErrorf("%s is undefined wherever it was tried: give a start with --init", f.Text)
 	}
-	l.Spec.fillFrom(Spec{Init: numbersText(start[:f.Variables]), Budget: ForEpochs(formulaSteps), Precision: 64})
+	l.fillFrom(Spec{Init: numbersText(start[:f.Variables]), Budget: ForEpochs(formulaSteps), Precision: 64})
 	if given, _ := initValues(l.Spec.Init); given != nil {
 		copy(start[:f.Variables], given)
 	}

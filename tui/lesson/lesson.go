@@ -54,7 +54,7 @@ func All() []Lesson {
 		{
 			Name: "budgets", About: "who wins on MNIST depends on what is counted", Caption: budgets,
 			Spec: problem.Spec{Problem: "mnist-pca", Budget: budget(problem.Epochs, 200), Lanes: []string{
-				"gd", "sgd,stop=500,name=500 steps", "gd,batch=500,stop=4100", "sgd,stop=2050000",
+				"gd,lr=1e-4", "sgd,lr=1e-4,stop=500,name=500 steps", "gd,lr=1e-4,batch=500,stop=4100", "sgd,lr=1e-4,stop=2050000",
 			}},
 		},
 	}
