@@ -119,7 +119,7 @@ func (s *survey) descend(from spot) {
 		return steps < descentSteps
 	})
 	end := s.feelDown(s.look(at))
-	if tidy := s.look(roundedTo(at, 1e-6)); tidy.loss <= end.loss { // so that the bottom of abs(x) is 0, and not 1e-17
+	if tidy := s.look(roundedTo(end.at, 1e-6)); tidy.loss <= end.loss { // so that the bottom of abs(x) is 0, and not 1e-17
 		end = tidy
 	}
 	known := slices.ContainsFunc(s.minima, func(m spot) bool { return distance(m.at, end.at) < sameMinimum })
