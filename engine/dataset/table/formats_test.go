@@ -109,3 +109,9 @@ func TestJSONKeysMayChangeLate(t *testing.T) {
 	content := strings.Repeat(`{"a":"p","gone":1,"y":2}`+"\n", rows) + `{"a":"q","late":"r","gone":{},"y":3}`
 	expect(t, "several chunks", content, "a,late,y"+strings.Repeat(" | <p>,NaN,2", rows)+" | <q>,<r>,3")
 }
+
+func TestJSONIsNeverTakenForCSV(t *testing.T) {
+	expect(t, "fenced", "```json\n{\"a\":1,\"b\":2}\n```\n", "a,b | 1,2")
+	expectError(t, "// by hand\n{\"a\":1}\n{\"a\":-Infinity}", `line 3, column 1 (a): "-inf" is not a finite`)
+	expectError(t, "[1,2]\n[3,4]\n", "line 1 is not a whole JSON object")
+}

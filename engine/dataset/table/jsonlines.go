@@ -16,10 +16,21 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// jsonStart matches an object, a list of objects or lists, or a line that is a list of numbers.
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*["}]|\[\s*[{\[]|\[[-\d][^\]\n]*,[^\]\n]*\]\s*\n)`)
+var (
+	// jsonComment is no JSON, but people leave such lines and Markdown's fences in it.
+	jsonComment = regexp.MustCompile("^(#|//|```)")
+	// jsonStart matches an object, a list of objects or lists, or a line that is a list of numbers.
+	jsonStart = regexp.MustCompile(`^(\{\s*["}]|\[\s*[{\[]|\[[-\d][^\]\n]*,[^\]\n]*\]\s*\n)`)
+)
 
-func isJSON(head []byte) bool { return jsonStart.Match(head) }
+func isJSON(head []byte) bool {
+	head = bytes.TrimSpace(head)
+	for jsonComment.Match(head) {
+		_, rest, _ := bytes.Cut(head, newline)
+		head = bytes.TrimSpace(rest)
+	}
+	return jsonStart.Match(head)
+}
 
 const jsonAdvice = `each line should be one object, as from to_json(orient="records", lines=True)`
 
@@ -139,17 +150,23 @@ type jsonParser struct {
 	seen   []bool // the columns that the current line has set
 }
 
-// eachObject visits the lines that aren't blank.
+// eachObject visits the lines that aren't blank or comments.
 func (p *jsonParser) eachObject(text []byte, line int, visit func(object *fastjson.Object, line int) error) error {
+	p.oddities = oddities{} // the same lines may have been visited before
 	for row := range bytes.Lines(text) {
-		if len(bytes.TrimSpace(row)) > 0 {
-			value, err := p.json.ParseBytes(row)
-			if err != nil || value.Type() != fastjson.TypeObject {
-				return fmt.Errorf("line %d is not a whole JSON object; %s", line, jsonAdvice)
-			}
+		value, err := p.json.ParseBytes(row)
+		if err != nil { // the library knows infinity by another name than Python's
+			value, err = p.json.ParseBytes(bytes.ReplaceAll(row, []byte("Infinity"), []byte("inf")))
+		}
+		switch trimmed := bytes.TrimSpace(row); {
+		case err == nil && value.Type() == fastjson.TypeObject:
 			if err := visit(value.GetObject(), line); err != nil {
 				return err
 			}
+		case jsonComment.Match(trimmed):
+			p.oddities.add(commentLine, line)
+		case len(trimmed) > 0:
+			return fmt.Errorf("line %d is not a whole JSON object; %s", line, jsonAdvice)
 		}
 		line++
 	}
