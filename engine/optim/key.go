@@ -95,7 +95,3 @@ func (r Range) String() string {
 	}
 	return "a finite number"
 }
-
-func epsilon(value float64) Key {
-	return Key{Name: "eps", Symbol: "ε", Default: value, Range: Divisor}
-}

@@ -70,8 +70,7 @@ func parseRule(name, source string) (*optim.Optimizer, error) {
 	for _, key := range o.File.Keys {
 		name := strings.ToLower(key.Name) // as a lane's spec is read
 		if key.Name != optim.Rate && slices.Contains(taken, name) {
-			column := strings.LastIndex(key.Line.Text[:strings.Index(key.Line.Text, "=")], key.Name)
-			return nil, SpecError(key.Line.Mistake(column, "the lane has a key %s already; choose another name", name).Error())
+			return nil, SpecError(key.Line.Mistake(key.Column, "the lane has a key %s already; choose another name", name).Error())
 		}
 		taken = append(taken, name)
 	}

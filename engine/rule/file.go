@@ -54,6 +54,7 @@ type Key struct {
 	Name    string
 	Default float64
 	Line    formula.Line
+	Column  int // of its name
 }
 
 // A Variable is a part of a rule's state.
@@ -127,7 +128,7 @@ func (f *File) add(line formula.Line) error {
 	assignment := Assignment{Name: name, Formula: tree, Line: line, from: from}
 	switch word {
 	case "key":
-		return f.addKey(assignment)
+		return f.addKey(assignment, nameColumn)
 	case "start":
 		f.Starts = append(f.Starts, assignment)
 	default:
@@ -155,12 +156,12 @@ func (f *File) refusal(word, name string) string {
 	return ""
 }
 
-func (f *File) addKey(a Assignment) error {
+func (f *File) addKey(a Assignment, column int) error {
 	value, ok := a.Formula.Constant()
 	if !ok || math.IsNaN(value) || math.IsInf(value, 0) {
 		return a.Line.Mistake(a.Formula.Column, "a key's default is a finite number, as in key %s = 0.9", a.Name)
 	}
-	f.Keys = append(f.Keys, Key{Name: a.Name, Default: value, Line: a.Line})
+	f.Keys = append(f.Keys, Key{Name: a.Name, Default: value, Line: a.Line, Column: column})
 	return nil
 }
 

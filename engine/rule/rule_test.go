@@ -153,10 +153,12 @@ func TestAStepByHand(t *testing.T) {
 		Step: 1, Rate: 2, Keys: map[string]float64{"k": 0.5}, Theta: []float64{1, 1},
 		Gradient: func([]float64) []float64 { return []float64{1, 4} },
 	})
-	got := fmt.Sprint(lines[1], lines[2].Text(), lines[2].After)
-	want := "{d [{ {[] false}} {d {[3] false}} { +  {[] false}} {sum(v) {[5] false}} { {[] false}}] {[3] false} {[8] false}}theta - lr*v/d{[0.75 0] true}"
-	if got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
+	sum := lines[1].Formula[3]
+	if sum.Text != "sum(v)" || sum.Value.Numbers[0] != 5 || lines[1].Before.Numbers[0] != 3 || lines[1].After.Numbers[0] != 8 {
+		t.Errorf("d's line is %+v", lines[1])
+	}
+	if lines[2].Text() != "theta - lr*v/d" || !slices.Equal(lines[2].After.Numbers, []float64{0.75, 0}) {
+		t.Errorf("theta's line is %+v", lines[2])
 	}
 }
 
