@@ -74,11 +74,17 @@ func (errorPane) draw(v *view, a area) look.Pane {
 	chart := shown.Chart()
 	chart.Fine = v.fine
 	// The lanes differ by little beside their first fall, so that is let off the top.
-	const longRace, firstFall, sliver = 20, 0.15, 0.3
+	const longRace, firstFall, sliver, dip, roomForNames = 20, 0.15, 0.3, 0.25, 56
 	if shown.Window.Width == 0 && v.now.Rear(shown.Shown) > chart.X.High/3 && len(v.tables(shown.Shown, 0).EpochEnds()) > longRace {
 		later := plot.Covering(chart.Curves, plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}, v.log)
 		if chart.Y.Share(later.High) < sliver {
+			later.Low = max(chart.Y.Low, later.Value(-dip))
 			chart.Y, chart.Level = later, 0
+		}
+	}
+	if a.width < roomForNames { // they are beside it, in the main chart
+		for i := range chart.Curves {
+			chart.Curves[i].Name = ""
 		}
 	}
 	readings := readings(v, shown, a)

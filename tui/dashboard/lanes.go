@@ -32,8 +32,8 @@ func listed(v *view) []int { return slices.Concat(allLanes(v)) }
 // test columns take room only while the pane beside it keeps enough.
 func lanesWidth(v *view) int {
 	const (
-		leastBeside, ampleBeside = 24, 40
-		jump                     = 4 // so that a figure's extra digit rarely moves the panes
+		leastBeside, ampleBeside = 24, 36
+		jump                     = 2 // so that a figure's extra digit rarely moves the panes
 	)
 	if v.Width < leastSplitWidth {
 		return v.Width
@@ -96,7 +96,11 @@ func (lanesPane) draw(v *view, a area) look.Pane {
 	nameWidth := min(longestName, shortName+max(0, a.width-table.Width(kept)))
 	lines := v.tables(on, nameWidth).LaneTable().Lines(v.Theme, a.width)
 	pane := look.Pane{Title: "lanes", Legend: laneLegend(v)}
-	head, rows := lines[:1], append(slices.Clone(lines[1:]), offLines(v, a.width)...)
+	head, rows, below := lines[:1], lines[1:], offLines(v, a.width)
+	if len(on) > 0 && len(lines)+len(below) < a.height {
+		rows = append(rows, "")
+	}
+	rows = append(rows, below...)
 	if shown := max(1, a.height-1); len(rows) > shown {
 		selected := slices.IndexFunc(rows, func(row string) bool { return strings.Contains(row, string(look.LaneMark(v.selected))+"▸") })
 		first := max(0, min(len(rows)-shown, selected-shown/2))

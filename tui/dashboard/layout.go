@@ -181,12 +181,12 @@ func (d *Dashboard) moveFocus(v *view, key string) {
 
 // tablesHeight holds the lanes, and a fair number of epochs. The rest is the charts'.
 func tablesHeight(v *view, room int) int {
-	const frameAndHead, least = border + 1, 6
-	usual, generous, most := room/4, room/3, room*11/20
+	const frameAndHead, least, ample = border + 1, 6, 14
+	usual, most := min(room/3, ample), room*11/20
 	on := len(v.now.Racing())
 	need := frameAndHead + on + len(offLines(v, lanesWidth(v)-border))
 	// Where there is room for the standings, it is kept from the start.
-	if standings := frameAndHead + on + standingsExtra; v.now.Over() || standings <= generous {
+	if standings := frameAndHead + on + standingsExtra; v.now.Over() || standings <= room/3 {
 		need = max(need, standings)
 	}
 	return max(least, min(max(need, usual), most))

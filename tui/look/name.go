@@ -21,7 +21,9 @@ func Abridge(name string, width int) string {
 	if ansi.StringWidth(name) <= width || !several || strings.Contains(first, "=") {
 		return Cut(name, width)
 	}
-	const most = 3
-	kept := max(1, min(most, width-ansi.StringWidth(rest)-len(". ")))
+	kept := len("sto")
+	if ansi.StringWidth("sto. "+rest) > width {
+		kept = 1
+	}
 	return Cut(ansi.Truncate(first, kept+1, ".")+" "+rest, width)
 }

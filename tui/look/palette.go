@@ -83,11 +83,12 @@ const Shades = 12
 
 // The lowest ground is nearest the background, as that is where the paths crowd.
 var (
-	darkGround  = [2]color.RGBA{{R: 6, G: 6, B: 16, A: 255}, {R: 74, G: 78, B: 128, A: 255}}
+	darkGround  = [2]color.RGBA{{R: 6, G: 6, B: 16, A: 255}, {R: 62, G: 76, B: 122, A: 255}}
 	lightGround = [2]color.RGBA{{R: 255, G: 255, B: 250, A: 255}, {R: 168, G: 184, B: 220, A: 255}}
 
-	darkGround256  = [Shades]ansi.IndexedColor{16, 232, 233, 234, 235, 236, 237, 238, 239, 60, 60, 61}
-	lightGround256 = [Shades]ansi.IndexedColor{231, 231, 255, 255, 254, 189, 189, 153, 153, 147, 147, 146}
+	// Among 256 colours only the greys are quiet and many, so the valleys alone are blue, like water.
+	darkGround256  = [Shades]ansi.IndexedColor{19, 18, 18, 17, 17, 234, 235, 236, 237, 238, 239, 240}
+	lightGround256 = [Shades]ansi.IndexedColor{153, 153, 189, 195, 195, 231, 255, 254, 253, 252, 251, 250}
 )
 
 // ShadeColour is the colour of a shade, from 1 to Shades.
@@ -102,12 +103,19 @@ func (t Theme) ShadeColour(shade int) color.Color {
 	return blendable(ends[0]).BlendRgb(blendable(ends[1]), float64(shade-1)/(Shades-1))
 }
 
-// tint is the background with a hint of an ink.
-func (t Theme) tint(ink Ink) color.Color {
-	const hint = 0.2
+// How much of an ink there is in a tint, and in quiet text.
+const (
+	tintStrength  = 0.2
+	quietStrength = 0.55
+)
+
+// faded is a share of an ink on the background.
+func (t Theme) faded(ink Ink, strength float64) color.Color {
 	var ground color.Color = color.Black
 	if t.Background == Light {
 		ground = color.White
 	}
-	return blendable(ground).BlendRgb(blendable(t.Colour(ink)), hint)
+	return blendable(ground).BlendRgb(blendable(t.Colour(ink)), strength)
 }
+
+func (t Theme) quiet(ink Ink) color.Color { return t.Profile.Convert(t.faded(ink, quietStrength)) }

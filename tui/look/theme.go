@@ -5,6 +5,7 @@ import (
 	"image/color"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
@@ -55,6 +56,9 @@ type Theme struct {
 // ThemeFor is the theme of an output.
 func ThemeFor(out *os.File, ascii bool) Theme {
 	profile := colorprofile.Detect(out, os.Environ())
+	if profile == colorprofile.ANSI256 && strings.HasPrefix(os.Getenv("TERM"), "tmux") {
+		profile = colorprofile.TrueColor // tmux takes any colour, and reduces it to what its own terminal has
+	}
 	if os.Getenv("NO_COLOR") != "" { // the library wants a boolean; the convention is any text
 		profile = min(profile, colorprofile.ASCII)
 	}
@@ -112,6 +116,7 @@ type Style struct {
 	Ink   Ink
 	Shade int  // of a surface, from 1 to Shades; 0 is none
 	Tint  Ink  // a hint of which lies behind, if the theme is Tinted
+	Quiet bool // the ink is half faded into the background, if the theme is Shaded
 	Solid bool // the ink fills the cell, and the text is cut out of it
 }
 
@@ -131,11 +136,14 @@ func (t Theme) Render(s Style, text string) string {
 			style = style.ForegroundColor(ansi.BrightWhite)
 		}
 	case s.Tint != Plain && t.Tinted():
-		style = style.BackgroundColor(t.tint(s.Tint))
+		style = style.BackgroundColor(t.faded(s.Tint, tintStrength))
 	}
-	if colour := t.Colour(s.Ink); colour != nil {
+	switch colour := t.Colour(s.Ink); {
+	case colour != nil && s.Quiet && t.Shaded():
+		style = style.ForegroundColor(t.quiet(s.Ink))
+	case colour != nil:
 		style = style.ForegroundColor(colour)
-	} else if s.Ink == Dim || s.Ink == Faint {
+	case s.Ink == Dim || s.Ink == Faint:
 		style = style.Faint()
 	}
 	if s.Ink == Strong {

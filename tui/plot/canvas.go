@@ -13,10 +13,10 @@ import (
 type layer int
 
 const (
-	ground layer = iota // shading, bands and guide lines
-	drawing             // curves, paths and points
-	sign                // such as the start and the minimum
-	name                // a lane's mark or name, which no other may touch
+	ground  layer = iota // shading, bands and guide lines
+	drawing              // curves, paths and points
+	sign                 // such as the start and the minimum
+	name                 // a lane's mark or name, which no other may touch
 )
 
 type cell struct {
@@ -53,7 +53,8 @@ func (c *Canvas) write(x, y int, text string, ink look.Ink, on layer) {
 		glyph, width := ansi.FirstGraphemeCluster(text, ansi.GraphemeWidth)
 		for i := range width {
 			if at := c.at(x+i, y); at.layer <= on {
-				at.glyph, at.covered, at.style.Ink, at.layer = glyph, i > 0, ink, on
+				at.glyph, at.covered, at.layer = glyph, i > 0, on
+				at.style.Ink, at.style.Quiet = ink, false
 			}
 		}
 		text, x = text[len(glyph):], x+width
@@ -66,7 +67,10 @@ func (c *Canvas) wash(x, y int, ink look.Ink, stipple string) {
 		c.at(x, y).style.Tint = ink
 		return
 	}
-	c.write(x, y, stipple, ink, ground)
+	if at := c.at(x, y); at.layer == ground {
+		c.write(x, y, stipple, ink, ground)
+		at.style.Quiet = true
+	}
 }
 
 // sink makes the lines so far part of the ground, so that later ones take no turns with them.
@@ -89,6 +93,7 @@ func (c *Canvas) Lines() []string {
 			at := *c.at(x, y)
 			if at.layer <= drawing && len(at.claims) > 0 {
 				at.glyph, at.style.Ink = c.settle(x, y)
+				at.style.Quiet = false
 			}
 			if at.glyph == "" {
 				at.glyph, at.style.Ink = " ", look.Plain

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/guptarohit/asciigraph"
 
 	"descent/tui/look"
@@ -67,7 +66,7 @@ type Event struct {
 // A Chart draws curves. Where they share cells they take turns, and the last goes first.
 type Chart struct {
 	Curves           []Curve
-	X, Y             Axis // each is widened a little, to bring its ticks onto cells
+	X, Y             Axis // Y is widened a little, to bring its ticks onto rows
 	XFormat, YFormat Format
 	Level            float64  // of a dotted line; none if 0
 	Cursor           *float64 // the x of an upright line
@@ -125,9 +124,9 @@ func (c Chart) layOut(canvas *Canvas) (s sheet, fits bool) {
 	if columns < 3 {
 		return s, false
 	}
-	s.across = c.X.over(columns, max(5, ansi.StringWidth(c.XFormat(roundUp(c.X.High)))+3))
+	s.across = c.X.across(columns, c.XFormat)
 	s.Chart = c
-	s.X, s.Y = s.across.Axis, y.Axis
+	s.Y = y.Axis
 	s.labelY(y, c.YFormat)
 	s.labelX(s.across, c.XFormat, canvas.width)
 	return s, true

@@ -84,6 +84,7 @@ const headroom = 4
 func Covering(curves []Curve, x Axis, log bool) Axis {
 	const (
 		deepest = 1e-40 // share of the top, below which a curve leaves a log axis
+		costly  = 0.25  // share of the axis, from which a plunge is left out
 		plunge  = 3     // times what follows it
 	)
 	e := extent{starts: emptySpan(), all: emptySpan(), later: emptySpan()}
@@ -110,7 +111,8 @@ func Covering(curves []Curve, x Axis, log bool) Axis {
 		}
 		high = min(high, most)
 	}
-	if x.Low == 0 && e.later.high > low && e.later.high-floor < (high-floor)/plunge {
+	brief := x.Low == 0 && e.later.high > low && e.later.high-floor < (high-floor)/plunge
+	if brief && (Axis{Low: low, High: high, Log: log}).Share(e.later.high) < 1-costly {
 		high = e.later.high
 	}
 	if low >= high && high > tiny { // nothing has moved yet
@@ -126,11 +128,11 @@ func Covering(curves []Curve, x Axis, log bool) Axis {
 
 // logAround is Around for a log axis. The longer it is, the rounder its ends.
 func logAround(low, high float64) Axis {
-	leadings := []float64{1, 1.25, 2, 2.5, 4, 5, 8}
+	leadings := []float64{1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
 	switch decades := math.Log10(high / low); {
-	case decades > 6:
+	case decades > 8:
 		leadings = leadings[:1]
-	case decades > 2:
+	case decades > 3:
 		leadings = []float64{1, 2, 5}
 	}
 	return Axis{Low: 1 / roundUpTo(1/low, leadings...), High: roundUpTo(high, leadings...), Log: true}

@@ -82,7 +82,7 @@ func (s sheet) nameInColumn(ends []ending, x int) {
 	for group := range slices.Chunk(ends, perRow) {
 		wanted = append(wanted, s.row(group[0].height))
 	}
-	rows := spread(wanted, s.rows)
+	rows := Spread(wanted, s.rows)
 	for i, end := range ends {
 		row, at := rows[i/perRow], x+i%perRow*markRoom
 		gap := map[int]string{1: "↑", 0: " ", -1: "↓"}[s.beyond(end.height)]
@@ -94,8 +94,8 @@ func (s sheet) nameInColumn(ends []ending, x int) {
 	}
 }
 
-// spread moves sorted rows as little as it can so that no two are the same.
-func spread(wanted []int, rows int) (placed []int) {
+// Spread moves sorted rows as little as it can so that no two are the same.
+func Spread(wanted []int, rows int) (placed []int) {
 	// A block is items on consecutive rows. Its sum is of the top rows that each would give it.
 	type block struct{ count, sum int }
 	top := func(b block) int {

@@ -24,11 +24,11 @@ const (
 	leastRowSpacing    = 2
 )
 
-// NewPlane returns an empty plane with named axes, each of which may be widened
+// NewPlane returns an empty plane with named axes, of which y may be widened
 // a little. Names are a few ASCII letters.
 func NewPlane(theme look.Theme, width, height int, x, y Axis, xName, yName string) Plane {
 	return newPlane(newCanvas(theme, width, height), xName, yName, func(columns, rows int) (across, up ruler) {
-		return x.over(columns, max(leastColumnSpacing, len(Number(x.High))+2)), y.over(rows, rowSpacing(rows))
+		return x.across(columns, Number), y.over(rows, rowSpacing(rows))
 	})
 }
 
@@ -139,7 +139,11 @@ func (r Relief) Shade(value float64) int {
 
 // From is the value at which a shade begins. One past the last gives the highest value.
 func (r Relief) From(shade int) float64 {
-	return quantile(r, math.Pow(float64(shade-1)/look.Shades, 1/valleyDetail))
+	value := quantile(r, math.Pow(float64(shade-1)/look.Shades, 1/valleyDetail))
+	if math.Abs(value) < slack*slack*math.Abs(quantile(r, 0.5)) { // a sample that all but hit a zero
+		return 0
+	}
+	return value
 }
 
 // undefined marks the cells where a function has no value.

@@ -110,10 +110,19 @@ func TestACurveEndsAtItsValueAmongTrueTicks(t *testing.T) {
 
 func TestTicksAcrossStandOnTheirColumns(t *testing.T) {
 	for _, high := range []float64{1, 7, 40, 150, 2000, 63086} {
-		for cells := 20; cells < 180; cells += 7 {
-			r := Axis{High: high}.over(cells, 6)
-			if !r.exact(6) || r.Low != 0 || r.High < high*(1-slack) || r.High > 1.25*high {
-				t.Errorf("0 to %g in %d cells: %+v", high, cells, r)
+		for cells := 30; cells < 180; cells += 7 {
+			lines := strings.Split(text(Chart{X: Axis{High: high}, Y: Axis{High: 1}, XFormat: Number, YFormat: Number}.Draw(coloured, cells, 20)), "\n")
+			rule := []rune(lines[18])
+			first, length := slices.Index(rule, '╰')+1, len([]rune(strings.TrimSpace(lines[18])))-2
+			labels := regexp.MustCompile(`\S+`).FindAllStringIndex(lines[19], -1)
+			for _, label := range labels {
+				value, _ := strconv.ParseFloat(lines[19][label[0]:label[1]], 64)
+				if column := (label[0] + label[1]) / 2; rule[column] != '┬' || math.Abs(float64(column-first)-value/high*float64(length)) > 0.51 {
+					t.Errorf("%g is out of place:\n%s\n%s", value, lines[18], lines[19])
+				}
+			}
+			if len(labels) < 2 {
+				t.Errorf("no scale:\n%s", lines[19])
 			}
 		}
 	}

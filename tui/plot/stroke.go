@@ -85,25 +85,25 @@ func (c *Canvas) settle(x, y int) (glyph string, ink look.Ink) {
 	winner, marked := c.turn(x, y)
 	_, markedBefore := c.turn(x-1, y)
 	touches := markedBefore || c.at(x-1, y).layer == name || c.at(x+1, y).layer == name
+	// The lines of the others stay unbroken, in the winner's colour.
+	for _, other := range c.at(x, y).claims {
+		winner.arms |= other.arms
+		winner.dots |= other.dots
+	}
 	switch {
 	case marked && !touches && winner.pen.Mark != 0:
 		glyph = string(winner.pen.Mark)
 	case winner.step:
 		glyph = c.theme.Spell("•")
 	case winner.arms != 0:
-		glyph = c.joint(c.at(x, y).claims, winner.pen.Dashed)
+		glyph = c.box(winner.arms, winner.pen.Dashed)
 	default:
 		glyph = c.braille(winner.dots)
 	}
 	return glyph, winner.pen.Ink
 }
 
-// joint is the box character that keeps every line through a cell unbroken.
-func (c *Canvas) joint(claims []claim, dashed bool) string {
-	var all arms
-	for _, each := range claims {
-		all |= each.arms
-	}
+func (c *Canvas) box(all arms, dashed bool) string {
 	switch {
 	case dashed && all == left|right:
 		return c.theme.Spell("╌")

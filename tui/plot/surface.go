@@ -164,7 +164,7 @@ func (r Relief) key(theme look.Theme) string {
 	if len(r) == 0 {
 		return ""
 	}
-	low, high := r[0], r[len(r)-1]
+	low, high := r.From(1), r.From(look.Shades+1)
 	digits := look.DigitsToTell(2, low, high)
 	if !theme.Shaded() {
 		return theme.Paint(look.Dim, "loss "+look.Short(low, digits)+" to "+look.Short(high, digits))

@@ -57,7 +57,7 @@ func (a Axis) rhythms(most int) (all []rhythm) {
 		}
 	}
 	if a.Log {
-		all = append(all, powers(1, 1, 2, 5), powers(1, 1, 3))
+		all = append(all, powers(1, 1, 2, 5), powers(1, 1, 3), powers(1, 1, 2), powers(1, 1, 5))
 		for _, stride := range []int{1, 2, 3, 4, 5, 10, 20, 50} {
 			all = append(all, powers(stride, 1))
 		}
@@ -76,7 +76,7 @@ func (a Axis) Ticks(most int) (ticks []float64) {
 }
 
 // offCentre is how far, in cells, a tick's value may lie from the centre of its cell.
-const offCentre = 0.2
+const offCentre = 0.25
 
 // over returns a ruler that covers the axis in so many cells, with ticks at least
 // spacing cells apart. It widens the axis as little as it can to bring them onto cells.
@@ -84,7 +84,7 @@ func (a Axis) over(cells, spacing int) ruler {
 	const (
 		enough    = 6    // ticks, past which more are no better
 		leastUsed = 0.4  // of the ruler's length, by the axis
-		tickWorth = 0.05 // of the axis's length, given up for one more tick
+		tickWorth = 0.04 // of the axis's length, given up for one more tick
 	)
 	best := ruler{Axis: a, cells: cells, ticks: []float64{a.Low, a.High}}
 	bestScore := 0.0
@@ -111,6 +111,24 @@ func (a Axis) over(cells, spacing int) ruler {
 		}
 	}
 	return best
+}
+
+// across returns a ruler for columns, which are narrow enough for each tick to take the nearest.
+func (a Axis) across(cells int, format Format) ruler {
+	const gap = 4 // between labels
+	r := ruler{Axis: a, cells: cells}
+	for _, rhythm := range slices.Backward(a.rhythms(cells / gap)) {
+		ticks := rhythm(a)
+		if len(ticks) < 2 {
+			continue
+		}
+		widest := gutter(ruler{ticks: ticks}, format) - 1
+		if r.position(ticks[1])-r.position(ticks[0]) < float64(widest+gap) && r.ticks != nil {
+			break
+		}
+		r.ticks = ticks
+	}
+	return r
 }
 
 // pinned is the ruler from just below a.Low on which first and last lie on cells that are so many apart.

@@ -105,7 +105,7 @@ func noiseAt(buckets []bucket, i, reach int) (n noise, noisy bool) {
 	}, true
 }
 
-// A Level is a curve in one column, in shares of the y axis. All are NaN before the curve starts.
+// A Level is a curve in one column, in shares of the y axis.
 type Level struct {
 	Line      float64
 	Low, High float64 // of the band, or equal to Line
@@ -132,7 +132,7 @@ func (c Chart) heightAt(curve Curve, x float64) float64 {
 	next := sort.Search(curve.Len, func(i int) bool { return curve.x(i) > x })
 	switch next {
 	case 0:
-		return math.NaN()
+		return c.height(curve.y(0))
 	case curve.Len:
 		return c.height(curve.y(next - 1))
 	}
@@ -164,7 +164,7 @@ func (c Chart) line(curve Curve, columns int) Trace {
 	if len(buckets) == 0 {
 		return Trace{}
 	}
-	start := c.heightAt(curve, max(c.X.Low, curve.x(0)))
+	start := c.heightAt(curve, c.X.Low)
 	trace := Trace{Start: start, Levels: make([]Level, len(buckets))}
 	for i, b := range buckets {
 		edge := c.heightAt(curve, c.X.Value((float64(i)+0.5)/float64(columns-1)))
@@ -173,12 +173,11 @@ func (c Chart) line(curve Curve, columns int) Trace {
 		} else {
 			trace.Levels[i] = c.calmLevel(b, start, edge)
 		}
-		if !math.IsNaN(edge) {
-			start = trace.Levels[i].Line
-		}
+		start = trace.Levels[i].Line
 	}
+	trace.dropSlopes()
 	if last := len(buckets) - 1; buckets[last].to == curve.Len {
-		trace.endAt(c.height(curve.y(curve.Len-1)))
+		trace.endAt(c.height(curve.y(curve.Len - 1)))
 	}
 	return trace
 }
@@ -208,6 +207,20 @@ func (c Chart) noisyLevel(b bucket, n noise) Level {
 		level.Line, level.noisy = peak, false
 	}
 	return level
+}
+
+// dropSlopes removes the band where it is wide only because the line is steep.
+func (t Trace) dropSlopes() {
+	const mostlySlope = 0.6
+	for i := range t.Levels {
+		level, before, after := &t.Levels[i], t.Start, t.Levels[min(i+1, len(t.Levels)-1)].Line
+		if i > 0 {
+			before = t.Levels[i-1].Line
+		}
+		if steady := (before-level.Line)*(level.Line-after) > 0; steady && math.Abs(before-after) > mostlySlope*(level.High-level.Low) {
+			level.Low, level.High = level.Line, level.Line
+		}
+	}
 }
 
 // endAt makes the line end at a height. A spike in the last column moves to the one before.
