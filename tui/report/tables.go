@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -84,6 +85,7 @@ const (
 	RateColumn
 	TestLossColumn
 	TestErrorColumn
+	scoreColumn // the AUC or R²
 )
 
 // Digits is how many significant digits tell the shown lanes apart at most of
@@ -176,11 +178,16 @@ func (t Tables) LaneTable() look.Table {
 	if t.TestRows > 0 {
 		table = append(table, measured(TestLoss, TestLossColumn, 0), measured(TestError(t.Setup), TestErrorColumn, 0))
 	}
-	if !t.IsSurface() {
-		table = append(table, moving("epoch", 9, 6, func(l *train.Lane) string { return look.Epoch(l.At(problem.Epochs)) }))
+	if t.HasR2() {
+		table = append(table, moving("test R²", scoreColumn, 0, func(l *train.Lane) string { return Score(t.R2(l.Curve.Last().TestError)) }))
+	} else if t.HasAUC() {
+		table = append(table, moving("test AUC", scoreColumn, 0, aucCell))
 	}
-	table = append(table, moving("time", 7, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
-	rises := moving("loss rose", 8, 0, func(l *train.Lane) string {
+	if !t.IsSurface() {
+		table = append(table, moving("epoch", scoreColumn+3, 6, func(l *train.Lane) string { return look.Epoch(l.At(problem.Epochs)) }))
+	}
+	table = append(table, moving("time", scoreColumn+1, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
+	rises := moving("loss rose", scoreColumn+2, 0, func(l *train.Lane) string {
 		rises, of := l.Rises()
 		if of == 0 {
 			return look.Absent
@@ -196,6 +203,27 @@ func (t Tables) LaneTable() look.Table {
 		table = append(table, rises)
 	}
 	return table
+}
+
+// Score writes an AUC or an R². The latter has no lower bound.
+func Score(x float64) string {
+	const lowest = -99
+	switch {
+	case math.IsNaN(x):
+		return look.Absent
+	case x < lowest:
+		return fmt.Sprint("<", lowest)
+	}
+	return fmt.Sprintf("%.3f", x)
+}
+
+// aucCell waits for a lane to finish, unless its AUC is cheap enough to work out for every frame.
+func aucCell(l *train.Lane) string {
+	const mostRows, mostWork = 2048, 1 << 19
+	if p := l.Setup; l.Finished() || p.TestRows <= mostRows && p.TestRows*p.Parameters <= mostWork {
+		return Score(l.TestAUC())
+	}
+	return look.Absent
 }
 
 // hasTwins reports whether two lanes need their rates to be told apart.
