@@ -37,6 +37,7 @@ type Dashboard struct {
 	linear    bool
 	focus     place
 	zoomed    bool
+	pictures  string // the path that p numbers
 	message   string
 	prompt    *prompt
 
@@ -71,8 +72,8 @@ func (d *Dashboard) Teach(l lesson.Lesson) {
 	}
 }
 
-// DrawFine opens with the curves in braille.
-func (d *Dashboard) DrawFine() { d.fine = true }
+// Draws says whether the curves open in braille, and what pictures are named after, unless that is empty.
+func (d *Dashboard) Draws(fine bool, pictures string) { d.fine, d.pictures = fine, pictures }
 
 // ReturnTo makes q go to the screen that leave returns, and not quit.
 func (d *Dashboard) ReturnTo(leave func() screen.Screen) { d.leave = leave }
@@ -110,7 +111,7 @@ func (d *Dashboard) view(display screen.Display) *view {
 // does never depends on whether a frame came before it.
 func (d *Dashboard) refresh(display screen.Display) *view {
 	v := d.view(display)
-	if d.metric == unchosen && v.opensOnOptimum() {
+	if d.metric == unchosen && report.SuitsOptimum(v.now.Setup) && report.IsSure(v.findOptimum()) {
 		v.metric = report.AboveOptimum(v.now.Setup, v.optimum.value)
 	}
 	d.band.refresh(v)

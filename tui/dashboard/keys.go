@@ -52,6 +52,7 @@ var bindings = []binding{
 	{keys: "z", label: "z", help: "give it the whole screen", hint: "zoom", rank: 10, do: (*Dashboard).toggleZoom},
 	{keys: "esc", do: (*Dashboard).back},
 	{keys: "w", label: "w", help: "save", do: (*Dashboard).save},
+	{keys: "p", label: "p", help: "write a picture for a slide", do: (*Dashboard).writePicture},
 	{keys: "?", label: "?", help: "open or close this help", hint: "help", do: (*Dashboard).toggleHelp},
 	{keys: "ctrl+z", label: "ctrl+z", help: "suspend; fg comes back", do: (*Dashboard).cannotSuspend},
 	{keys: "q ctrl+c", label: "q", help: "quit; the race is saved", hint: "quit"},

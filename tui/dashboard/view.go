@@ -84,18 +84,6 @@ func (v *view) metrics() []report.Metric {
 	return metrics
 }
 
-// opensOnOptimum reports whether the chart shows the loss above the optimum until
-// a metric is chosen. The loss of a linear model soon looks flat, while that gap
-// goes on falling. The search isn't started where it would slow the race for long.
-func (v *view) opensOnOptimum() bool {
-	const quickSearch = 1 << 24 // rows × parameters
-	if v.problem.Spec.Model != "linear" || v.problem.TrainRows*v.problem.Parameters > quickSearch {
-		return false
-	}
-	o := v.findOptimum()
-	return o != nil && !o.Separable && !o.Unfinished
-}
-
 // findOptimum returns nil until the search, which starts when first needed, is done.
 func (v *view) findOptimum() *analyze.Optimum {
 	return v.optimum.get(v.jobs, struct{}{}, func(ctx context.Context) *analyze.Optimum { return analyze.FindOptimum(ctx, v.problem) })

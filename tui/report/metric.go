@@ -48,6 +48,17 @@ func AboveOptimum(s *problem.Setup, o *analyze.Optimum) Metric {
 	}}
 }
 
+// SuitsOptimum reports whether a race is best first shown as its loss above the
+// optimum. The loss of a linear model soon looks flat, while that gap goes on
+// falling. A problem is left out if the search would slow its race for long.
+func SuitsOptimum(s *problem.Setup) bool {
+	const quickSearch = 1 << 24 // rows × parameters
+	return s.Spec.Model == "linear" && s.TrainRows*s.Parameters <= quickSearch
+}
+
+// IsSure reports whether a search has found a lowest loss that is worth measuring from.
+func IsSure(o *analyze.Optimum) bool { return o != nil && !o.Separable && !o.Unfinished }
+
 // Format writes a value with the usual digits.
 func (m Metric) Format(x float64) string { return m.Figure(x, look.LossDigits) }
 
