@@ -53,21 +53,30 @@ func specOf(t *testing.T, args []string) problem.Spec {
 	return s
 }
 
-func TestLanesMatchPyTorch(t *testing.T) {
-	t.Chdir("testdata")
-	var cases []struct {
-		Name  string
-		Args  []string
-		Lanes []struct {
-			StepsPerEpoch int       `json:"steps_per_epoch"`
-			TrainLoss     []float64 `json:"train_loss"`
-			Params        []float64
-		}
+type referenceCase struct {
+	Name  string
+	Args  []string
+	Lanes []struct {
+		StepsPerEpoch int       `json:"steps_per_epoch"`
+		TrainLoss     []float64 `json:"train_loss"`
+		Params        []float64
 	}
-	readJSON(t, "cases.json", &cases)
+}
+
+func TestLanesMatchPyTorch(t *testing.T) { matchReference(t, "cases.json", 1e-9, 1e-3) }
+
+// Prodigy's first steps are near the rounding of float32, so it strays further there.
+func TestNewerRulesMatchOptaxAndTheirEquations(t *testing.T) {
+	matchReference(t, "rules.json", 1e-8, 1e-2)
+}
+
+func matchReference(t *testing.T, file string, doubleTolerance, singleTolerance float64) {
+	t.Chdir("testdata")
+	var cases []referenceCase
+	readJSON(t, file, &cases)
 	atEveryLevel(t, func(t *testing.T) {
 		for _, c := range cases {
-			for precision, tolerance := range map[int]float64{64: 1e-9, 32: 1e-3} {
+			for precision, tolerance := range map[int]float64{64: doubleTolerance, 32: singleTolerance} {
 				spec := specOf(t, c.Args)
 				spec.Precision = precision
 				for i, l := range run(t, load(t, spec), train.PerEpoch) {
