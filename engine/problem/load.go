@@ -59,12 +59,7 @@ func load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 	if l.table != nil && (toValidate || l.table.Cells() < LargeCells) {
 		l.table.Lasting, p.source = true, l.table
 	}
-	if p.Spec.Precision == 32 {
-		err = prepare[float32](ctx, l)
-	} else {
-		err = prepare[float64](ctx, l)
-	}
-	if err != nil {
+	if err := l.prepare(ctx); err != nil {
 		return nil, err
 	}
 	p.PrepareSeconds = time.Since(began).Seconds()
@@ -145,6 +140,13 @@ func absolute(o dataset.Options) dataset.Options {
 		}
 	}
 	return o
+}
+
+func (l loader) prepare(ctx context.Context) error {
+	if l.Spec.Precision == 32 {
+		return prepare[float32](ctx, l)
+	}
+	return prepare[float64](ctx, l)
 }
 
 func prepare[T kernel.Float](ctx context.Context, l loader) (err error) {

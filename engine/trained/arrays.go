@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"descent/engine/dataset"
+	"descent/engine/dataset/table"
 	"descent/engine/kernel"
 	"descent/engine/problem"
 )
@@ -124,7 +124,7 @@ func (a arrays) write(ctx context.Context, out io.Writer) error {
 	for _, array := range a.list {
 		file, err := archive.CreateHeader(&zip.FileHeader{Name: array.name + ".npy", Method: zip.Store})
 		if err == nil {
-			_, err = io.WriteString(file, array.header())
+			_, err = io.WriteString(file, table.NumPyHeader(array.kind, array.shape))
 		}
 		for i := 0; i < array.rows && err == nil; i++ {
 			err = errors.Join(ctx.Err(), binary.Write(file, binary.LittleEndian, array.row(i)))
@@ -134,11 +134,4 @@ func (a arrays) write(ctx context.Context, out io.Writer) error {
 		}
 	}
 	return errors.Join(archive.Close(), buffered.Flush())
-}
-
-// header is that of version 1.0 of the .npy format, padded to 128 bytes.
-func (a array) header() string {
-	const magic, length = "\x93NUMPY\x01\x00", 118
-	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", a.kind, a.shape)
-	return magic + string([]byte{length, 0}) + text + strings.Repeat(" ", length-1-len(text)) + "\n"
 }

@@ -102,3 +102,11 @@ func (t *Table) readNPY(r *bufio.Reader) error {
 	}
 	return t.readArray(r, a)
 }
+
+// NumPyHeader is that of version 1.0 of the .npy format, padded to 128 bytes. The
+// kind and the shape are written as in Python: "<f8" and "(3, 2)".
+func NumPyHeader(kind, shape string) string {
+	const magic, length = "\x93NUMPY\x01\x00", 118
+	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': %s, }", kind, shape)
+	return magic + string([]byte{length, 0}) + text + strings.Repeat(" ", length-1-len(text)) + "\n"
+}
