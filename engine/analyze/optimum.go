@@ -61,8 +61,16 @@ const (
 )
 
 // FindOptimum searches with L-BFGS, on one core that it shares with the lanes.
-// It returns nil if ctx ends first.
+// It returns nil if ctx ends first. For a problem that it can't search, the Loss is NaN.
 func FindOptimum(ctx context.Context, p *problem.Problem) *Optimum {
+	switch {
+	case p.Formula != "" && !p.IsTypedFormula():
+		return &Optimum{Loss: p.Floor, Params: p.Minima[0][:], Attained: true}
+	case p.IsSurface(): // no survey can rule out a lower place
+		return &Optimum{Loss: p.Floor, Unfinished: true}
+	case !HasOptimum(&p.Setup):
+		return &Optimum{Loss: math.NaN(), Unfinished: true}
+	}
 	core := takeTurns(ctx, p.Cores)
 	defer core.leave()
 	s := optimumSearch{problem: p, ctx: ctx, basis: whiteningOf(core, p), exact: exactPass(core, p), quick: quickPass(core, p)}

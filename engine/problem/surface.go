@@ -38,6 +38,9 @@ func isFormula(text string) bool {
 	return strings.Contains(text, "^") || formulaLike.MatchString(text) && !pathLike.MatchString(text)
 }
 
+// IsTypedFormula reports whether the problem is a formula of the user's, and not a built-in one.
+func (p *Setup) IsTypedFormula() bool { return strings.HasPrefix(p.Spec.Problem, formulaMark) }
+
 // formulaSteps is the budget of a race on a formula that names none.
 const formulaSteps = 200
 

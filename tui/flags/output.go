@@ -10,6 +10,7 @@ type Format struct {
 // result, so they are no part of its spec.
 type Showing struct {
 	SavePath string `group:"Output" name:"save" placeholder:"FILE" help:"Where the race is saved."`
+	Optimum  bool   `group:"Output" help:"Also find the lowest training loss that the model can reach."`
 	Fine     bool   `group:"Output" help:"Draw the curves in braille."`
 	Paused   bool   `group:"Output" help:"Open the dashboard paused."`
 }

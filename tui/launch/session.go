@@ -12,6 +12,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/dataset"
 	"descent/engine/problem"
 	"descent/engine/store"
@@ -120,10 +121,15 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	if saver != nil && (!o.race.Over() || s.SavePath != "" && !s.AutoSave) {
 		path, err = saver.Save(end)
 	}
+	var optimum *analyze.Optimum
+	if s.Optimum && end.Over() {
+		bar.set("finding the lowest loss", -1)
+		optimum = analyze.FindOptimum(ctx, o.problem)
+	}
 	stopBar()
 
 	return errors.Join(err, patiently(ctx, func() error {
-		err := s.results(end)
+		err := s.results(end, optimum)
 		if s.Lesson.Caption != nil && !s.ForMachines() && err == nil {
 			page := s.Page()
 			err = page.Print(append([]string{""}, look.Wrap(s.Lesson.Caption(o.problem, end), page.Width)...))
@@ -131,26 +137,36 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		if path != "" {
 			s.note("saved; to go on: " + resumeCommand(path))
 		}
-		if err == nil && !end.Over() {
+		if err == nil && (!end.Over() || s.Optimum && optimum == nil) {
 			return screen.ErrInterrupted
 		}
 		return err
 	}))
 }
 
-func (s Session) results(race engine.Snapshot) error {
+// results takes a nil optimum if none was searched for.
+func (s Session) results(race engine.Snapshot, optimum *analyze.Optimum) error {
+	var found []string
+	if optimum != nil {
+		found = []string{report.OptimumLine(race.Setup, optimum)}
+	}
 	switch {
 	case s.JSON:
-		return report.JSON(os.Stdout, race, s.Params)
+		return report.JSON(os.Stdout, race, s.Params, optimum)
 	case s.CSV:
+		s.note(found...)
 		return report.CSV(os.Stdout, race)
 	}
-	return s.Page().Race(race)
+	page := s.Page()
+	if err := page.Race(race); err != nil || found == nil {
+		return err
+	}
+	return page.Print(append([]string{""}, look.Wrap(found[0], page.Width)...))
 }
 
 // showSaved writes the results of a race that can't be raced on.
 func (s Session) showSaved(o opened) error {
-	if err := s.results(o.race); err != nil || !o.race.Over() {
+	if err := s.results(o.race, nil); err != nil || !o.race.Over() {
 		return errors.Join(err, o.err)
 	}
 	s.note(o.err.Error())

@@ -50,6 +50,7 @@ type problemJSON struct {
 	Precision  int          `json:"precision"`
 	Baseline   Number       `json:"baseline_loss"`
 	GuessError Number       `json:"baseline_error"`
+	Optimum    *Number      `json:"optimum_loss,omitempty"`
 }
 
 type laneJSON struct {
@@ -70,6 +71,7 @@ type laneJSON struct {
 type epochJSON struct {
 	Epoch     Number  `json:"epoch"`
 	Steps     int     `json:"steps"`
+	Passes    Number  `json:"passes"`
 	Seconds   Number  `json:"train_seconds"`
 	TrainLoss Number  `json:"train_loss"`
 	TestLoss  Number  `json:"test_loss"`
@@ -80,8 +82,9 @@ type epochJSON struct {
 
 func problemOf(s *problem.Setup) problemJSON {
 	p := problemJSON{
-		s.Given.Problem, s.Task, s.TrainRows, s.TestRows, len(s.Features), len(s.Classes), s.Parameters,
-		append([]string{}, s.Notes...), s.Spec.Model, s.Spec.Precision, Number(s.Baseline), Number(s.Guess.Error),
+		Name: s.Given.Problem, Task: s.Task, TrainRows: s.TrainRows, TestRows: s.TestRows,
+		Features: len(s.Features), Classes: len(s.Classes), Parameters: s.Parameters, Notes: append([]string{}, s.Notes...),
+		Model: s.Spec.Model, Precision: s.Spec.Precision, Baseline: Number(s.Baseline), GuessError: Number(s.Guess.Error),
 	}
 	if s.Guess == (problem.Guess{}) {
 		p.GuessError = Number(math.NaN())
@@ -111,7 +114,7 @@ func laneOf(l *train.Lane, params bool) laneJSON {
 	}
 	for _, p := range l.Results() {
 		entry := epochJSON{
-			Epoch: Number(p.Epoch), Steps: p.Step, Seconds: Number(p.Seconds),
+			Epoch: Number(p.Epoch), Steps: p.Step, Passes: Number(p.Passes), Seconds: Number(p.Seconds),
 			TrainLoss: Number(p.TrainLoss), TestLoss: Number(p.TestLoss), TestError: Number(p.TestError),
 		}
 		if l.Setup.HasR2() {
@@ -125,8 +128,10 @@ func laneOf(l *train.Lane, params bool) laneJSON {
 	return lane
 }
 
-// JSON writes the lanes that are on.
-func JSON(out io.Writer, s engine.Snapshot, params bool) error {
+// JSON writes the lanes that are on. The optimum may be nil.
+func JSON(out io.Writer, s engine.Snapshot, params bool, optimum *analyze.Optimum) error {
+	about := problemOf(s.Setup)
+	about.Optimum = optimumLoss(optimum)
 	lanes := []laneJSON{}
 	for _, i := range s.Racing() {
 		lanes = append(lanes, laneOf(&s.Lanes[i], params))
@@ -136,7 +141,7 @@ func JSON(out io.Writer, s engine.Snapshot, params bool) error {
 		Problem        problemJSON `json:"problem"`
 		PrepareSeconds Number      `json:"prepare_seconds"`
 		Lanes          []laneJSON  `json:"lanes"`
-	}{1, problemOf(s.Setup), Number(s.PrepareSeconds), lanes})
+	}{1, about, Number(s.PrepareSeconds), lanes})
 }
 
 func writeJSON(out io.Writer, value any) error {

@@ -38,6 +38,7 @@ func (p Page) List() error {
 	for _, b := range problem.Builtins {
 		problems = append(problems, [2]string{b.Name, b.About})
 	}
+	problems = append(problems, [2]string{"FORMULA", "a loss in x and y, or in x alone, such as 'sin(3*x) + x^2/4 + y^2'"})
 	problems = append(problems, [2]string{"FILE", "CSV or other delimited text, LIBSVM, .npy, .npz or IDX; - is stdin"})
 
 	optimizers := [][2]string{{"sgd", "gd with batch=1"}}
@@ -58,6 +59,8 @@ func (p Page) List() error {
 			{"lr", "the learning rate; without it, the problem's own or a probed one"},
 			{"l2", "adds l2 × θ to the gradient"},
 			{"schedule", "constant, cosine or linear"},
+			{"warmup", "raises the rate to its full value over so many steps"},
+			{"clip", "shortens a batch's gradient to this length, if it is longer"},
 			{"stop", "ends the lane after so many steps"},
 			{"name", "what to call it"},
 		}),
