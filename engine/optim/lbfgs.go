@@ -16,10 +16,11 @@ var LBFGS = Optimizer{
 	Paper: "Liu and Nocedal, 1989",
 	Equation: []string{
 		"d = −H g, with H from the last pairs s, y",
-		"α: a line search along d",
-		"θ ← θ + α d",
-		"s = α d, y = the change in g",
+		"α from a line search along d",
+		"θ ← θ + α d, and g is taken there",
+		"keep s = α d and y = the change in g: pairs so far",
 	},
+	Sets:       map[int]string{1: "length", 2: "gradient", 3: "pairs"},
 	Keys:       []Key{{Name: "memory", Default: 10, Range: Count}},
 	Padded:     Padded{lbfgsRule[float32], lbfgsRule[float64]},
 	LineSearch: true,
@@ -71,7 +72,8 @@ type lbfgs[T kernel.Float] struct {
 	sy       []float64 // the pairs' products
 	loss     *float64
 	pairs    *float64 // that have been stored since the memory was last cleared
-	length   *float64 // α of the last step: 0 before the first, and −1 at rest
+	length   *float64 // α of the last step: 0 before the first, and at rest
+	rest     *float64 // 1 once it can't improve
 
 	origin, gBefore, direction []T
 	shares                     []float64
@@ -80,7 +82,8 @@ type lbfgs[T kernel.Float] struct {
 func newLBFGS[T kernel.Float](s *State[T], memory int) *lbfgs[T] {
 	l := &lbfgs[T]{
 		theta: s.Theta, g: s.Vector("gradient"), sy: s.Numbers("sy", memory),
-		loss: &s.Numbers("loss", 1)[0], pairs: &s.Numbers("pairs", 1)[0], length: &s.Numbers("length", 1)[0],
+		loss: &s.Numbers("loss", 1)[0], pairs: &s.Numbers("pairs", 1)[0],
+		length: &s.Numbers("length", 1)[0], rest: &s.Numbers("rest", 1)[0],
 		origin: s.Scratch(), gBefore: s.Scratch(), direction: s.Scratch(), shares: make([]float64, memory),
 	}
 	for i := range memory {
@@ -89,14 +92,12 @@ func newLBFGS[T kernel.Float](s *State[T], memory int) *lbfgs[T] {
 	return l
 }
 
-const atRest = -1
-
-func (l *lbfgs[T]) resting() bool { return *l.length == atRest }
+func (l *lbfgs[T]) resting() bool { return *l.rest != 0 }
 
 // step searches along the direction, starting at a share of the length that it expects.
 func (l *lbfgs[T]) step(share float64) {
 	// At rest a step still looks at the gradient. A free one would never use up a budget of time.
-	if *l.length <= 0 {
+	if *l.length == 0 {
 		*l.loss = l.evaluate(l.theta, l.g)
 	}
 	if l.resting() || share == 0 {
@@ -112,7 +113,7 @@ func (l *lbfgs[T]) step(share float64) {
 	if moved {
 		l.remember()
 	} else {
-		*l.length = atRest
+		*l.rest = 1
 	}
 }
 

@@ -20,6 +20,8 @@ type Optimizer struct {
 	File *rule.File
 	// Equation describes, for people, a rule that has no File.
 	Equation []string
+	// Sets names, by the index of a line of Equation, the state that the line sets.
+	Sets map[int]string
 
 	// Rule sees θ as plain numbers, in the order of --init.
 	Rule Rule[float64]

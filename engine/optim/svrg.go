@@ -10,9 +10,11 @@ var SVRG = Optimizer{
 	About: "cancels a batch's noise against an anchor",
 	Paper: "Johnson and Zhang, 2013",
 	Equation: []string{
-		"each epoch: anchor ← θ, μ ← g over all rows",
+		"once an epoch, anchor ← θ",
+		"once an epoch, μ ← g over all rows",
 		"θ ← θ − η (g − g at the anchor + μ)",
 	},
+	Sets:           map[int]string{0: "anchor", 1: "mu"},
 	Padded:         Padded{svrg[float32], svrg[float64]},
 	UsualRate:      0.05,
 	InsteadOfTorch: "PyTorch has no SVRG: it needs a second copy of the model for the anchor, and a loop of your own",

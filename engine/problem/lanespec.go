@@ -68,7 +68,8 @@ func (s LaneSpec) numberKeys() []optim.Key {
 	return slices.Concat(commonKeys, slices.DeleteFunc(slices.Clone(s.Optimizer.Keys), isRate))
 }
 
-func (s LaneSpec) keyNames() []string {
+// KeyNames lists the keys that the lane takes.
+func (s LaneSpec) KeyNames() []string {
 	names := []string{"batch"}
 	for _, key := range s.numberKeys() {
 		names = append(names, key.Name)
@@ -172,13 +173,13 @@ func (s *LaneSpec) set(key, value string) error {
 
 // unknownKey is the error for a key that the lane lacks. For two of PyTorch's names it gives ours.
 func (s LaneSpec) unknownKey(key, value string) error {
-	o, advice := s.Optimizer, "want "+strings.Join(s.keyNames(), ", ")
+	o, advice := s.Optimizer, "want "+strings.Join(s.KeyNames(), ", ")
 	switch {
 	case key == "momentum" && o.Momentum != "":
 		advice = fmt.Sprintf("PyTorch's momentum is %s here, as in %s,%s=%s", o.Momentum, o.Name, o.Momentum, value)
 	case key == "momentum":
 		advice = "PyTorch's momentum is the key gamma of the optimizer momentum, as in momentum,gamma=" + value
-	case key == "weight_decay" && slices.Contains(s.keyNames(), "decay"):
+	case key == "weight_decay" && slices.Contains(s.KeyNames(), "decay"):
 		advice = fmt.Sprintf("PyTorch's weight_decay is decay here, as in %s,decay=%s; l2 is a penalty that goes through the gradient", o.Name, value)
 	case key == "weight_decay":
 		advice = fmt.Sprintf("PyTorch's weight_decay is l2 here, as in %s,l2=%s", o.Name, value)

@@ -66,7 +66,7 @@ func parseRule(name, source string) (*optim.Optimizer, error) {
 	if err != nil {
 		return nil, SpecError(err.Error())
 	}
-	taken := LaneSpec{Optimizer: &optim.GD}.keyNames()
+	taken := LaneSpec{Optimizer: &optim.GD}.KeyNames()
 	for _, key := range o.File.Keys {
 		name := strings.ToLower(key.Name) // as a lane's spec is read
 		if key.Name != optim.Rate && slices.Contains(taken, name) {

@@ -47,6 +47,9 @@ func constants(in *analyze.Inspection) string {
 		rate = optim.Rate
 	}
 	parts := []string{rate + " = " + look.Short(in.Spec.Rate(), 4)}
+	if in.Spec.Optimizer.LineSearch {
+		parts[0] = "first trial α = " + look.Short(in.Spec.Rate(), 4)
+	}
 	for _, key := range in.Spec.Optimizer.Keys {
 		if key.Name != optim.Rate {
 			parts = append(parts, cmp.Or(key.Symbol, key.Name)+" = "+look.Short(in.Spec.Keys[key.Name], mostDigits))
@@ -54,6 +57,9 @@ func constants(in *analyze.Inspection) string {
 	}
 	if in.Spec.L2() > 0 {
 		parts = append(parts, "l2 = "+look.Short(in.Spec.L2(), 4))
+	}
+	if clip := in.Spec.Keys[optim.Clip]; clip > 0 {
+		parts = append(parts, "clip = "+look.Short(clip, 4))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -79,11 +85,11 @@ func ruleLines(theme look.Theme, in *analyze.Inspection, width int) []string {
 		all = append(all, ruleLine{text: worked.Name + " = " + worked.Text(), numbers: numbersOf(worked)})
 	}
 	if in.Spec.Optimizer.File == nil { // its equations are only text
-		for _, equation := range in.Spec.Optimizer.Equation {
-			all = append(all, ruleLine{text: theme.Spell(equation), numbers: []string{""}})
+		for i, equation := range in.Spec.Optimizer.Equation {
+			state := in.Spec.Optimizer.Sets[i]
+			all = append(all, ruleLine{text: theme.Spell(equation), numbers: change(in.Before.State[state], in.After.State[state])})
 		}
-		move := rule.Worked{Before: rule.Value{Numbers: in.Before.Theta}, After: rule.Value{Numbers: in.After.Theta}}
-		all = append(all, ruleLine{text: theme.Spell("θ"), numbers: numbersOf(move)})
+		all = append(all, ruleLine{text: theme.Spell("θ"), numbers: change(in.Before.Theta, in.After.Theta)})
 	}
 	// The numbers start in one column, unless a long line would leave them no room there.
 	column := 0
@@ -112,6 +118,14 @@ func (l ruleLine) fit(theme look.Theme, column, width int) string {
 	}
 	text := look.Fit(l.text, min(max(end, column), room)-ruleGap)
 	return theme.Paint(look.Strong, text) + strings.Repeat(" ", ruleGap) + numbers
+}
+
+// change gives ways to write what became of some state, which may be none.
+func change(before, after []float64) []string {
+	if after == nil {
+		return []string{""}
+	}
+	return numbersOf(rule.Worked{Before: rule.Value{Numbers: before}, After: rule.Value{Numbers: after}})
 }
 
 func numbersOf(w rule.Worked) (choices []string) {

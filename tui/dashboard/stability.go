@@ -34,6 +34,9 @@ type steepness struct {
 // stability says how the rate of a lane at some parameters stands to the largest
 // stable one there. A large model's curvature takes a while, so it may lag the step.
 func (i *inspector) stability(v *view, of inspected, spec problem.LaneSpec, params []float64) string {
+	if spec.Optimizer.LineSearch {
+		return "none is needed: the line search takes only steps that go down"
+	}
 	found := i.curvature.get(v.jobs, of, func(ctx context.Context) *steepness {
 		return &steepness{of.lane, analyze.SteepestCurvature(ctx, v.problem, params, v.problem.Train.Rows)}
 	})

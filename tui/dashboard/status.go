@@ -56,7 +56,7 @@ func state(v *view) string {
 
 func (d *Dashboard) footer(v *view) []string {
 	if d.prompt != nil {
-		return d.prompt.lines(v.Theme, v.Width)
+		return d.prompt.lines(v)
 	}
 	if d.message != "" {
 		return look.Wrap(" "+d.message, v.Width)
