@@ -11,6 +11,7 @@ type Format struct {
 type Showing struct {
 	SavePath string `group:"Output" name:"save" placeholder:"FILE" help:"Where the race is saved."`
 	Optimum  bool   `group:"Output" help:"Also find the lowest training loss that the model can reach."`
+	Plot     string `group:"Output" placeholder:"FILE" help:"Draw the race as .svg or .png, or animate it as .gif."`
 	Fine     bool   `group:"Output" help:"Draw the curves in braille."`
 	Paused   bool   `group:"Output" help:"Open the dashboard paused."`
 }

@@ -93,7 +93,7 @@ func (t Theme) Coloured() bool { return t.Profile >= colorprofile.ANSI }
 func (t Theme) Shaded() bool { return t.Profile >= colorprofile.ANSI256 }
 
 // Tinted reports whether a background can have a hint of any ink.
-func (t Theme) Tinted() bool { return t.Profile == colorprofile.TrueColor && t.Background != Unknown }
+func (t Theme) Tinted() bool { return t.Profile == colorprofile.TrueColor }
 
 // Colour is an ink's colour, or nil for the terminal's own.
 func (t Theme) Colour(ink Ink) color.Color {
@@ -126,17 +126,14 @@ func (t Theme) Render(s Style, text string) string {
 		return text
 	}
 	var style ansi.Style
-	switch {
-	case s.Shade > 0 && t.Shaded():
-		style = style.BackgroundColor(t.ShadeColour(s.Shade))
-		if t.Background == Unknown { // the shades are dark, whatever lies around them
+	if fill := t.fill(s); fill != nil {
+		style = style.BackgroundColor(fill)
+		if t.Background == Unknown { // the fill is dark, whatever lies around it
 			t.Background = Dark
 		}
 		if s.Ink == Strong && t.Background == Dark {
 			style = style.ForegroundColor(ansi.BrightWhite)
 		}
-	case s.Tint != Plain && t.Tinted():
-		style = style.BackgroundColor(t.faded(s.Tint, tintStrength))
 	}
 	switch colour := t.Colour(s.Ink); {
 	case colour != nil && s.Quiet && t.Shaded():
@@ -153,6 +150,17 @@ func (t Theme) Render(s Style, text string) string {
 		style = style.Reverse(true)
 	}
 	return style.Styled(text)
+}
+
+// fill is the colour behind a style's text, or nil for the terminal's own.
+func (t Theme) fill(s Style) color.Color {
+	switch {
+	case s.Shade > 0 && t.Shaded():
+		return t.ShadeColour(s.Shade)
+	case s.Tint != Plain && t.Tinted():
+		return t.faded(s.Tint, tintStrength)
+	}
+	return nil
 }
 
 // Paint writes one line of text in an ink.

@@ -61,14 +61,10 @@ func (c *Canvas) write(x, y int, text string, ink look.Ink, on layer) {
 	}
 }
 
-// wash gives a cell a hint of an ink: as its background, or else with a quiet glyph.
-func (c *Canvas) wash(x, y int, ink look.Ink, stipple string) {
-	if c.theme.Tinted() {
-		c.at(x, y).style.Tint = ink
-		return
-	}
+// stipple gives a cell a hint of an ink with a quiet glyph, for where it can't be tinted.
+func (c *Canvas) stipple(x, y int, glyph string, ink look.Ink) {
 	if at := c.at(x, y); at.layer == ground {
-		c.write(x, y, stipple, ink, ground)
+		c.write(x, y, glyph, ink, ground)
 		at.style.Quiet = true
 	}
 }
@@ -77,7 +73,7 @@ func (c *Canvas) wash(x, y int, ink look.Ink, stipple string) {
 func (c *Canvas) sink() {
 	for i := range c.cells {
 		if at := &c.cells[i]; len(at.claims) > 0 {
-			at.glyph, at.style.Ink = c.settle(i%c.width, i/c.width)
+			*at = c.settle(i%c.width, i/c.width)
 			at.claims, at.layer = nil, ground
 		}
 	}
@@ -92,8 +88,7 @@ func (c *Canvas) Lines() []string {
 		for x := range c.width {
 			at := *c.at(x, y)
 			if at.layer <= drawing && len(at.claims) > 0 {
-				at.glyph, at.style.Ink = c.settle(x, y)
-				at.style.Quiet = false
+				at = c.settle(x, y)
 			}
 			if at.glyph == "" {
 				at.glyph, at.style.Ink = " ", look.Plain

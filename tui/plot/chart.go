@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -170,24 +171,30 @@ func (s sheet) guides() {
 
 // band shades the range of a curve's noise. Where bands overlap, the later one shows.
 func (s sheet) band(trace Trace, curve Curve) {
-	stipple := "░"
+	glyph := "░"
 	if s.theme.ASCII || !s.theme.Shaded() {
-		stipple = "·"
+		glyph = "·"
 	}
 	for column, level := range trace.Levels {
 		if !(level.High-level.Low > 1/float64(s.rows)) {
 			continue
 		}
 		for row := s.row(level.High); row <= s.row(level.Low); row++ {
-			s.wash(s.left+column, row, curve.Ink, stipple)
+			// A tint is dark unless the background is known to be light, while a stipple suits any.
+			if s.theme.Tinted() && s.theme.Background != look.Unknown {
+				s.at(s.left+column, row).style.Tint = curve.Ink
+			} else {
+				s.stipple(s.left+column, row, glyph, curve.Ink)
+			}
 		}
 	}
 }
 
 // steadied returns a trace's heights in whole steps, from its start. The median
-// of noise holds its step until it is well into the next, or it would dither.
-func (t Trace) steadied(steps int) []float64 {
-	const leastHold, bandShare = 0.9, 0.12
+// of noise holds its step until it has moved by most of one, and by a share of
+// its band's height, or it would dither.
+func (t Trace) steadied(steps int, bandShare float64) []float64 {
+	const leastHold = 0.9
 	heights := []float64{math.Round(t.Start * float64(steps))}
 	for _, level := range t.Levels {
 		height := level.Line * float64(steps)
@@ -209,7 +216,8 @@ var armsOf = map[rune]arms{
 // neither rescales nor resamples them. That range has a hidden row at each end,
 // for the parts that are off the chart.
 func (s sheet) boxLine(trace Trace, curve Curve) {
-	heights := trace.steadied(s.rows - 1)
+	const bandShare = 0.12
+	heights := trace.steadied(s.rows-1, bandShare)
 	if len(heights) < 2 || !slices.ContainsFunc(heights, func(h float64) bool { return !math.IsNaN(h) }) {
 		return
 	}
@@ -239,7 +247,7 @@ func (s sheet) fineLine(curve Curve) {
 	columns, rows := dotsAcross*s.across.cells, dotsDown*s.rows
 	fine := s.Chart
 	fine.X, fine.Y = s.X.inDots(s.across.cells, dotsAcross), s.Y.inDots(s.rows, dotsDown)
-	heights := fine.line(curve.defined(), columns).steadied(rows - 1)
+	heights := fine.line(curve.defined(), columns).steadied(rows-1, 0)
 	drawn := 0
 	for column := range len(heights) - 1 {
 		from, to := heights[column], heights[column+1]
@@ -247,12 +255,17 @@ func (s sheet) fineLine(curve Curve) {
 			continue
 		}
 		from, to = max(-1, min(float64(rows), from)), max(-1, min(float64(rows), to))
-		for left := int(math.Abs(to - from)); left >= 0; left-- {
-			if left > 0 && left == int(math.Abs(to-from)) && column > 0 {
-				continue // the column before has that dot
+		direction := cmp.Compare(to, from)
+		for height := int(from); ; height += direction {
+			// The column before has the dot that this one starts from.
+			if height != int(from) || direction == 0 || column == 0 {
+				drawn++
+				if !curve.Dashed || drawn/dashLength%2 == 0 {
+					s.dot(column, rows-1-height, curve.pen())
+				}
 			}
-			if drawn++; !curve.Dashed || drawn/dashLength%2 == 0 {
-				s.dot(column, rows-1-int(to-math.Copysign(float64(left), to-from)), curve.pen())
+			if height == int(to) {
+				break
 			}
 		}
 	}

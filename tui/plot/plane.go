@@ -166,18 +166,19 @@ func (p Plane) Shade(values []float64) Relief {
 	return relief
 }
 
-// Tint gives each cell a hint of its class's ink, or a pattern where there is no colour.
+// Tint gives each cell a hint of its class's ink, or a pattern where colours are few.
 func (p Plane) Tint(classes []float64, pens []Pen) {
 	patterns := []string{" ", "·", "'", ",", "`", ":"}
 	for i, class := range classes {
-		if !(class >= 0 && int(class) < len(pens)) {
-			continue
+		switch x, y := p.left+i%p.columns, i/p.columns; {
+		case !(class >= 0 && int(class) < len(pens)):
+		case p.theme.Tinted():
+			p.at(x, y).style.Tint = pens[int(class)].Ink
+		case p.theme.Shaded() && !p.theme.ASCII:
+			p.stipple(x, y, "░", pens[int(class)].Ink)
+		default:
+			p.stipple(x, y, patterns[int(class)%len(patterns)], look.Faint)
 		}
-		stipple := "·"
-		if !p.theme.Coloured() {
-			stipple = patterns[int(class)%len(patterns)]
-		}
-		p.wash(p.left+i%p.columns, i/p.columns, pens[int(class)].Ink, stipple)
 	}
 }
 

@@ -80,27 +80,29 @@ func (c *Canvas) turn(x, y int) (winner claim, marked bool) {
 	return winner, marked
 }
 
-// settle returns what a cell shows of the lines through it.
-func (c *Canvas) settle(x, y int) (glyph string, ink look.Ink) {
+// settle returns a cell with what it shows of the lines through it.
+func (c *Canvas) settle(x, y int) cell {
+	at := *c.at(x, y)
 	winner, marked := c.turn(x, y)
 	_, markedBefore := c.turn(x-1, y)
 	touches := markedBefore || c.at(x-1, y).layer == name || c.at(x+1, y).layer == name
 	// The lines of the others stay unbroken, in the winner's colour.
-	for _, other := range c.at(x, y).claims {
+	for _, other := range at.claims {
 		winner.arms |= other.arms
 		winner.dots |= other.dots
 	}
 	switch {
 	case marked && !touches && winner.pen.Mark != 0:
-		glyph = string(winner.pen.Mark)
+		at.glyph = string(winner.pen.Mark)
 	case winner.step:
-		glyph = c.theme.Spell("•")
+		at.glyph = c.theme.Spell("•")
 	case winner.arms != 0:
-		glyph = c.box(winner.arms, winner.pen.Dashed)
+		at.glyph = c.box(winner.arms, winner.pen.Dashed)
 	default:
-		glyph = c.braille(winner.dots)
+		at.glyph = c.braille(winner.dots)
 	}
-	return glyph, winner.pen.Ink
+	at.style.Ink, at.style.Quiet = winner.pen.Ink, winner.pen.Dashed
+	return at
 }
 
 func (c *Canvas) box(all arms, dashed bool) string {

@@ -89,9 +89,9 @@ const (
 )
 
 // Digits is how many significant digits tell the shown lanes apart at most of
-// the latest of some epochs. For a single lane, it tells those epochs apart.
+// the latest of some epochs. Up to a point, it also tells those epochs apart.
 func (t Tables) Digits(metric Metric, ends history.Series) int {
-	const latest = 9
+	const latest, mostForEpochs = 9, 6
 	ends = ends[max(0, len(ends)-latest):]
 	needs, previous := []int{look.LossDigits}, []float64(nil)
 	for _, end := range ends {
@@ -101,11 +101,8 @@ func (t Tables) Digits(metric Metric, ends history.Series) int {
 				row = append(row, metric.Of(point))
 			}
 		}
-		if len(row) == 1 {
-			needs = append(needs, look.DigitsToTell(look.LossDigits, append(previous, row...)...))
-		} else {
-			needs = append(needs, look.DigitsToTell(look.LossDigits, row...))
-		}
+		forEpochs := min(mostForEpochs, look.DigitsToTell(look.LossDigits, append(previous, row...)...))
+		needs = append(needs, look.DigitsToTell(forEpochs, row...))
 		previous = row
 	}
 	slices.Sort(needs)
