@@ -15,9 +15,10 @@ const noteWidth = 78
 // notebook gathers what was decided for the user.
 type notebook struct {
 	lines         []string
-	targetIsLast  bool   // and was chosen for no other reason
-	noTarget      int    // rows
-	noTargetCause string // a sentence, if they may have one after all
+	onScores      []string // lines on how far test scores can be trusted, which come early
+	targetIsLast  bool     // and was chosen for no other reason
+	noTarget      int      // rows
+	noTargetCause string   // a sentence, if they may have one after all
 	hasRespelled  bool
 	// Columns, as the notes show them.
 	leftOut, filled, encoded, dates, leaks []string
@@ -25,6 +26,10 @@ type notebook struct {
 
 func (n *notebook) addf(format string, args ...any) {
 	n.lines = append(n.lines, fmt.Sprintf(format, args...))
+}
+
+func (n *notebook) onScoresf(format string, args ...any) {
+	n.onScores = append(n.onScores, Printable(fmt.Sprintf(format, args...)))
 }
 
 func (n *notebook) leaveOut(name, why string) {
@@ -80,6 +85,10 @@ func (s *Source) describe(train, test int) []string {
 	if n.noTarget > 0 {
 		lines = append(lines, fmt.Sprintf("Left out %s with no target.%s", countOf(n.noTarget, "row"), n.noTargetCause))
 	}
+	if len(n.leaks) > 0 {
+		lines = append(lines, "Gives the target away (see --drop): "+strings.Join(n.leaks, ", ")+".")
+	}
+	lines = append(lines, n.onScores...)
 	for _, list := range []struct {
 		lead  string
 		names []string
@@ -88,7 +97,6 @@ func (s *Source) describe(train, test int) []string {
 		{"Missing cells filled: ", n.filled},
 		{"One-hot encoded: ", n.encoded},
 		{"Dates as days: ", n.dates},
-		{"Gives the target away (see --drop): ", n.leaks},
 	} {
 		if len(list.names) > 0 {
 			lines = append(lines, list.lead+strings.Join(list.names, ", ")+".")

@@ -39,7 +39,7 @@ func (s *Source) chooseSplit() (*splitter, error) {
 		if by.groups == nil && isInOrder(days) && cutsNear(days, f.rows, cmp.Or(s.options.holdout(), 1.0/mostFolds)) {
 			by.timeColumn, by.times = name, days
 		} else if direction(days, 1) != 0 {
-			s.notes.addf("To test on the latest rows by %s, give --split time.", brief(name))
+			s.notes.onScoresf("To test on the latest rows by %s, give --split time.", brief(name))
 		}
 	}
 	return by, nil
@@ -176,18 +176,18 @@ func cutsNear(days []float64, rows []int32, share float64) bool {
 func (s *Source) noteSplit(train, test []int32) {
 	by := s.splitter
 	if by.groups != nil {
-		s.notes.addf("Rows with the same %s stay on one side of the split.", brief(s.main.Name(by.groupColumn)))
+		s.notes.onScoresf("Rows with the same %s stay on one side of the split.", brief(s.main.Name(by.groupColumn)))
 	}
 	switch {
 	case by.times == nil:
 	case by.timeColumn == "":
-		s.notes.addf("Split by time: with no date column, the last rows count as the latest.")
+		s.notes.onScoresf("Split by time: with no date column, the last rows count as the latest.")
 	case len(test) == 0:
-		s.notes.addf("Validation rows are the latest by %s (see --split).", brief(by.timeColumn))
+		s.notes.onScoresf("Validation rows are the latest by %s (see --split).", brief(by.timeColumn))
 	default:
 		first := slices.MinFunc(test, func(a, b int32) int { return cmp.Compare(by.times[a], by.times[b]) })
 		day := time.Unix(int64(by.times[first]*secondsPerDay), 0).UTC().Format(time.DateOnly)
-		s.notes.addf("Test rows are the latest by %s, from %s (see --split).", brief(by.timeColumn), day)
+		s.notes.onScoresf("Test rows are the latest by %s, from %s (see --split).", brief(by.timeColumn), day)
 	}
 	if s.task == Classification {
 		s.noteClasses(train)

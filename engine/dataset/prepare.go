@@ -121,7 +121,7 @@ func (s *Source) noteUnseen(b *binding, test []int32) {
 
 func (s *Source) noteList(lead string, items []string) {
 	if len(items) > 0 {
-		s.notes.addf("%s%s.", lead, strings.Join(items, ", "))
+		s.notes.onScoresf("%s%s.", lead, strings.Join(items, ", "))
 	}
 }
 

@@ -140,12 +140,12 @@ func TestNotes(t *testing.T) {
 	want := []string{
 		"Target y: regression. 32 training rows, 8 held out.",
 		"Left out 1 row with no target.",
+		"Gives the target away (see --drop): twice.",
+		"To test on the latest rows by day, give --split time.",
 		"Left out: n (identifier), user_id (identifier), who (names or free text).",
 		"Missing cells filled: size.",
 		"One-hot encoded: colour (2).",
 		"Dates as days: day.",
-		"Gives the target away (see --drop): twice.",
-		"To test on the latest rows by day, give --split time.",
 	}
 	if !slices.Equal(d.Notes, want) {
 		t.Errorf("notes:\n%s", strings.Join(d.Notes, "\n"))

@@ -39,7 +39,8 @@ func (p *Setup) R2(rmse float64) float64 {
 	if p.TestDeviation == 0 {
 		return math.NaN()
 	}
-	return 1 - math.Pow(rmse/p.TestDeviation, 2)
+	unexplained := rmse / p.TestDeviation
+	return 1 - unexplained*unexplained
 }
 
 // AUC is the chance that a model scores a test row of the second class above one

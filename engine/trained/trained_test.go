@@ -236,7 +236,7 @@ func TestExportHoldsTheModelAndTheData(t *testing.T) {
 	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(folder, trained.ModelFile))), &described); err != nil {
 		t.Fatal(err)
 	}
-	params := append(described.Layers[0].Weights[0], described.Layers[0].Biases...)
+	params := slices.Concat(described.Layers[0].Weights[0], described.Layers[0].Biases)
 	if described.Features[0] != hostile || described.Preparation.Features[0].Mean != 2 || !slices.Equal(params, m.Lane.Now.Values.Params()) {
 		t.Errorf("%+v", described)
 	}

@@ -115,7 +115,7 @@ func (o Output) Export(ctx context.Context, save, folder string, number *int) er
 	if lost != nil && (m.Transform == nil || !errors.Is(lost, engine.ErrDataLost)) {
 		return withoutPreparation(lost)
 	}
-	written, err := m.Model.Export(ctx, folder, p)
+	written, err := m.Export(ctx, folder, p)
 	if ctx.Err() != nil {
 		return screen.ErrInterrupted
 	} else if err != nil {
