@@ -202,7 +202,7 @@ func (f *file) countCategories(in input, rows []int32) map[string]int {
 func (f *file) isIdentifier(j int, rows []int32) bool {
 	named := f.Names != nil && identifierName.MatchString(f.Names[j])
 	mayCount := len(rows) >= 20 && (j == 0 || f.Names != nil && f.Names[j] == "")
-	if f.Format != table.Delimited || !named && !mayCount {
+	if f.Format != table.Tabular || !named && !mayCount {
 		return false
 	}
 	all, values := f.Values(j), make([]float64, len(rows))

@@ -166,7 +166,7 @@ func (o opener) openWithLabels(path, labels string, main *file) (*file, error) {
 		f.labels = t.Labels
 	case t.Format == table.IDX && in.Target == "":
 		return nil, usagef("%s is an IDX file, which has no targets; give them with --labels FILE", t.File)
-	case t.Format == table.Delimited && t.Width == 1:
+	case t.Format == table.Tabular && t.Width == 1:
 		return nil, t.Errorf("only one column: no separator was found (a comma, semicolon, tab, bar or spaces)")
 	}
 	return f, f.checkLabelCount()
@@ -177,7 +177,7 @@ func (f *file) checkLabelCount() error {
 		return nil
 	}
 	hint := ""
-	if f.labels.Rows == f.Rows+1 && f.labels.Names == nil && f.labels.Format == table.Delimited {
+	if f.labels.Rows == f.Rows+1 && f.labels.Names == nil && f.labels.Format == table.Tabular {
 		hint = "; if its first line is a header, make that a word"
 	}
 	return f.labels.Errorf("%s for the %s of %s%s", countOf(f.labels.Rows, "label"), countOf(f.Rows, "row"), f.File, hint)

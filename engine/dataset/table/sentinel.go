@@ -9,14 +9,21 @@ import (
 	"sync"
 )
 
-// A sentinel is a number, such as -999, that stands in for a missing value.
-var (
-	nines         = regexp.MustCompile(`^(-9|-?99+)(\.9+|\.25)?$`)
-	negativeCodes = regexp.MustCompile(`^-([1-9]00+|77+|88+|128|3276[78]|2147483648)$`)
-)
+// nines matches numbers such as 99, 998 and -999.9.
+var nines = regexp.MustCompile(`^-?99+[78]?(\.9+|\.25)?$`)
 
-// sentinelGap is how far from the other values a sentinel lies, in units of their range.
-const sentinelGap = 3
+// looksLikeSentinel reports whether people use a number to stand in for a missing value.
+func looksLikeSentinel(v float64) bool {
+	const leastFillValue = 1e19 // as in netCDF and raster files
+	return v < 0 && v == math.Trunc(v) || nines.MatchString(spellShort(v)) ||
+		v == math.MaxInt16 || v == math.MaxUint16 || v == math.MaxInt32 || v >= leastFillValue
+}
+
+// A sentinel lies further from the other values than both of these.
+const (
+	sentinelGapInRanges = 3
+	sentinelLeastGap    = 8 // so that -1 is no sentinel in scaled data
+)
 
 // CheckSentinels stops at a number in the given columns that looks like a code
 // for a missing value: only the user knows whether it is one. The columns are
@@ -28,12 +35,11 @@ func (t *Table) CheckSentinels(columns []int) error {
 	lows, highs := t.extremes()
 	for _, j := range columns {
 		for _, extreme := range []float64{lows[j], highs[j]} {
-			code := spellShort(extreme)
-			if !nines.MatchString(code) && !negativeCodes.MatchString(code) {
+			if isInf(extreme) || !looksLikeSentinel(extreme) {
 				continue
 			}
-			values := t.Values(j)
-			if others := spreadWithout(values, extreme); others.makesSentinel(extreme, nines.MatchString(code)) {
+			code, values := spellShort(extreme), t.Values(j)
+			if others := spreadWithout(values, extreme); others.makesSentinel(extreme) {
 				return t.CellErrorf(slices.Index(values, extreme), j,
 					"%s lies far from the other values, %.4g to %.4g, and may be a code for a missing one; if so give %s, and if not %s",
 					code, others.low, others.high, t.naFlag(code), t.naFlag())
@@ -74,18 +80,18 @@ func spreadWithout(values []float64, apart float64) spread {
 	return s
 }
 
-func (s spread) makesSentinel(code float64, isNines bool) bool {
+func (s spread) makesSentinel(code float64) bool {
 	const fewestOthers = 5
 	span, gap := s.high-s.low, max(s.low-code, code-s.high)
 	switch {
 	case s.count < fewestOthers || span == 0:
 		return false
-	case code <= -99 && isNines && s.low >= 0:
+	case code < 0 && s.low >= 0 && nines.MatchString(spellShort(code)):
 		return gap > span/2 // as the only negative value, it needn't be far or repeated
-	case code > 0 && 2*s.zeros > s.count:
+	case (code > 0 || s.low < 0) && 2*s.zeros > s.count:
 		return false // in a column that is mostly zero, every amount is far out
 	}
-	return s.found > 1 && gap > sentinelGap*span
+	return s.found > 1 && gap > max(sentinelGapInRanges*span, sentinelLeastGap)
 }
 
 // extremes returns the least and the greatest value of each column.

@@ -47,7 +47,7 @@ type Format int
 
 // The formats.
 const (
-	Delimited Format = iota // and the others with named columns of any kind, such as Parquet
+	Tabular Format = iota // delimited text, Parquet, a workbook, JSON lines or ARFF
 	LIBSVM
 	NumPy
 	IDX
