@@ -24,17 +24,18 @@ func Lineup(p *problem.Problem) (Snapshot, error) {
 		}
 		specs = append(specs, spec)
 	}
-	s, err := LineupOf(p, specs...)
 	if len(p.Spec.Lanes) == 0 {
-		for i := range s.Lanes {
-			s.Lanes[i].On = i < lanesOnAtFirst
-		}
+		return lineUp(p, specs, lanesOnAtFirst)
 	}
-	return s, err
+	return LineupOf(p, specs...)
 }
 
 // LineupOf returns a race of the given lanes at step 0.
 func LineupOf(p *problem.Problem, specs ...problem.LaneSpec) (Snapshot, error) {
+	return lineUp(p, specs, len(specs))
+}
+
+func lineUp(p *problem.Problem, specs []problem.LaneSpec, on int) (Snapshot, error) {
 	specs = slices.Clone(specs)
 	for i, spec := range specs {
 		filled, err := p.Fill(spec)
@@ -45,8 +46,36 @@ func LineupOf(p *problem.Problem, specs ...problem.LaneSpec) (Snapshot, error) {
 	}
 	p.NameLanes(specs)
 	s := Snapshot{Setup: &p.Setup, Clock: p.Spec.Budget.Clock}
-	for _, spec := range specs {
-		s.Lanes = append(s.Lanes, train.NewLane(p, spec))
+	for i, spec := range specs {
+		l := newLane(p, spec)
+		l.On = i < on
+		l.TakeSettings(&l)
+		s.Lanes = append(s.Lanes, l)
 	}
-	return s, nil
+	return s, s.checkMemory()
+}
+
+// newLane returns a lane at step 0 on each of the problem's seeds.
+func newLane(p *problem.Problem, spec problem.LaneSpec) train.Lane {
+	l := train.NewLane(p, spec)
+	for k := 1; k < p.Spec.SeedCount(); k++ {
+		l.Repeats = append(l.Repeats, train.NewLane(p.OnSeed(k), spec))
+	}
+	l.TakeSettings(&l)
+	return l
+}
+
+// Restarted returns a new race of the same lanes at step 0, with their present rates and
+// batch sizes. It is on p, which may differ from the race's own problem in its start values.
+func (s Snapshot) Restarted(p *problem.Problem) Snapshot {
+	p = p.WithBudget(s.Spec.Budget)
+	fresh := Snapshot{Setup: &p.Setup, Clock: s.Clock, Paused: s.Paused, Speed: s.Speed}
+	for _, old := range s.Lanes {
+		l := newLane(p, old.Current())
+		rateEdited := old.Spec.HasRate() && l.Spec.Rate() != old.Spec.Rate()
+		l.On, l.AutoRate = old.On, old.AutoRate && !rateEdited
+		l.TakeSettings(&l)
+		fresh.Lanes = append(fresh.Lanes, l)
+	}
+	return fresh
 }

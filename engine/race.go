@@ -1,18 +1,22 @@
-// Package engine races optimizers on one problem, each in its own goroutine.
+// Package engine races optimizers on one problem. A run is one lane on one seed,
+// and each run has a goroutine of its own, its worker.
 //
-//	caller ── Send(Command) ──▶ coordinator ── order ──▶ lane goroutine
-//	caller ◀─── Snapshot() ──── coordinator ◀─ report ── lane goroutine
+//	Event                  From          What the coordinator does
+//	a Command              Race.Send     queues it, and applies it in its turn (queue.go)
+//	a report               a worker      replaces that run by the new value
+//	a rate                 a probe       gives it to the lane, which can then start
+//	a tick, every 50 ms    the pace      lets the horizon go further
+//	patience runs out      a timer       lets commands pass slow single steps
+//	a stop                 Race.Stop     has the runs measured where they are, and ends
 //
-// Commands wait in a queue that never blocks, and take effect in order. The
-// coordinator does no arithmetic: it moves a horizon along the clock and hands
-// each idle lane a few milliseconds of work towards it. A lane answers with a
-// new immutable [train.Lane], and the coordinator publishes those as a [Snapshot].
-// Nothing ever waits for whoever reads them.
+// After each event it moves the horizon along the clock (horizon.go), orders idle
+// workers to do a few milliseconds of work towards it (dispatch.go), and publishes
+// a [Snapshot]. It does no arithmetic, and never waits for a worker or for whoever
+// reads the snapshots.
 package engine
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -33,21 +37,29 @@ type Race struct {
 	Problem *problem.Problem
 
 	mu      sync.Mutex
-	queue   []Command
+	sent    []Command
 	wake    mailbox.Flag
 	latest  atomic.Pointer[Snapshot]
 	changed mailbox.Flag
-	quit    context.CancelFunc
+	stop    chan ending
 	stopped chan struct{}
 }
 
+// An ending is a way for a race to stop. Either way, the commands sent so far are carried out.
+type ending int
+
+const (
+	notEnding ending = iota
+	measured         // each run is measured where it stops
+	atOnce           // the work under way is thrown away
+)
+
 // Start races on from a snapshot of p, such as its [Lineup], until Stop.
 func Start(p *problem.Problem, from Snapshot, options Options) *Race {
-	ctx, quit := context.WithCancel(context.Background())
-	r := &Race{Problem: p, wake: mailbox.New(), changed: mailbox.New(), quit: quit, stopped: make(chan struct{})}
+	r := &Race{Problem: p, wake: mailbox.New(), changed: mailbox.New(), stop: make(chan ending), stopped: make(chan struct{})}
 	c := newCoordinator(r, from, options)
 	c.publish()
-	go c.run(ctx.Done())
+	go c.run()
 	return r
 }
 
@@ -71,22 +83,30 @@ func Run(ctx context.Context, p *problem.Problem, from Snapshot, detail train.De
 // Send queues a command. It never blocks.
 func (r *Race) Send(c Command) {
 	r.mu.Lock()
-	r.queue = append(r.queue, c)
+	r.sent = append(r.sent, c)
 	r.mu.Unlock()
 	r.wake.Raise()
 }
 
+func (r *Race) takeCommands() []Command {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	sent := r.sent
+	r.sent = nil
+	return sent
+}
+
 // Flush waits until the commands sent so far have been carried out, but for slow steps.
-func (r *Race) Flush() Snapshot { return r.await(stepsTaken, overtakes) }
+func (r *Race) Flush() Snapshot { return r.await(passesSlowSteps) }
 
 // Rest waits for them all, and until the race has come to rest: paused or over.
-func (r *Race) Rest() Snapshot { return r.await(settled, waits) }
+func (r *Race) Rest() Snapshot { return r.await(atRest) }
 
-func (r *Race) await(n need, h haste) Snapshot {
-	rested := make(chan Snapshot, 1)
-	r.Send(Command{needs: n, haste: h, apply: func(c *coordinator) { rested <- c.snapshot() }})
+func (r *Race) await(when timing) Snapshot {
+	reply := make(chan Snapshot, 1)
+	r.Send(Command{timing: when, apply: func(c *coordinator) { reply <- c.snapshot() }})
 	select {
-	case s := <-rested:
+	case s := <-reply:
 		return s
 	case <-r.stopped:
 		return r.Snapshot()
@@ -101,15 +121,17 @@ func (r *Race) Changed() <-chan struct{} { return r.changed }
 
 // Stop ends the race where it is and returns its last snapshot. Lanes get a
 // moment to be measured there.
-func (r *Race) Stop() Snapshot {
-	r.quit()
+func (r *Race) Stop() Snapshot { return r.end(measured) }
+
+// StopAtOnce is like Stop, but waits for no measurement. A race that is started
+// from its result makes up for that.
+func (r *Race) StopAtOnce() Snapshot { return r.end(atOnce) }
+
+func (r *Race) end(how ending) Snapshot {
+	select {
+	case r.stop <- how:
+	case <-r.stopped:
+	}
 	<-r.stopped
 	return r.Snapshot()
-}
-
-func (r *Race) takeCommands(after []Command) []Command {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	after, r.queue = slices.Concat(after, r.queue), nil
-	return after
 }

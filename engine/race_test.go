@@ -31,6 +31,12 @@ func watch(t *testing.T, p *problem.Problem, lanes ...string) *engine.Race {
 	return race
 }
 
+func restart(t *testing.T, race *engine.Race) *engine.Race {
+	again := engine.Start(race.Problem, race.StopAtOnce().Restarted(race.Problem), engine.Options{Watched: true, Detail: train.PerStep})
+	t.Cleanup(func() { again.Stop() })
+	return again
+}
+
 func send(race *engine.Race, times int, commands ...engine.Command) engine.Snapshot {
 	for range times {
 		for _, c := range commands {
@@ -67,7 +73,7 @@ func TestRandomCommandsChangeNoValue(t *testing.T) {
 			if race.Send(commands[rng.IntN(len(commands))]); rng.IntN(4) == 0 {
 				race.Flush()
 			} else if rng.IntN(60) == 0 {
-				race.Send(engine.Restart())
+				race = restart(t, race)
 			}
 		}
 		for i, l := range send(race, 1, engine.Pause(), engine.ChangeSpeed(20)).Lanes {
@@ -109,7 +115,6 @@ func TestSteppingAndCatchingUp(t *testing.T) {
 		{1, []engine.Command{engine.FinishEpoch()}, []int{3, 64, 8}},
 		{1, []engine.Command{engine.FinishEpoch(), engine.Toggle(5)}, []int{4, 128, 16, 16}},
 		{5, []engine.Command{engine.StepBack()}, []int{0, 123, 11, 11}},
-		{1, []engine.Command{engine.Restart()}, []int{0, 0, 0, 0}},
 	} {
 		s := send(race, c.times, c.commands...)
 		if got := stepsOf(s); !slices.Equal(got, c.want) || s.Lanes[8].Now.Step != 0 {
@@ -231,8 +236,11 @@ func TestASlowEpochHoldsNothingUp(t *testing.T) {
 	// An epoch of this takes many seconds.
 	p := gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:500,500", Precision: 64})
 	race := watch(t, p, "adadelta,batch=1,lr=0.1")
-	if s := send(race, 1, engine.FinishEpoch(), engine.Step(), engine.Restart()); s.Lanes[0].Now.Step != 0 {
-		t.Errorf("restarted to step %d", s.Lanes[0].Now.Step)
+	race.Send(engine.FinishEpoch())
+	race.Send(engine.Step())
+	race = restart(t, race)
+	if step := race.Rest().Lanes[0].Now.Step; step != 0 {
+		t.Errorf("restarted to step %d", step)
 	}
 	race.Send(engine.FinishEpoch())
 	race.Send(engine.ScaleRate(0, 1))

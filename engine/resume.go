@@ -37,9 +37,14 @@ func Reload(ctx context.Context, saved Snapshot, stdin io.Reader, progress datas
 	}
 	p.Given = saved.Given
 	p.Given.File = p.Spec.File
-	saved.Setup, saved.Lanes = &p.Setup, slices.Clone(saved.Lanes)
+	saved.Setup, saved.Lanes = &p.Setup, cloneLanes(saved.Lanes)
 	for i := range saved.Lanes {
-		saved.Lanes[i].Setup = &p.Setup
+		l := &saved.Lanes[i]
+		l.Setup = &p.Setup
+		l.TakeSettings(l)
+	}
+	if err := saved.checkMemory(); err != nil {
+		return nil, saved, fmt.Errorf("%w: %w", ErrDataLost, err)
 	}
 	return p, saved, nil
 }

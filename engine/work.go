@@ -2,28 +2,33 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
-	"descent/engine/analyze"
+	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
 
-// An order is a little work for a lane.
+// An order is a slice of work for a run.
 type order struct {
-	lane      train.Lane
-	limit     train.Limit // behind the lane, to rewind it
-	settle    bool
+	id        runID
+	run       train.Lane
+	limit     train.Limit // behind the run, to rewind it
+	settle    bool        // measure it once it is at the limit
 	fullSpeed bool
+	room      history.Room
 }
 
+// A report is the run after an order.
 type report struct {
-	index    int
-	lane     train.Lane
-	stepWall float64
+	id          runID
+	run         train.Lane
+	movedEdit   bool    // it stepped back from a divergence, and took an edit along
+	stepSeconds float64 // 0 if it took no step
 }
 
-// How long a lane works before it reports. Each report copies the lane's state,
+// How long a run works before it reports. Each report copies the run's state,
 // so a large one reports less often.
 const (
 	watchedSlice   = 10 * time.Millisecond
@@ -31,43 +36,51 @@ const (
 	slicePerByte   = 20 * time.Nanosecond
 )
 
-// work is a lane's goroutine.
-func work(ctx context.Context, p *problem.Problem, index int, options Options, orders <-chan order, reports chan<- report) {
+// work is a run's goroutine.
+func work(ctx context.Context, p *problem.Problem, options Options, orders <-chan order, reports chan<- report) {
+	var runner *train.Runner
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case o := <-orders:
+			p.Cores.Acquire()
+			if runner == nil {
+				runner = train.NewRunner(ctx, p, o.run.Spec, options.Detail)
+			}
+			done := o.carryOut(runner, options.Watched)
+			p.Cores.Release()
+			reports <- done // there is room for one from every core
+		}
+	}
+}
+
+func (o order) carryOut(r *train.Runner, watched bool) report {
 	slice := unwatchedSlice
-	if options.Watched {
+	if watched {
 		slice = watchedSlice
 	}
-	var r *train.Runner
-	for o := range orders {
-		p.Cores.Acquire()
-		l := o.lane
-		if r == nil {
-			r = train.NewRunner(ctx, p, l.Spec, options.Detail)
-		}
-		if !l.Spec.HasRate() {
-			l.Spec = l.Spec.WithRate(analyze.ChooseRate(ctx, p, l.Spec))
-		}
-		began := time.Now()
-		r.FullSpeed = o.fullSpeed
-		if o.limit.Step < l.Now.Step {
-			r.Rewind(&l, o.limit.Step)
-		} else {
-			r.Advance(&l, o.limit, began.Add(slice+slicePerByte*time.Duration(l.Now.Values.Bytes())))
-		}
-		done := report{index: index}
-		if taken := l.Now.Step - o.lane.Now.Step; taken > 0 {
-			done.stepWall = time.Since(began).Seconds() / float64(taken)
-		}
-		if o.settle && !l.CanStep(o.limit) {
-			r.Settle(&l)
-		} else if options.Watched {
-			r.Refresh(&l)
-		}
-		if l.Finished() { // the screen will ask, and mustn't wait
-			l.KeepAUC(l.TestAUC())
-		}
-		p.Cores.Release()
-		done.lane = l
-		reports <- done
+	run, began := o.run, time.Now()
+	deadline := began.Add(slice + slicePerByte*time.Duration(run.Now.Values.Bytes()))
+	r.FullSpeed, r.Room = o.fullSpeed, o.room
+	if o.limit.Step < run.Now.Step {
+		r.RewindUntil(&run, o.limit.Step, deadline)
+		return report{id: o.id, run: run, movedEdit: !slices.Equal(run.Edits, o.run.Edits)}
 	}
+
+	r.Advance(&run, o.limit, deadline)
+	done := report{id: o.id}
+	if taken := run.Now.Step - o.run.Now.Step; taken > 0 {
+		done.stepSeconds = time.Since(began).Seconds() / float64(taken)
+	}
+	if o.settle && !run.CanStep(o.limit) {
+		r.Settle(&run)
+	} else if watched {
+		r.Refresh(&run)
+	}
+	if run.Finished() { // the screen will ask, and mustn't wait
+		run.KeepAUC(run.TestAUC())
+	}
+	done.run = run
+	return done
 }

@@ -62,6 +62,9 @@ func load(ctx context.Context, spec Spec, stdin io.Reader, progress dataset.Prog
 	if err := l.prepare(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.drawStarts(ctx); err != nil {
+		return nil, err
+	}
 	p.PrepareSeconds = time.Since(began).Seconds()
 	return p, nil
 }
@@ -178,6 +181,10 @@ func adopt[T kernel.Float](p *Problem, b *Typed[T]) error {
 	p.TrainRows, p.TestRows = len(data.Train.Y), len(data.Test.Y)
 	p.Train = Subset{Rows: kernel.Sequence(p.EpochRows())}
 	p.Test = Subset{HeldOut: true, Rows: kernel.Sequence(p.TestRows)}
+	p.footprint = footprintOf(data, b.Model, p.Spec)
+	if err := p.checkModel(); err != nil {
+		return err
+	}
 	p.noteGuesses()
 	p.noteTestRows()
 	return p.begin()
@@ -218,10 +225,7 @@ func networkFor[T kernel.Float](data *dataset.Data[T], spec Spec) (model.Model[T
 	if shape.Parameters() > MaxParameters {
 		return nil, SpecErrorf("--model %s would have %.0f parameters: the limit is %d", spec.Model, shape.Parameters(), MaxParameters)
 	}
-	network := model.NewNetwork[T](shape)
-	const copiesPerLane = 16 // θ, slots, gradients and checkpoints
-	bytes := int64(network.Size()) * int64(kernel.Size[T]()*copiesPerLane*max(3, len(spec.Lanes)))
-	return network, dataset.CheckMemory("--model "+spec.Model, bytes)
+	return model.NewNetwork[T](shape), nil
 }
 
 // restoreUnitTarget undoes the target's scaling, as a sigmoid can't leave 0…1,

@@ -26,8 +26,9 @@ type Setup struct {
 	Baseline            float64 // the training loss of always guessing the mean or the class shares; 0 for a surface
 	Guess               Guess   // on the test rows, or with none on the training rows; zero if it is not known
 	PrepareSeconds      float64
-	UsualEpochs         int       // the budget unless one is given
-	TestDeviation       float64   // the standard deviation of a regression's test targets, in their own units
+	UsualEpochs         int     // the budget unless one is given
+	TestDeviation       float64 // the standard deviation of a regression's test targets, in their own units
+	footprint           footprint
 	tested              *testRows // nil if the data isn't loaded
 
 	// Floor is the lowest that the loss is known to go. It is 0 for data. For a surface it is the
@@ -95,7 +96,8 @@ type Problem struct {
 	Backend     Backend
 	Cores       cores.Pool
 
-	source *dataset.Source // if it was kept, for Validations
+	laterStarts []seededStart   // of the seeds after the first, if they are random
+	source      *dataset.Source // if it was kept, for Validations
 }
 
 // Each use of the seed has a stream of its own. Epoch e's shuffle has stream e.

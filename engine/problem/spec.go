@@ -22,6 +22,7 @@ type Spec struct {
 	Lanes      []string        `json:"lanes,omitempty"`
 	Budget     Budget          `json:"budget"`
 	Seed       uint64          `json:"seed"`
+	Seeds      int             `json:"seeds,omitempty"`     // that every lane runs on, from Seed up; 0 if not asked for
 	Init       string          `json:"init,omitempty"`      // zeros, random or V1,V2,…
 	Reduction  string          `json:"reduction,omitempty"` // mean or sum
 	NoShuffle  bool            `json:"no_shuffle,omitempty"`
@@ -68,6 +69,9 @@ func (s Spec) Check() error {
 	}
 	if err := s.Budget.Check(); err != nil {
 		return err
+	}
+	if s.Seeds < 0 || s.Seeds > MaxSeeds {
+		return SpecErrorf("--seeds %d: want 1 to %d", s.Seeds, MaxSeeds)
 	}
 	if len(s.Lanes) > MaxLanes {
 		return SpecErrorf("%d lanes: the limit is %d", len(s.Lanes), MaxLanes)

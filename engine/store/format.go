@@ -52,12 +52,17 @@ type problemEntry struct {
 }
 
 type laneEntry struct {
-	Spec     string       `json:"spec"`
-	Rule     string       `json:"rule,omitempty"` // the text of the rule file that Spec names
-	AutoRate bool         `json:"lr_auto"`
-	On       bool         `json:"on"`
+	Spec     string      `json:"spec"`
+	Rule     string      `json:"rule,omitempty"` // the text of the rule file that Spec names
+	AutoRate bool        `json:"lr_auto"`
+	On       bool        `json:"on"`
+	Edits    []editEntry `json:"edits"`
+	runEntry             // on the first seed
+	Repeats  []runEntry  `json:"repeats,omitempty"` // on the others
+}
+
+type runEntry struct {
 	Diverged bool         `json:"diverged"`
-	Edits    []editEntry  `json:"edits"`
 	States   []stateEntry `json:"states"`             // checkpoints, and last the present
 	TestAUC  *float64     `json:"test_auc,omitempty"` // at the present
 }
@@ -85,7 +90,15 @@ type bufferEntry struct {
 	Length int    `json:"length"`
 }
 
-func arrayName(lane int, what any) string { return fmt.Sprintf("lane%d/%v.f64", lane, what) }
+// runFolder holds the arrays of a lane on one seed. Both are counted from 0.
+func runFolder(lane, seed int) string {
+	if seed == 0 {
+		return fmt.Sprintf("lane%d", lane)
+	}
+	return fmt.Sprintf("lane%d/seed%d", lane, seed)
+}
+
+func arrayName(folder string, what any) string { return fmt.Sprintf("%s/%v.f64", folder, what) }
 
 // The numbers in a point. Version 1 lacked the last, passes.
 const (
@@ -93,12 +106,8 @@ const (
 	pointSizeOfVersion1 = 8
 )
 
-func flatten(series history.Series) []float64 {
-	values := make([]float64, 0, pointSize*len(series))
-	for _, p := range series {
-		values = append(values, float64(p.Step), p.Epoch, p.Seconds, p.TrainLoss, p.TestLoss, p.TestError, p.At[0], p.At[1], p.Passes)
-	}
-	return values
+func numbersOf(p history.Point) [pointSize]float64 {
+	return [...]float64{float64(p.Step), p.Epoch, p.Seconds, p.TrainLoss, p.TestLoss, p.TestError, p.At[0], p.At[1], p.Passes}
 }
 
 func pointOf(v []float64) history.Point {

@@ -14,6 +14,7 @@ import (
 	"descent/engine"
 	"descent/engine/dataset"
 	"descent/engine/history"
+	"descent/engine/memory"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -23,7 +24,7 @@ import (
 func Read(path string) (engine.Snapshot, error) {
 	name := dataset.Printable(path)
 	archive, err := zip.OpenReader(path)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return engine.Snapshot{}, fmt.Errorf("%s: %w", name, pathErr.Err)
 	}
 	var s engine.Snapshot
@@ -31,9 +32,14 @@ func Read(path string) (engine.Snapshot, error) {
 		defer archive.Close()
 		s, err = decode(&archive.Reader)
 	}
-	if newer := newerError(0); errors.As(err, &newer) {
+	_, newer := errors.AsType[newerError](err)
+	_, tooLarge := errors.AsType[sizeError](err)
+	switch {
+	case newer:
 		return s, fmt.Errorf("%s %w", name, err)
-	} else if err != nil {
+	case tooLarge:
+		return s, fmt.Errorf("%s: %w", name, err)
+	case err != nil:
 		return s, fmt.Errorf("%s is damaged, or is not a saved race (%s)", name, dataset.Printable(err.Error()))
 	}
 	findBeside(path, &s.Spec.File)
@@ -69,17 +75,56 @@ func IsSave(path string) bool {
 	return err == nil
 }
 
+// workIn is the compute time that a save holds. A damaged one holds none, and
+// that of a later release's is not known.
+func workIn(path string) (seconds float64, known bool) {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return 0, true
+	}
+	defer archive.Close()
+	m, err := readManifest(&archive.Reader)
+	if _, newer := errors.AsType[newerError](err); newer {
+		return 0, false
+	}
+	for _, lane := range m.Lanes {
+		for _, run := range append(lane.Repeats, lane.runEntry) {
+			if len(run.States) > 0 {
+				seconds += run.States[len(run.States)-1].Seconds
+			}
+		}
+	}
+	return seconds, true
+}
+
 type newerError int
 
 func (e newerError) Error() string {
 	return fmt.Sprintf("was saved by a newer descent, in format version %d; this one reads up to version %d", int(e), Version)
 }
 
-func readManifest(archive *zip.Reader) (m manifest, err error) {
+// A sizeError says that a save, which may be sound, is too large to open here.
+type sizeError struct{ error }
+
+// checkSize refuses to read some entries if they would not fit in memory.
+func checkSize(archive *zip.Reader, wanted func(name string) bool) error {
+	var all, largest float64
 	for _, file := range archive.File {
-		if err := dataset.CheckMemory(file.Name, int64(min(file.UncompressedSize64, 1<<60))); err != nil {
-			return m, err
+		if wanted(file.Name) {
+			all += float64(file.UncompressedSize64)
+			largest = max(largest, float64(file.UncompressedSize64))
 		}
+	}
+	const whileDecoding = 2 // further copies of one entry
+	if err := memory.Tightest().Check("the save", all+whileDecoding*largest); err != nil {
+		return sizeError{err}
+	}
+	return nil
+}
+
+func readManifest(archive *zip.Reader) (m manifest, err error) {
+	if err := checkSize(archive, func(name string) bool { return name == manifestName }); err != nil {
+		return m, err
 	}
 	text, err := fs.ReadFile(archive, manifestName)
 	if err != nil {
@@ -101,6 +146,9 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 	if err != nil {
 		return s, err
 	}
+	if err := checkSize(archive, func(string) bool { return true }); err != nil {
+		return s, err
+	}
 	for i, path := range m.Spec.File.Paths() {
 		if i < len(m.RawPaths) {
 			*path = string(m.RawPaths[i])
@@ -110,8 +158,7 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 		m.Given.File, m.Spec.File = m.Given.File.AsInVersion1(), m.Spec.File.AsInVersion1()
 	}
 	p := m.Problem
-	if p.TrainRows < 0 || p.Parameters < 1 || p.Features < 0 || p.Features > problem.MaxParameters || len(m.Lanes) > problem.MaxLanes || len(m.Lanes) == 0 ||
-		!slices.Contains(problem.Clocks, m.Clock) || m.Spec.Budget.Clock == "" || m.Speed < engine.SlowestSpeed || m.Speed > engine.FullSpeed {
+	if !m.isPossible() {
 		return s, errors.New("an impossible problem")
 	}
 	for i, note := range p.Notes {
@@ -126,7 +173,7 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 		return s, err
 	}
 	for i, entry := range m.Lanes {
-		l, err := laneReader{archive: archive, version: m.Version, setup: s.Setup, index: i}.lane(entry)
+		l, err := laneReader{archive: archive, version: m.Version, setup: s.Setup}.lane(i, entry)
 		if err != nil {
 			return s, fmt.Errorf("lane %d: %w", i+1, err)
 		}
@@ -135,16 +182,25 @@ func decode(archive *zip.Reader) (s engine.Snapshot, err error) {
 	return s, nil
 }
 
+func (m manifest) isPossible() bool {
+	p := m.Problem
+	sizes := p.TrainRows >= 0 && p.Parameters >= 1 && p.Features >= 0 && p.Features <= problem.MaxParameters
+	lanes := len(m.Lanes) >= 1 && len(m.Lanes) <= problem.MaxLanes
+	clocks := slices.Contains(problem.Clocks, m.Clock) && m.Spec.Budget.Clock != ""
+	return sizes && lanes && clocks && m.Speed >= engine.SlowestSpeed && m.Speed <= engine.FullSpeed
+}
+
 type laneReader struct {
 	archive *zip.Reader
 	version int
 	setup   *problem.Setup
-	index   int
+	folder  string // of the run that is being read
 }
 
-func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
-	l = train.Lane{AutoRate: entry.AutoRate, On: entry.On, Diverged: entry.Diverged, Setup: r.setup}
-	if l.Spec, err = problem.ParseSavedLane(entry.Spec, entry.Rule); err != nil {
+func (r laneReader) lane(index int, entry laneEntry) (l train.Lane, err error) {
+	l = train.Lane{AutoRate: entry.AutoRate, On: entry.On, Setup: r.setup}
+	l.Spec, err = problem.ParseSavedLane(entry.Spec, entry.Rule)
+	if err != nil {
 		return l, err
 	}
 	for _, e := range entry.Edits {
@@ -154,13 +210,29 @@ func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
 		e.PastStop = e.PastStop || r.version == 1
 		l.Edits = append(l.Edits, train.Edit(e))
 	}
-	if len(l.Edits) == 0 || l.Edits[0].Step != 0 || len(entry.States) == 0 {
-		return l, errors.New("no state")
+	if len(l.Edits) == 0 || l.Edits[0].Step != 0 || 1+len(entry.Repeats) != r.setup.Spec.SeedCount() {
+		return l, errors.New("no start, or the wrong number of seeds")
 	}
+	l.Repeats = make([]train.Lane, len(entry.Repeats))
+	l.TakeSettings(&l)
+	for seed, run := range append([]runEntry{entry.runEntry}, entry.Repeats...) {
+		r.folder = runFolder(index, seed)
+		if err := r.run(l.OnSeed(seed), run); err != nil {
+			return l, err
+		}
+	}
+	return l, nil
+}
+
+func (r laneReader) run(l *train.Lane, entry runEntry) (err error) {
+	if len(entry.States) == 0 {
+		return errors.New("no state")
+	}
+	l.Diverged = entry.Diverged
 	for k, state := range entry.States {
 		checkpoint, err := r.checkpoint(k, state, l.Spec.Optimizer.Name)
 		if err != nil {
-			return l, err
+			return err
 		}
 		if l.Now != nil {
 			l.Past = append(l.Past, l.Now)
@@ -170,10 +242,12 @@ func (r laneReader) lane(entry laneEntry) (l train.Lane, err error) {
 	if entry.TestAUC != nil {
 		l.KeepAUC(*entry.TestAUC)
 	}
-	if l.Curve, err = r.series("curve"); err == nil {
-		l.Epochs, err = r.series("epochs")
+	l.Curve, err = r.series("curve")
+	if err != nil {
+		return err
 	}
-	return l, err
+	l.Epochs, err = r.series("epochs")
+	return err
 }
 
 func (r laneReader) checkpoint(k int, state stateEntry, optimizer string) (*train.Checkpoint, error) {
@@ -206,7 +280,7 @@ func (r laneReader) checkpoint(k int, state stateEntry, optimizer string) (*trai
 }
 
 func (r laneReader) array(what any) ([]float64, error) {
-	raw, err := fs.ReadFile(r.archive, arrayName(r.index, what))
+	raw, err := fs.ReadFile(r.archive, arrayName(r.folder, what))
 	if err != nil {
 		return nil, err
 	}
@@ -225,8 +299,9 @@ func (r laneReader) series(what string) (series history.Series, err error) {
 		size = pointSizeOfVersion1
 	}
 	if len(values) == 0 || len(values)%size != 0 {
-		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.index, what))
+		return nil, fmt.Errorf("%s has the wrong length", arrayName(r.folder, what))
 	}
+	series = make(history.Series, 0, len(values)/size)
 	for row := range slices.Chunk(values, size) {
 		point := pointOf(row)
 		if len(series) == 0 && point.Step != 0 || len(series) > 0 && point.Step <= series.Last().Step {

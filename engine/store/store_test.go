@@ -141,12 +141,14 @@ func TestDamageIsNoticed(t *testing.T) {
 func TestAutomaticSavesArePrivateAndFew(t *testing.T) {
 	privateState(t)
 	race := edited(t).Rest()
-	kept, last := must(must(store.NewSaver("")).Keep(race)), ""
-	for range store.Kept + 3 {
-		last = must(must(store.NewSaver("")).Save(race))
+	keeping, last := &store.Saver{}, ""
+	keeping.KeepNext()
+	kept := must(keeping.Save(race))
+	for range store.MostAutomatic + 3 {
+		last = must(new(store.Saver).Save(race))
 	}
 	saves := must(filepath.Glob(filepath.Join(store.Folder(), "*.descent")))
-	if len(saves) != store.Kept+1 || !slices.Contains(saves, kept) || must(store.Latest()) != last {
+	if len(saves) != store.MostAutomatic+1 || !slices.Contains(saves, kept) || must(store.Latest()) != last {
 		t.Errorf("the latest is %s, of %v", last, saves)
 	}
 	for _, path := range []string{store.Folder(), last} {
@@ -163,7 +165,7 @@ func TestAFailedSaveGoesToTheFolder(t *testing.T) {
 	if err := os.Remove(folder); err != nil {
 		t.Fatal(err)
 	}
-	if path, err := saver.Save(edited(t).Rest()); err == nil || !store.InFolder(path) || len(must(store.Read(path)).Lanes) != 4 {
+	if path, err := saver.Save(edited(t).Rest()); err == nil || filepath.Dir(path) != store.Folder() || len(must(store.Read(path)).Lanes) != 4 {
 		t.Errorf("saved to %q: %v", path, err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -19,27 +18,27 @@ import (
 
 // A Dashboard is the screen of one race.
 type Dashboard struct {
-	ctx       context.Context
-	race      *engine.Race
-	saver     *store.Saver
-	saveError atomic.Pointer[error]
-	caption   lesson.Caption
-	bindings  []binding
-	leave     func() screen.Screen // on q, unless nil
-	optimum   background[struct{}, *analyze.Optimum]
+	ctx      context.Context
+	keeper   *store.Keeper
+	race     *engine.Race // that the keeper is running
+	caption  lesson.Caption
+	bindings []binding
+	leave    func() screen.Screen // on q, unless nil
+	optimum  background[struct{}, *analyze.Optimum]
 
-	laneCount int // with those that have been asked for
-	selected  int // may be one that has been asked for
-	metric    int // among the view's metrics, or unchosen
-	fine      bool
-	withTest  bool
-	gaze      gaze
-	linear    bool
-	focus     place
-	zoomed    bool
-	pictures  string // the path that p numbers
-	message   string
-	prompt    *prompt
+	refusalsSeen int
+	laneCount    int // with those that have been asked for
+	selected     int // may be one that has been asked for
+	metric       int // among the view's metrics, or unchosen
+	fine         bool
+	withTest     bool
+	gaze         gaze
+	linear       bool
+	focus        place
+	zoomed       bool
+	pictures     string // the path that p numbers
+	message      string
+	prompt       *prompt
 
 	band      band
 	chart     chartPane
@@ -53,10 +52,11 @@ type Dashboard struct {
 // unchosen is the metric until m is pressed.
 const unchosen = -1
 
-// New shows a race that has been started. Its background work ends with ctx.
-func New(ctx context.Context, race *engine.Race, saver *store.Saver) *Dashboard {
+// New shows the races of a keeper. Its background work ends with ctx.
+func New(ctx context.Context, keeper *store.Keeper) *Dashboard {
+	race := keeper.Race()
 	now := race.Snapshot()
-	d := &Dashboard{ctx: ctx, race: race, saver: saver, bindings: bindings, laneCount: len(now.Lanes), metric: unchosen}
+	d := &Dashboard{ctx: ctx, race: race, keeper: keeper, bindings: bindings, laneCount: len(now.Lanes), metric: unchosen}
 	d.epochs.foot = following
 	if on := now.Racing(); len(on) > 0 {
 		d.selected = on[0]
@@ -77,9 +77,6 @@ func (d *Dashboard) Draws(fine bool, pictures string) { d.fine, d.pictures = fin
 
 // ReturnTo makes q go to the screen that leave returns, and not quit.
 func (d *Dashboard) ReturnTo(leave func() screen.Screen) { d.leave = leave }
-
-// SaveFailed shows the error in the footer. Any goroutine may call it.
-func (d *Dashboard) SaveFailed(err error) { d.saveError.Store(&err) }
 
 // Changed implements screen.Screen.
 func (d *Dashboard) Changed() <-chan struct{} { return d.race.Changed() }
@@ -115,9 +112,7 @@ func (d *Dashboard) refresh(display screen.Display) *view {
 		v.metric = report.AboveOptimum(v.now.Setup, v.optimum.value)
 	}
 	d.band.refresh(v)
-	if err := d.saveError.Swap(nil); err != nil {
-		d.message = (*err).Error()
-	}
+	d.takeNews(v.now)
 	return v
 }
 
@@ -154,6 +149,7 @@ func (d *Dashboard) press(v *view, key string) {
 func (d *Dashboard) Draw(display screen.Display) ([]string, tea.Cmd) {
 	v := d.refresh(display)
 	top, bottom := d.top(v), d.footer(v)
+	bottom = bottom[:min(len(bottom), max(1, v.Height-len(top)))]
 	room := v.Height - len(top) - len(bottom)
 	var body []string
 	for _, r := range d.layout(v, room) {

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"log"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
 
@@ -9,9 +11,11 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/adrg/xdg"
+
 	"descent/engine"
 	"descent/engine/problem"
-	"descent/engine/train"
+	"descent/engine/store"
 	"descent/tui/look"
 	"descent/tui/screen"
 )
@@ -26,9 +30,20 @@ func open(t *testing.T, spec problem.Spec) *Dashboard {
 		t.Fatal(err)
 	}
 	from.Paused, from.Speed = true, engine.FullSpeed
-	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
-	t.Cleanup(func() { race.Stop() })
-	return New(t.Context(), race, nil)
+	keeper := store.Keep(p, from, &store.Saver{})
+	t.Cleanup(func() { keeper.Race().Stop() })
+	return New(t.Context(), keeper)
+}
+
+// TestMain keeps the races' saves out of the user's own state folder.
+func TestMain(m *testing.M) {
+	folder, err := os.MkdirTemp("", "descent")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(folder)
+	xdg.StateHome = folder
+	m.Run()
 }
 
 // finish does a command's work, and takes in its outcomes.

@@ -1,12 +1,9 @@
 package dashboard
 
 import (
-	"fmt"
 	"slices"
 
 	"descent/engine"
-	"descent/engine/dataset"
-	"descent/engine/problem"
 	"descent/tui/report"
 )
 
@@ -28,7 +25,8 @@ var bindings = []binding{
 	{keys: "e", label: "e", help: "finish the epoch", hint: "epoch", rank: 6, do: sends(engine.FinishEpoch)},
 	{keys: "b left", label: "b ←", help: "undo one update", hint: "back", rank: 4, do: sends(engine.StepBack)},
 	{keys: "+ = - _", label: "+ -", help: "faster, slower", hint: "speed", rank: 12, do: (*Dashboard).changeSpeed},
-	{keys: "r", label: "r", help: "restart with these settings", hint: "restart", rank: 14, do: sends(engine.Restart)},
+	{keys: "r", label: "r", help: "restart with these settings", hint: "restart", rank: 14, do: (*Dashboard).restart},
+	{keys: "u", label: "u", help: "undo the restart", do: (*Dashboard).undo},
 	{keys: "1 2 3 4 5 6 7 8 9", label: "1-9", help: "switch a lane on or off", hint: "lanes", rank: 3, do: (*Dashboard).toggleNumbered},
 	{keys: "up down k j", label: "↑ ↓ k j", help: "select a lane, or scroll", do: (*Dashboard).move},
 	{keys: "pgup pgdown home end", do: (*Dashboard).move},
@@ -149,10 +147,6 @@ func (d *Dashboard) move(v *view, key string) {
 }
 
 func (d *Dashboard) addLane(command engine.Command) {
-	if d.laneCount == problem.MaxLanes {
-		d.message = fmt.Sprintf("a race has at most %d lanes", problem.MaxLanes)
-		return
-	}
 	d.race.Send(command)
 	d.selected = d.laneCount
 	d.laneCount++
@@ -193,16 +187,4 @@ func (d *Dashboard) back(v *view, _ string) {
 	default:
 		d.setInspector(false)
 	}
-}
-
-func (d *Dashboard) save(v *view, _ string) {
-	d.message = "saving…"
-	v.jobs.start(func() func() {
-		path, err := d.saver.Keep(d.race.Flush())
-		text := "saved to " + path
-		if err != nil {
-			text = err.Error()
-		}
-		return func() { d.message = dataset.Printable(text) }
-	})
 }

@@ -2,44 +2,72 @@ package launch
 
 import (
 	"context"
+	"fmt"
+	"os"
+	"strings"
 	"sync"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"descent/engine"
+	"descent/engine/dataset"
 	"descent/engine/problem"
 	"descent/engine/store"
-	"descent/engine/train"
 	"descent/tui/dashboard"
+	"descent/tui/look"
 )
 
-// A keeper starts, stops and saves a dashboard's race. It is apart from the
-// screen, which a stalled terminal can block for ever.
-type keeper struct {
+// A window holds the keeper of a dashboard's races. The screen starts it, and
+// whoever ends the screen finishes it, even if the screen is stuck.
+type window struct {
 	mu     sync.Mutex
-	race   *engine.Race
-	saver  *store.Saver
+	keeper *store.Keeper
 	cancel context.CancelFunc
 }
 
-// start begins a watched race that is saved as it goes, and returns its dashboard.
-func (k *keeper) start(ctx context.Context, p *problem.Problem, from engine.Snapshot, saver *store.Saver) *dashboard.Dashboard {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	ctx, k.cancel = context.WithCancel(ctx)
-	k.race, k.saver = engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep}), saver
-	d := dashboard.New(ctx, k.race, saver)
-	go saver.Watch(ctx, k.race.Snapshot, d.SaveFailed)
-	return d
+// start begins a race that is saved as it goes, and returns its dashboard.
+func (w *window) start(ctx context.Context, p *problem.Problem, from engine.Snapshot, saver *store.Saver) *dashboard.Dashboard {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	ctx, w.cancel = context.WithCancel(ctx)
+	w.keeper = store.Keep(p, from, saver)
+	return dashboard.New(ctx, w.keeper)
 }
 
 // finish stops and saves the race, if there is one.
-func (k *keeper) finish() (end engine.Snapshot, path string, err error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.race == nil {
-		return end, "", nil
+func (w *window) finish() (store.Ending, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	keeper := w.keeper
+	if keeper == nil {
+		return store.Ending{}, nil
 	}
-	k.cancel()
-	end, k.race = k.race.Stop(), nil
-	path, err = k.saver.Save(end)
-	return end, path, err
+	w.cancel()
+	w.keeper = nil
+	return keeper.Finish()
+}
+
+// whereSaved says how to go on with a window's races.
+func whereSaved(theme look.Theme, e store.Ending) []string {
+	const mostListed = 3
+	lines := append([]string{}, e.Notes...)
+	for _, earlier := range e.Earlier[:min(mostListed, len(e.Earlier))] {
+		heading := fmt.Sprintf("an earlier race is saved at step %s:", look.Count(earlier.Steps))
+		lines = append(lines, theme.Paint(look.Dim, heading), resumeCommand(earlier.Path))
+	}
+	if e.Path != "" {
+		lines = append(lines, theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(e.Path))
+	}
+	return lines
+}
+
+// resumeCommand is short enough for one line where the save is under the home folder.
+func resumeCommand(path string) string {
+	quoted := shellescape.Quote(path)
+	if home, err := os.UserHomeDir(); err == nil && quoted == path {
+		if rest, ok := strings.CutPrefix(path, home+"/"); ok {
+			quoted = "~/" + rest
+		}
+	}
+	return "descent resume " + dataset.Printable(quoted)
 }

@@ -48,11 +48,12 @@ func (s Session) Teach(ctx context.Context, name string) error {
 // larger budget if one is given. A file that the user named is kept up to date.
 func (s Session) Resume(ctx context.Context, path string, budget problem.Budget) (err error) {
 	if path == "" {
-		if path, err = store.Latest(); err != nil {
+		path, err = store.Latest()
+		if err != nil {
 			return err
 		}
 	}
-	saved, err := store.Read(path)
+	saved, saver, err := store.Open(path, s.SavePath)
 	if err == nil && budget.Clock != "" {
 		saved, err = saved.Extended(budget)
 	}
@@ -62,12 +63,7 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 	if l, err := lesson.Named(saved.Spec.Lesson); err == nil && len(saved.Lanes) >= len(l.Spec.Lanes) {
 		s.Lesson = l
 	}
-	if s.SavePath == "" {
-		s.AutoSave = true
-		if _, unwritable := store.NewSaver(path); unwritable == nil && !store.InFolder(path) {
-			s.SavePath = path
-		}
-	}
+	s.saver, s.SavePath = saver, ""
 	s.Open = func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
 		stdin := os.Stdin
 		if screen.IsTerminal(stdin) {

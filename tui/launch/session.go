@@ -3,13 +3,11 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
-	"strings"
 	"sync/atomic"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"descent/engine"
 	"descent/engine/analyze"
@@ -34,7 +32,8 @@ type Session struct {
 	Open     Opener
 	Lesson   lesson.Lesson // if it is one
 	Headless bool          // even on a terminal
-	AutoSave bool          // also without a screen or a path
+
+	saver *store.Saver // of a race that is resumed, which is saved even without a screen or a path
 }
 
 // Run shows the dashboard if there is a terminal for it, and else only the results.
@@ -43,12 +42,13 @@ func (s Session) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	saver = cmp.Or(s.saver, saver)
 	if !s.Headless && !s.ForMachines() {
 		if keys := screen.Keyboard(); keys != nil {
 			return s.watch(ctx, keys, saver)
 		}
 	}
-	if s.SavePath == "" && !s.AutoSave {
+	if s.SavePath == "" && s.saver == nil {
 		saver = nil
 	}
 	return s.runHeadless(ctx, saver)
@@ -108,7 +108,9 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	running, stopSaving := context.WithCancel(ctx)
 	defer stopSaving()
 	if saver != nil {
-		go saver.Watch(running, func() engine.Snapshot { return *latest.Load() }, func(err error) { s.note(err.Error()) })
+		saver.Prepare()
+		s.note(saver.TakeNotes()...)
+		go saver.Watch(running, func() engine.Snapshot { return *latest.Load() }, func(line string) { s.note(line) })
 	}
 	stopBar := bar.onStderr(s.ASCII)
 	end := engine.Run(ctx, o.problem, o.race, detail, func(now engine.Snapshot) {
@@ -116,10 +118,12 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		bar.set("racing", now.Progress())
 	})
 	var path string
+	var saveNotes []string
 	var err error
 	stopSaving()
-	if saver != nil && (!o.race.Over() || s.SavePath != "" && !s.AutoSave) {
+	if saver != nil {
 		path, err = saver.Save(end)
+		saveNotes = saver.TakeNotes()
 	}
 	var optimum *analyze.Optimum
 	if s.Optimum && end.Over() {
@@ -134,7 +138,8 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 			page := s.Page()
 			err = page.Print(append([]string{""}, look.Wrap(s.Lesson.Caption(o.problem, end), page.Width)...))
 		}
-		if path != "" {
+		s.note(saveNotes...)
+		if path != "" && (s.saver == nil || !o.race.Over()) {
 			s.note("saved; to go on: " + resumeCommand(path))
 		}
 		if err == nil && (!end.Over() || s.Optimum && optimum == nil) {
@@ -171,15 +176,4 @@ func (s Session) showSaved(o opened) error {
 	}
 	s.note(o.err.Error())
 	return nil
-}
-
-// resumeCommand is short enough for one line where the save is under the home folder.
-func resumeCommand(path string) string {
-	quoted := shellescape.Quote(path)
-	if home, err := os.UserHomeDir(); err == nil && quoted == path {
-		if rest, ok := strings.CutPrefix(path, home+"/"); ok {
-			quoted = "~/" + rest
-		}
-	}
-	return "descent resume " + dataset.Printable(quoted)
 }

@@ -76,7 +76,7 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) er
 	searching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var started atomic.Pointer[tune.Search]
-	var running keeper
+	var running window
 	first := &preparing{progress: newProgress()}
 	first.work = func() (screen.Screen, error) {
 		p, _, err := open(searching, first.set)
@@ -90,18 +90,17 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) er
 		started.Store(tuning)
 		return search.New(tuning, search.Races{
 			Start: func(from engine.Snapshot) *dashboard.Dashboard {
-				saver, _ := store.NewSaver("") // only a path can be refused
-				return running.start(searching, tuning.Problem, from, saver)
+				return running.start(searching, tuning.Problem, from, &store.Saver{})
 			},
 			Finish: func() error {
-				_, _, err := running.finish()
+				_, err := running.finish()
 				return err
 			},
 		}), nil
 	}
 	err := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, out.ASCII), first)
 	cancel()
-	_, _, saveErr := running.finish()
+	_, saveErr := running.finish()
 	if errors.Is(err, screen.ErrInterrupted) {
 		ctx = searching // which has ended, so a stalled terminal isn't waited for
 	}

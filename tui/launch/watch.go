@@ -18,7 +18,7 @@ import (
 func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) error {
 	loading, cancel := context.WithCancel(ctx)
 	defer cancel()
-	var running keeper
+	var running window
 	var lost atomic.Pointer[opened]
 	first := &preparing{progress: newProgress()}
 	first.work = func() (screen.Screen, error) {
@@ -34,7 +34,8 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	}
 	showErr := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, s.ASCII), first)
 	cancel()
-	end, path, saveErr := running.finish()
+	ending, saveErr := running.finish()
+	end := ending.Race
 	if errors.Is(showErr, screen.ErrInterrupted) {
 		ctx = loading // which has ended, so a stalled terminal isn't waited for
 	}
@@ -51,9 +52,7 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 		page := s.Page()
 		heading, replay := report.Replay(end)
 		after := []string{page.Theme.Paint(look.Dim, heading), replay}
-		if path != "" {
-			after = append(after, page.Theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(path))
-		}
+		after = append(after, whereSaved(page.Theme, ending)...)
 		err := page.Print(append(page.Summary(end), ""))
 		page.Theme.ASCII = false // a command must keep the names in it as they are
 		err = cmp.Or(err, page.Print(after))
