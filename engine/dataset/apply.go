@@ -26,7 +26,7 @@ func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use f
 	if t.PCA != nil {
 		a.axes = t.PCA.panels()
 	}
-	in := table.Input{Path: o.Path, Stdin: stdin, NA: o.NA, Sheet: o.Sheet, Like: &t.Precedent}
+	in := table.Input{Path: o.Path, Stdin: stdin, NA: o.NA, Sheet: o.Sheet, Like: &t.Precedent, ExactWords: o.Version1}
 	notes, err := table.Stream(ctx, in, func(piece *table.Table) error { return a.apply(ctx, piece) })
 	if unknown, ok := errors.AsType[*table.UnknownPartError](err); ok {
 		return nil, usagef("--sheet: %s has no sheet %q; %s", o.Path, o.Sheet, suggest(o.Sheet, unknown.Names))

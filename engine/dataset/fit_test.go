@@ -88,6 +88,13 @@ func TestMissingTextIsACategory(t *testing.T) {
 	}
 }
 
+func TestVersion1KeepsSpellingsApart(t *testing.T) {
+	d := mustPrepare(t, "k,y\nRed,1.5\nred,2\nRed,3\n", Options{Holdout: new(0.0)}.AsInVersion1())
+	if names := featureNames(d.Info); names != "k=Red k=red" {
+		t.Errorf("features %s", names)
+	}
+}
+
 func TestUnseenCategoriesAreCounted(t *testing.T) {
 	test := tempFile(t, "shop,y\np,1\nr,2\nr,3\n,4\n")
 	d := mustPrepare(t, "shop,y\np,1.5\nq,2\np,3\n", Options{Test: test})

@@ -182,6 +182,8 @@ func (s *Source) noteSplit(train, test []int32) {
 	case by.times == nil:
 	case by.timeColumn == "":
 		s.notes.onScoresf("Split by time: with no date column, the last rows count as the latest.")
+	case by.groups != nil:
+		s.notes.onScoresf("The groups held out are those that end latest by %s.", brief(by.timeColumn))
 	case len(test) == 0:
 		s.notes.onScoresf("Validation rows are the latest by %s (see --split).", brief(by.timeColumn))
 	default:

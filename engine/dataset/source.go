@@ -109,7 +109,7 @@ type opener struct {
 
 // open reads a file, taking the given one as its precedent unless that is nil.
 func (o opener) open(in table.Input, like *table.Table) (*table.Table, error) {
-	in.Stdin, in.NA = o.stdin, o.options.NA
+	in.Stdin, in.NA, in.ExactWords = o.stdin, o.options.NA, o.options.Version1
 	if like != nil {
 		in.Like = new(like.Precedent())
 	}

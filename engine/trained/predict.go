@@ -26,6 +26,7 @@ func (m Model) Predict(ctx context.Context, file dataset.Options, stdin io.Reade
 	shape := m.Shape()
 	network := model.NewPredictor[float64](shape, m.Lane.Now.Values.Params())
 	shares := make([]float64, len(m.Classes))
+	file.Version1 = m.Spec.File.Version1
 	if file.NA == nil {
 		file.NA = m.Spec.File.NA
 	}

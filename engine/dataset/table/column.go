@@ -200,8 +200,12 @@ func (s *survey) readText(c *Column, known []string) {
 	type spelling struct{ index, count int }
 	byKey := make(map[string]spelling, len(s.words))
 	indices := make([]float64, len(s.words))
+	keyOf := wordKey
+	if s.table.exactWords {
+		keyOf = strings.TrimSpace
+	}
 	for i, w := range s.words {
-		key := wordKey(w.text)
+		key := keyOf(w.text)
 		best, seen := byKey[key]
 		if !seen {
 			best.index = len(c.Words)
@@ -214,7 +218,7 @@ func (s *survey) readText(c *Column, known []string) {
 		indices[i] = float64(best.index)
 	}
 	for _, word := range known {
-		if best, seen := byKey[wordKey(word)]; seen {
+		if best, seen := byKey[keyOf(word)]; seen {
 			c.Words[best.index] = word
 		}
 	}

@@ -28,6 +28,8 @@ type Input struct {
 	Target   string              // names the array of labels in an .npz
 	Like     *Precedent          // nil for the first file of its kind
 	Progress func(share float64) // negative if the size is unknown; may be nil
+	// ExactWords keeps the spellings of a word apart, as in Red and red.
+	ExactWords bool
 }
 
 // UnknownPartError says that a file has no array or sheet of the name asked for.
@@ -56,7 +58,7 @@ func Read(ctx context.Context, in Input) (*Table, error) {
 }
 
 func newTable(in Input) *Table {
-	t := &Table{File: in.Path, missing: newMarkers(in.NA), like: in.Like}
+	t := &Table{File: in.Path, missing: newMarkers(in.NA), like: in.Like, exactWords: in.ExactWords}
 	if in.Path == "-" {
 		t.File = "standard input"
 	}

@@ -37,6 +37,7 @@ type Table struct {
 	missingWords map[int]string // the first in each column
 	oddities     oddities
 	like         *Precedent
+	exactWords   bool
 
 	each        func(piece *Table) error // nil unless the table is streamed
 	earlierRows int                      // those already handed to each
