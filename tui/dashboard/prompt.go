@@ -112,6 +112,9 @@ func (p *prompt) hint() string {
 func (p *prompt) offerLines(v *view) []string {
 	const nameWidth, leastColumnWidth, screenShare = 14, 66, 3
 	offers := p.offers()
+	if len(offers) == 0 {
+		return nil
+	}
 	columns := max(1, v.Width/leastColumnWidth)
 	rows := min((len(offers)+columns-1)/columns, max(1, v.Height/screenShare))
 	first := max(0, p.chosen+1-rows*columns)
