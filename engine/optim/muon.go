@@ -18,9 +18,9 @@ var Muon = Optimizer{
 		"B ← γ B + (1 − γ) g",
 		"X = (1 − γ) g + γ B, orthogonalised",
 		"θ ← θ − η (0.2 √max(r, c) X + λ θ)",
-		"biases and lone rows take AdamW's step: its m",
+		"all but the r × c weights take AdamW's step",
 	},
-	Sets: map[int]string{0: "B", 3: "m"},
+	Sets: map[int]string{0: "B"},
 	Keys: []Key{
 		{Name: "gamma", Symbol: "γ", Default: 0.95, Range: Share},
 		{Name: "decay", Symbol: "λ", Default: 0, Range: NonNegative},

@@ -13,8 +13,11 @@ import (
 func (s LaneSpec) Brief(p *Setup) string {
 	keys := s.Optimizer.WithDefaults(optim.Values{optim.L2: p.l2For(s.Batch)})
 	usual := LaneSpec{Optimizer: s.Optimizer, Keys: keys, Name: p.laneName(s)}
-	if p.IsSurface() {
+	if p.IsSurface() || s.Optimizer.LineSearch {
 		usual.Batch = s.Batch
+	}
+	if s.Optimizer.LineSearch {
+		usual = usual.WithRate(1)
 	}
 	return strings.Join(append([]string{s.Optimizer.Name}, s.unlike(usual)...), ",")
 }
@@ -39,7 +42,7 @@ func BatchKind(batch, rows int) string {
 
 func (p *Setup) laneName(s LaneSpec) string {
 	switch {
-	case p.IsSurface():
+	case p.IsSurface() || s.Optimizer.LineSearch:
 		return s.Optimizer.Name
 	case s.Optimizer == &optim.GD:
 		return BatchKind(s.Batch, p.TrainRows)

@@ -213,6 +213,7 @@ var startOffsets = [][2]float64{{-2.3, 1.6}, {2.3, 1.6}, {2.3, -1.6}, {-2.3, -1.
 // start is a round place near the focus, where the surface slopes. It reports false if there is none.
 func (s *survey) start() (at [2]float64, ok bool) {
 	focus := s.look(s.focus())
+	highest := s.highestStart()
 	var sloping []spot
 	for _, scale := range []float64{1, 0.5, 0.2, 0.1, 0.01, 0.001, 10} {
 		for _, offset := range startOffsets {
@@ -221,7 +222,7 @@ func (s *survey) start() (at [2]float64, ok bool) {
 			if !here.defined() || here.steepness() == 0 {
 				continue
 			}
-			if len(s.minima) == 0 || leadsTo(here, focus) {
+			if len(s.minima) == 0 || leadsTo(here, focus) && here.loss <= highest {
 				return here.at, true
 			}
 			sloping = append(sloping, here)
@@ -236,6 +237,20 @@ func (s *survey) start() (at [2]float64, ok bool) {
 	return origin, false
 }
 
+// highestStart keeps a start from being so far up that the ridge between two minima looks flat from there.
+func (s *survey) highestStart() float64 {
+	const ridgesHigh = 8
+	if len(s.minima) < 2 {
+		return math.Inf(1)
+	}
+	a, b := s.minima[0], s.minima[1]
+	ridge := s.look([2]float64{(a.at[0] + b.at[0]) / 2, (a.at[1] + b.at[1]) / 2})
+	if !isBelow(b.loss, ridge.loss) {
+		return math.Inf(1)
+	}
+	return a.loss + ridgesHigh*(ridge.loss-a.loss)
+}
+
 // leadsTo reports whether the slope at a spot is towards a minimum, and is neither a plateau's nor a cliff's.
 func leadsTo(from, minimum spot) bool {
 	const gentlest, steepest = 0.2, 8 // a bowl has 2, and xⁿ has n
@@ -246,7 +261,8 @@ func leadsTo(from, minimum spot) bool {
 
 // minimaNear returns the minima that belong in one picture with a start and the focus.
 func (s *survey) minimaNear(start [2]float64) (near [][2]float64) {
-	reach := 1.5 * max(1, distance(start, s.focus()))
+	const leastReach, beyondStart = 4, 1.5
+	reach := max(leastReach, beyondStart*distance(start, s.focus()))
 	for _, m := range s.minima {
 		if distance(m.at, s.focus()) <= reach {
 			near = append(near, m.at)

@@ -17,7 +17,7 @@ func isProfile(s *problem.Setup) bool { return s.IsSurface() && s.Parameters == 
 
 // Minima are the lowest points that are known of a problem that has a surface. The optimum may be nil.
 func Minima(s *problem.Setup, o *analyze.Optimum) []plot.XY {
-	if s.IsSurface() || o == nil || o.Separable || len(o.Params) != 2 {
+	if s.IsSurface() || o == nil || !o.Attained || len(o.Params) != 2 {
 		return s.Minima
 	}
 	return []plot.XY{plot.XY(o.Params)}

@@ -253,6 +253,8 @@ func Rate(l *train.Lane) string {
 	switch {
 	case !s.HasRate():
 		return "auto"
+	case s.Optimizer.LineSearch && l.Rate() == 1:
+		return "its own"
 	case l.AutoRate && l.Rate() == l.Spec.Rate():
 		return "auto " + look.Short(s.Rate(), 4)
 	case l.Rate() != s.Rate():
