@@ -3,129 +3,185 @@ package analyze
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
-	"time"
 
-	"descent/engine/history"
-	"descent/engine/optim"
+	"gonum.org/v1/gonum/stat"
+
 	"descent/engine/problem"
 	"descent/engine/train"
 )
 
-// A probe tries rates for one lane in short trials on training rows. No lane's
-// trials may take more rows than another's.
+// A probe rehearses one lane at rates from the ladder.
 type probe struct {
-	*problem.Problem
-	ctx    context.Context
-	spec   problem.LaneSpec
-	scores map[int]float64 // by rung
+	rehearsal
+	ctx   context.Context
+	paths map[int][]float64 // by rung; nil where the trial diverged
 }
 
 const (
-	probeLooks  = 10   // times that a trial's loss is taken
-	probeJudges = 2048 // rows that it is taken over
+	lowestRung = -450 // below which a rate's square is lost
+	idleRung   = -45  // below which a rate that still makes no difference never will
+	usualRate  = 0.01
+	extraRungs = 8 // about how far a slow lane is tried above its HighestRate
+
+	// negligible is a difference in score that is no reason to look further, as a
+	// share of the way from guessing to the best score.
+	negligible = 0.005
 )
 
-// ChooseRate returns a rate that suits s, with room to spare below divergence.
+// ChooseRate returns a rate that suits a filled lane, with room to spare below
+// divergence. If ctx ends it returns at once, and the rate must be thrown away.
 func ChooseRate(ctx context.Context, p *problem.Problem, s problem.LaneSpec) float64 {
-	effort := min(1<<17, max(1<<12, 1<<30/p.Parameters)) // rows in a trial
-	// Small batches get many steps from few passes, and a full one needs many.
-	size, passes := effort/3, 30
-	if s.Batch > effort/20 || s.Batch >= p.TrainRows {
-		size, passes = effort/20, 200
-	}
-	rows, judges := p.Train.Rows, p.Sample(probeJudges)
-	if len(rows) > size {
-		// Half the judges are rows that the trial never sees. On those that it has
-		// learnt by heart, any rate looks safe.
-		half := min(size, probeJudges/2)
-		drawn := p.Sample(size + half)
-		rows, judges = drawn[:size], slices.Concat(drawn[:half], drawn[len(drawn)-half:])
-		if s.Batch < size {
-			rows = slices.Concat(rows, longestRows(p))
-		}
-	}
-	t := probe{Problem: p.On(rows, problem.Subset{Rows: judges}), ctx: ctx, spec: s, scores: map[int]float64{}}
-	t.Spec.Budget, t.spec.Schedule, t.spec.Stop = problem.ForEpochs(float64(min(passes, effort/min(size, len(rows))))), optim.Constant, 0
-	rung := t.bestRung(s.Batch < p.TrainRows)
-
-	// A summed gradient grows with the batch, which the sample may have cut short.
-	if p.SumsRows() && !s.Optimizer.Adaptive && s.Batch > len(rows) {
-		rung = RungOf(Rung(rung) * float64(len(rows)) / float64(min(s.Batch, len(p.Train.Rows))))
-	}
-	return Rung(rung)
+	t := probe{rehearsal: rehearse(ctx, p, s), ctx: ctx, paths: map[int][]float64{}}
+	t.search()
+	rung := t.safestGood(s.Batch < p.TrainRows || p.IsSurface())
+	return Rung(RungOf(Rung(rung) * t.rateScale))
 }
 
-// longestRows are those of largest norm. They are what throws a small batch off,
-// and a sample would miss them.
-func longestRows(p *problem.Problem) (longest []int32) {
-	const count = 8
-	norms := make([]float64, slices.Max(p.Train.Rows)+1)
-	for _, row := range p.Train.Rows {
-		if norms[row] = p.Backend.SquaredNorm(row); len(longest) < count || norms[row] > norms[longest[count-1]] {
-			longest = append(longest, row)
-			slices.SortStableFunc(longest, func(a, b int32) int { return cmp.Compare(norms[b], norms[a]) })
-			longest = longest[:min(count, len(longest))]
+// search comes down the ladder until rates are too low, and then looks round the best.
+func (t *probe) search() {
+	const usualHighest = 10
+	top := RungOf(cmp.Or(t.spec.Optimizer.HighestRate, usualHighest))
+	width := train.StackWidth(t.Problem, t.spec)
+	stride, count := 1, width
+	if width == 1 { // each trial costs in full, so go by decades
+		stride = RungsPerDecade
+	}
+	for next := top; t.ctx.Err() == nil && next > lowestRung && t.wantsLower(); next -= stride * count {
+		t.try(next, count, -stride)
+	}
+	highest := top
+	for tried := 0; t.ctx.Err() == nil && tried < len(t.paths); {
+		tried = len(t.paths)
+		best := t.best()
+		t.try(best-1, 1, -1)
+		if highest < top+extraRungs && t.wantsHigher(best, highest) {
+			t.try(highest+stride, count, stride)
+			highest += stride * count
+		}
+		if best < highest {
+			t.try(best+1, 1, 1)
 		}
 	}
-	return longest
 }
 
-func (t *probe) bestRung(noisy bool) int {
-	top := RungOf(cmp.Or(t.spec.Optimizer.HighestRate, 10))
-	helps := func(rung int) bool { return t.score(rung) < t.Start.TestLoss }
-	// Come down by decades until four have helped, then look round the best.
-	best, helpful := 0, 0
-	for rung := top; rung > -450 && helpful < 4 && t.ctx.Err() == nil; rung -= 3 {
-		if score := t.score(rung); helpful == 0 && math.Abs(score-t.Start.TestLoss) <= 1e-9*score && !math.IsInf(score, 0) {
-			return min(rung, RungOf(1e-3)) // nothing moves: the start is a minimum, or a plateau
-		}
-		if helps(rung) {
-			if helpful++; helpful == 1 || t.score(rung) < t.score(best) {
-				best = rung
-			}
-		}
+// wantsHigher reports whether the highest rates are the best and still making headway at
+// the end, or none beats guessing. On a surface with no floor, that would always be so.
+func (t *probe) wantsHigher(best, highest int) bool {
+	path := t.paths[best]
+	if path == nil || t.IsSurface() {
+		return false
 	}
-	for _, rung := range []int{best + 2, best + 1, best - 1, best - 2} {
-		if rung <= top && t.score(rung) < t.score(best) {
-			best = rung
-		}
-	}
-	// A short trial flatters a high rate: its noise and its blow-ups show later.
-	if noisy || !helps(best+1) {
-		best--
-	}
-	return best
+	end := path[len(path)-1]
+	return best >= highest-1 && path[len(path)/2]-end > t.tolerance() || end > t.Baseline && t.paths[highest] != nil
 }
 
-// score is half the mean loss along a trial, which rewards a quick and calm
-// descent, and half its last. It is +Inf if the trial diverged or was erratic.
+// try rehearses count rungs, a stride apart, but none twice.
+func (t *probe) try(from, count, stride int) {
+	var rungs []int
+	var specs []problem.LaneSpec
+	for i := range count {
+		rung := from + i*stride
+		if _, tried := t.paths[rung]; !tried {
+			rungs, specs = append(rungs, rung), append(specs, t.spec.WithRate(Rung(rung)))
+		}
+	}
+	for i, result := range train.RunTrials(t.ctx, t.Problem, specs, t.watch) {
+		if t.ctx.Err() == nil {
+			t.paths[rungs[i]] = t.path(result)
+		}
+	}
+}
+
+// wantsLower reports whether a rate below those tried might do better. High rates
+// can end level with guessing, or on noise, so it goes on until one is plainly too low.
+func (t *probe) wantsLower() bool {
+	rungs := t.tried()
+	if len(rungs) == 0 || t.paths[rungs[0]] == nil {
+		return true
+	}
+	lowest, start := t.paths[rungs[0]], t.Start.TrainLoss
+	const rounding = 1e-6
+	if !slices.ContainsFunc(lowest, func(loss float64) bool { return math.Abs(loss-start) > rounding*math.Abs(start) }) {
+		return false // nothing moves
+	}
+	// A rate may be only a cap on the step, and make no difference for a long way down.
+	if len(rungs) > 1 && rungs[0] < idleRung && slices.Equal(lowest, t.paths[rungs[1]]) {
+		return false
+	}
+	calm := lowest[0] < start && slices.IsSortedFunc(lowest, func(a, b float64) int { return cmp.Compare(b, a) })
+	stillFalling := calm && lowest[len(lowest)-1] < lowest[len(lowest)/2]
+	contends := t.score(rungs[0]) < t.score(t.best())+t.tolerance() && t.best() < rungs[0]+RungsPerDecade
+	return !stillFalling || contends
+}
+
+func (t *probe) tried() []int { return slices.Sorted(maps.Keys(t.paths)) }
+
+func (t *probe) byScore(a, b int) int { return cmp.Compare(t.score(a), t.score(b)) }
+
+func (t *probe) best() int { return slices.MinFunc(t.tried(), t.byScore) }
+
+// score is mostly where a trial ended, with some of where it was on the way, as a rate
+// should also suit a shorter race. Each late rise counts against it, since a rough
+// path owes its end to luck. It is +Inf if the trial diverged.
 func (t *probe) score(rung int) float64 {
-	if score, ok := t.scores[rung]; ok {
-		return score
+	const ofLateHalf, ofWhole, ofRises = 0.15, 0.05, 1.5
+	path := t.paths[rung]
+	if path == nil {
+		return math.Inf(1)
 	}
-	t.spec = t.spec.WithRate(Rung(rung))
-	lane, r, score := train.NewLane(t.Problem, t.spec), train.NewRunner(t.ctx, t.Problem, t.spec, train.PerEpoch), 0.0
-	for look := 1.0; look <= probeLooks && !lane.Diverged; look++ {
-		r.Advance(&lane, lane.LimitAt(problem.ForEpochs(t.Spec.Budget.Amount*look/probeLooks)), time.Time{})
-		score += r.Model().Score(t.Test).Loss / probeLooks
-	}
-	if score = (score + lane.Curve.Last().TestLoss) / 2; lane.Diverged || math.IsNaN(score) || t.erratic(lane.Epochs) {
-		score = math.Inf(1)
-	}
-	t.scores[rung] = score
-	return score
-}
-
-// erratic reports whether an epoch ended worse than the start; or, for plain
-// full-batch descent on a linear model, which need never climb, than the one before.
-func (t *probe) erratic(ends history.Series) bool {
-	steady := t.spec.Optimizer == &optim.GD && t.spec.Batch >= t.TrainRows && t.Spec.Model == "linear"
-	for i, end := range ends[1:] {
-		if end.TrainLoss > ends[0].TrainLoss || steady && end.TrainLoss > ends[i].TrainLoss*(1+1e-4) {
-			return true
+	end, half := path[len(path)-1], len(path)/2
+	above, rises := make([]float64, len(path)), make([]float64, len(path))
+	for i, loss := range path {
+		above[i] = min(loss-end, math.Abs(t.unlearnt()-end)) // a wild start is soon forgotten
+		if i > 0 {
+			rises[i] = max(0, above[i]-above[i-1])
 		}
 	}
-	return false
+	return end + ofLateHalf*stat.Mean(above[half:], nil) + ofWhole*stat.Mean(above, nil) + ofRises*stat.Mean(rises[half:], nil)
+}
+
+// unlearnt is the loss that progress is measured from.
+func (t *probe) unlearnt() float64 {
+	if t.IsSurface() {
+		return t.Start.TrainLoss
+	}
+	return t.Baseline
+}
+
+func (t *probe) tolerance() float64 { return negligible * math.Abs(t.unlearnt()-t.score(t.best())) }
+
+// safestGood is the rung with the best score of those that have room above them.
+func (t *probe) safestGood(noisy bool) int {
+	for _, rung := range slices.SortedStableFunc(slices.Values(t.tried()), t.byScore) {
+		if t.ctx.Err() == nil && t.paths[rung] != nil && t.hasRoom(rung, noisy) {
+			return rung
+		}
+	}
+	return RungOf(usualRate) // no rate will do, and the race will show why
+}
+
+// hasRoom reports whether a somewhat higher rate survives too, as the race may be
+// longer than its rehearsal. A full batch blows up at one sharp rate. Noise does so
+// by chance over a range of rates, and needs a whole rung.
+func (t *probe) hasRoom(rung int, noisy bool) bool {
+	const margin = 1.25
+	t.try(rung+1, 1, 1)
+	if t.survived(t.paths[rung+1]) {
+		return true
+	}
+	if noisy {
+		return false
+	}
+	higher := []problem.LaneSpec{t.spec.WithRate(margin * Rung(rung))}
+	result := train.RunTrials(t.ctx, t.Problem, higher, t.watch)[0]
+	return t.ctx.Err() == nil && t.survived(t.path(result))
+}
+
+func (t *probe) survived(path []float64) bool {
+	const blownUp = 100 // times the loss at the start
+	start := t.Start.TrainLoss
+	return path != nil && slices.Max(path)-start <= blownUp*max(math.Abs(start), t.Baseline)
 }

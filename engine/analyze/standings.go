@@ -85,20 +85,22 @@ func bars(setup *problem.Setup, results map[int]history.Series) []float64 {
 		good = append(good, lowest+slack)
 	}
 	for i, final := range good {
-		good[i] = roundedUp(final, slack)
+		good[i] = roundedUp(final, setup.Floor, slack)
 	}
 	slices.Reverse(good)
 	return slices.Compact(good)
 }
 
-// roundedUp keeps three digits of a loss, so that the last decimals decide nothing,
-// or more where the lanes' whole slack would be lost in those.
-func roundedUp(loss, slack float64) float64 {
-	if loss == 0 {
-		return 0
+// roundedUp keeps three digits of a loss's height above the floor, so that the last
+// decimals decide nothing, or more where the lanes' whole slack would be lost in those.
+func roundedUp(loss, floor, slack float64) float64 {
+	const rounding = 1e-6
+	height := math.Abs(loss - floor)
+	if math.IsNaN(floor) {
+		height = math.Abs(loss)
 	}
-	decade := min(math.Floor(math.Log10(math.Abs(loss)))-2, math.Floor(math.Log10(slack))-1)
-	unit := math.Pow(10, decade)
+	height = min(max(height, rounding*math.Abs(loss)), 10*slack)
+	unit := math.Pow(10, math.Floor(math.Log10(height))-2)
 	if rounded := math.Ceil(loss/unit) * unit; rounded > loss && !math.IsInf(rounded, 0) {
 		return rounded
 	}
