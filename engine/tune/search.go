@@ -1,12 +1,13 @@
 // Package tune searches optimizers, batch sizes and learning rates for the
-// setting that suits a problem. Every trial is a race of one lane.
+// setting that suits a problem, and for the epoch at which to stop.
+//
+// A search has four stages: the grid, the finalists' reruns on fresh seeds, the
+// winner's race on all the training rows, and what a schedule or l2 would add to it.
 package tune
 
 import (
 	"cmp"
 	"context"
-	"math"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -14,8 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"descent/engine"
-	"descent/engine/analyze"
-	"descent/engine/history"
+	"descent/engine/cores"
 	"descent/engine/mailbox"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -25,43 +25,45 @@ import (
 const Seeds = 5
 
 const (
-	folds          = 20 // of the validation rows, whose spread says how sure a difference is
 	leastValidated = 10 // training rows, below which there are none to spare
+	usualEpochs    = 60
+	largeEpochs    = 10 // from problem.LargeCells
 )
-
-// A Trial is one setting, judged at the end of its budget.
-type Trial struct {
-	Arm, Rung int
-	Spec      problem.LaneSpec
-	Seed      uint64
-	Done      bool
-	Diverged  bool
-	End       history.Point // its test figures are of the validation rows
-	Loss      float64       // what it is judged on; +Inf if it diverged
-	folds     []float64
-}
-
-func byLoss(a, b Trial) int { return cmp.Compare(a.Loss, b.Loss) }
 
 // State is a search at one moment.
 type State struct {
 	*problem.Setup
-	ValidationRows int // 0 if trials are judged on their training loss
-	Splits         int // into training and validation rows, that a trial is the mean of
+	ValidationRows int     // 0 if trials are judged on their training loss
+	Splits         int     // into training and validation rows, that a trial is the mean of
+	Unlearnt       float64 // the loss of guessing on the rows that trials are judged on; a surface's at its start
 	Arms           []Arm
 	Trials         []Trial       // the grid, with those still to run
 	Reruns         []Trial       // the finalists, Seeds each
-	Final          *Trial        // the winner, on all training rows, measured on the test rows
+	Final          *Final        // nil until the winner has been raced
+	Variants       []Trial       // of the winner, with a schedule or l2
+	Additions      []Addition    // and the best of each kind
 	Elapsed        time.Duration // so far
 	Done           bool          // and not cut short
 	Err            error
 }
+
+// Final is the winner alone on all the training rows, as far as its Stop. Nothing
+// else meets the test rows.
+type Final struct {
+	Arm, Rung int
+	Race      engine.Snapshot
+	AUC       float64 // on the test rows; NaN unless there are two classes
+}
+
+// Lane is the race's one lane.
+func (f *Final) Lane() *train.Lane { return &f.Race.Lanes[0] }
 
 // A Search is a running search. Its methods are safe to call from any goroutine.
 type Search struct {
 	Problem *problem.Problem // with the trials' budget
 
 	splits  []*problem.Problem // of the training rows, which every trial runs on
+	ladder  ladder
 	began   time.Time
 	changed mailbox.Flag
 	ended   chan struct{}
@@ -74,31 +76,35 @@ type Search struct {
 // p's spec narrow the search.
 func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 	if p.Given.Budget.Clock == "" && p.TrainRows >= leastValidated {
-		budget := problem.Budget{Clock: problem.Epochs, Amount: 60}
+		epochs := usualEpochs
 		if p.TrainRows*len(p.Features) >= problem.LargeCells {
-			budget.Amount = 10
+			epochs = largeEpochs
 		}
-		p = p.WithBudget(budget)
+		p = p.WithBudget(problem.ForEpochs(float64(epochs)))
 	}
 	if p.Spec.Budget.Amount == 0 {
 		return nil, problem.SpecError("a search needs a budget above 0")
 	}
-	s := &Search{Problem: p, began: time.Now(), changed: mailbox.New(), ended: make(chan struct{})}
+	began := time.Now()
 	splits, err := splitsOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	s.splits = splits
-	arms, err := armsOf(s.splits[0])
+	arms, err := armsOf(p, splits[0].TrainRows)
 	if err != nil {
 		return nil, err
 	}
-	s.state = State{Setup: &p.Setup, ValidationRows: s.splits[0].TestRows, Splits: len(s.splits), Arms: arms}
+	s := &Search{
+		Problem: p, splits: splits, ladder: ladderFor(splits[0], arms),
+		began: began, changed: mailbox.New(), ended: make(chan struct{}),
+	}
+	s.state = State{Setup: &p.Setup, ValidationRows: splits[0].TestRows, Splits: len(splits), Unlearnt: unlearnt(splits), Arms: arms}
 	go func() {
 		defer close(s.ended)
 		err := s.run(ctx)
 		s.change(func(st *State) {
-			if st.Done = err == nil; ctx.Err() == nil {
+			st.Done = err == nil
+			if ctx.Err() == nil {
 				st.Err = err
 			}
 		})
@@ -109,10 +115,23 @@ func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 // splitsOf cross-validates a small problem, where one fifth is too few rows to
 // go by and five runs cost little.
 func splitsOf(ctx context.Context, p *problem.Problem) ([]*problem.Problem, error) {
+	// A trial keeps its core to the end, so a race that is opened meanwhile mustn't wait for one.
+	apart := *p
+	apart.Cores = cores.NewPool()
 	if p.TrainRows < leastValidated {
-		return []*problem.Problem{p.WithoutTest()}, nil
+		return []*problem.Problem{apart.WithoutTest()}, nil
 	}
-	return p.Validations(ctx, p.Small())
+	return apart.Validations(ctx, p.Small())
+}
+
+func unlearnt(splits []*problem.Problem) (loss float64) {
+	if splits[0].IsSurface() {
+		return splits[0].Start.TrainLoss
+	}
+	for _, split := range splits {
+		loss += split.Guess.Loss / float64(len(splits))
+	}
+	return loss
 }
 
 // State returns the search so far.
@@ -120,7 +139,7 @@ func (s *Search) State() State {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	st := s.state
-	st.Trials, st.Reruns = slices.Clone(st.Trials), slices.Clone(st.Reruns)
+	st.Trials, st.Reruns, st.Variants = slices.Clone(st.Trials), slices.Clone(st.Reruns), slices.Clone(st.Variants)
 	return st
 }
 
@@ -140,150 +159,94 @@ func (s *Search) change(do func(*State)) {
 
 func (s *Search) run(ctx context.Context) error {
 	for round := 0; round <= extraRounds; round++ {
-		trials := s.plan(round)
-		if len(trials) == 0 {
+		groups := s.plan(round)
+		if len(groups) == 0 {
 			break
 		}
-		if err := s.runAll(ctx, trials, func(st *State) *[]Trial { return &st.Trials }); err != nil {
+		if _, err := s.runAll(ctx, groups, &s.state.Trials); err != nil {
 			return err
 		}
 	}
-	var reruns []Trial
+	var reruns [][]Trial
 	for _, t := range s.State().finalists() {
-		for seed := range uint64(Seeds) {
-			reruns = append(reruns, Trial{Arm: t.Arm, Rung: t.Rung, Spec: t.Spec, Seed: t.Seed + 1 + seed})
-		}
+		reruns = append(reruns, rerunsOf(t)...)
 	}
-	if err := s.runAll(ctx, reruns, func(st *State) *[]Trial { return &st.Reruns }); err != nil {
+	if _, err := s.runAll(ctx, reruns, &s.state.Reruns); err != nil {
 		return err
 	}
-	// Only now are the test rows touched. A setting that blows up with all the
-	// training rows gives way to the next.
+	// A setting that blows up with all the training rows gives way to the next.
 	for _, f := range s.State().Ranking() {
-		lane, err := race(ctx, s.Problem, f.Spec)
+		final, err := s.raceAlone(ctx, f)
 		if err != nil {
 			return err
 		}
-		if !lane.Diverged {
-			final := Trial{Arm: f.Arm, Rung: f.Rung, Spec: f.Spec, Seed: s.Problem.Spec.Seed, Done: true, End: lane.Curve.Last()}
-			s.change(func(st *State) { st.Final = &final })
-			break
+		if !final.Lane().Diverged {
+			s.change(func(st *State) { st.Final = final })
+			return s.tryAdditions(ctx, f)
 		}
 	}
 	return nil
 }
 
-// plan returns a round's trials, one rate of every arm after another, so that a
-// search that is cut short is still even. If one arm needs more, all get more.
-func (s *Search) plan(round int) (trials []Trial) {
-	st, needed := s.State(), round == 0
-	rungs := make([][]int, len(st.Arms))
-	for a, arm := range st.Arms {
-		switch {
-		case arm.Spec.HasRate() && round == 0:
-			rungs[a] = []int{analyze.RungOf(max(arm.Spec.Rate(), 1e-300))}
-		case arm.Spec.HasRate():
-		case round == 0:
-			rungs[a] = firstRungs(s.splits[0], arm.Spec)
-		default:
-			var more bool
-			rungs[a], more = nextRungs(st.Row(a))
-			needed = needed || more
-		}
+// rerunsOf runs a trial again on fresh seeds, as far as its Stop. They have no say in
+// where that is, so a lucky epoch can't flatter them. No two share an order of rows.
+func rerunsOf(t Trial) (groups [][]Trial) {
+	for i := range uint64(Seeds) {
+		groups = append(groups, []Trial{{Arm: t.Arm, Rung: t.Rung, Spec: t.Spec, Seed: t.Seed + 1 + i, Budget: t.Stop, rerun: true}})
 	}
-	for i := 0; i < firstRates && needed; i++ {
-		for a, arm := range st.Arms {
-			if i < len(rungs[a]) {
-				if !arm.Spec.HasRate() {
-					arm.Spec = arm.Spec.WithRate(analyze.Rung(rungs[a][i]))
-				}
-				trials = append(trials, Trial{Arm: a, Rung: rungs[a][i], Spec: arm.Spec, Seed: st.Spec.Seed})
-			}
-		}
-	}
-	return trials
+	return groups
 }
 
-// runAll adds trials to one of the state's lists, and runs one on each core.
-func (s *Search) runAll(ctx context.Context, trials []Trial, list func(*State) *[]Trial) error {
-	first := 0
-	s.change(func(st *State) {
-		first, *list(st) = len(*list(st)), append(*list(st), trials...)
+func (s *Search) raceAlone(ctx context.Context, f Finalist) (*Final, error) {
+	p := s.Problem.WithBudget(f.Stop)
+	p.Given.Lanes = []string{f.Spec.String()}
+	p.Spec.Lanes = p.Given.Lanes
+	lineup, err := engine.LineupOf(p, f.Spec)
+	if err != nil {
+		return nil, err
+	}
+	race := engine.Run(ctx, p, lineup, train.PerEpoch, nil)
+	return &Final{Arm: f.Arm, Rung: f.Rung, Race: race, AUC: race.Lanes[0].TestAUC()}, ctx.Err()
+}
+
+// runAll adds trials to one of the state's lists, runs a group on each core, and returns them done.
+func (s *Search) runAll(ctx context.Context, groups [][]Trial, list *[]Trial) ([]Trial, error) {
+	var first int
+	s.change(func(*State) {
+		first = len(*list)
+		*list = append(*list, slices.Concat(groups...)...)
 	})
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, t := range trials {
+	var running errgroup.Group
+	running.SetLimit(s.splits[0].Cores.Size())
+	next := first
+	for _, group := range groups {
 		if ctx.Err() != nil {
 			break
 		}
-		group.Go(func() (err error) {
-			if t, err = s.try(ctx, t); err == nil {
-				s.change(func(st *State) { (*list(st))[first+i] = t })
-			}
+		at := next
+		next += len(group)
+		running.Go(func() error {
+			done, err := runTogether(ctx, s.splits, group)
+			s.change(func(*State) { copy((*list)[at:], done) })
 			return err
 		})
 	}
-	return cmp.Or(group.Wait(), ctx.Err())
-}
-
-func (s *Search) try(ctx context.Context, t Trial) (Trial, error) {
-	var mean history.Point
-	share := 1 / float64(len(s.splits))
-	for _, p := range s.splits {
-		p, err := p.Reseeded(t.Seed)
-		if err != nil {
-			return t, err
-		}
-		lane, err := race(ctx, p, t.Spec)
-		if err != nil {
-			return t, err
-		}
-		t.Spec.Keys, t.End, t.Done = lane.Spec.Keys, lane.Curve.Last(), true
-		loss := t.End.TrainLoss
-		if p.TestRows > 0 {
-			loss = t.End.TestLoss
-		}
-		if t.Diverged = lane.Diverged || !(loss < math.Inf(1)); t.Diverged {
-			t.Loss = math.Inf(1)
-			return t, nil
-		}
-		t.Loss += share * loss
-		trained := p.At(ctx, lane.Now.Values.Params())
-		for _, fold := range p.Test.Folds(folds / len(s.splits)) {
-			t.folds = append(t.folds, trained.Score(fold).Loss)
-		}
-		mean.TrainLoss += share * t.End.TrainLoss
-		mean.TestLoss += share * t.End.TestLoss
-		mean.TestError += share * t.End.TestError
-	}
-	t.End.TrainLoss, t.End.TestLoss, t.End.TestError = mean.TrainLoss, mean.TestLoss, mean.TestError
-	return t, nil
-}
-
-func race(ctx context.Context, p *problem.Problem, spec problem.LaneSpec) (train.Lane, error) {
-	lineup, err := engine.LineupOf(p, spec)
-	if err != nil || ctx.Err() != nil {
-		return train.Lane{}, cmp.Or(err, ctx.Err())
-	}
-	return engine.Run(ctx, p, lineup, train.AtEnd, nil).Lanes[0], ctx.Err()
-}
-
-// Row returns an arm's trials that are done, by rate.
-func (st State) Row(arm int) []Trial {
-	row := slices.DeleteFunc(slices.Clone(st.Trials), func(t Trial) bool { return t.Arm != arm || !t.Done })
-	slices.SortFunc(row, func(a, b Trial) int { return a.Rung - b.Rung })
-	return row
+	err := cmp.Or(running.Wait(), ctx.Err())
+	return slices.Clone((*list)[first:]), err
 }
 
 // Count returns how many runs are done, and how many are known to be needed.
 func (st State) Count() (done, planned int) {
-	for _, t := range slices.Concat(st.Trials, st.Reruns) {
-		if planned++; t.Done {
-			done++
+	for _, trials := range [][]Trial{st.Trials, st.Reruns, st.Variants} {
+		planned += len(trials)
+		for _, t := range trials {
+			if t.Done {
+				done++
+			}
 		}
 	}
 	if len(st.Reruns) == 0 && !st.Done {
-		planned += Seeds * min(2*finalistsEach, len(st.Arms))
+		planned += Seeds * min(mostFinalists, len(st.Arms))
 	}
 	return done, planned
 }

@@ -81,7 +81,7 @@ func TestTheWinnerComesCloseToLeastSquares(t *testing.T) {
 		path, best := table(t, uint64(seed), 1200, noise, 1)
 		st := search(t, problem.Spec{Problem: path})
 		winner := st.Ranking()[0]
-		again := problem.Spec{Problem: path, Lanes: []string{winner.Spec.String()}, Budget: st.Spec.Budget}
+		again := problem.Spec{Problem: path, Lanes: []string{winner.Spec.String()}, Budget: winner.Stop}
 		again.File.Holdout = new(0.0)
 		p := load(t, again)
 		lineup, _ := engine.Lineup(p)
@@ -106,7 +106,7 @@ func TestNeitherCoresNorTestRowsSwayTheVerdict(t *testing.T) {
 		spec := problem.Spec{Problem: path}
 		spec.File.Test, _ = table(t, uint64(10+cores), 50, float64(cores), float64(cores))
 		st := search(t, spec)
-		verdicts, tests = append(verdicts, verdict(st)), append(tests, st.Final.End.TestLoss)
+		verdicts, tests = append(verdicts, verdict(st)), append(tests, st.Final.Lane().Curve.Last().TestLoss)
 	}
 	if len(slices.Compact(verdicts)) != 1 || len(slices.Compact(tests)) != 3 {
 		t.Errorf("verdicts %v, test losses %v", verdicts, tests)

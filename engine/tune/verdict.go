@@ -9,11 +9,15 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
+// Sizes of a [State.Excess].
 const (
-	finalistsEach = 3     // by validation loss, and by training loss among its ties
-	alwaysTied    = 0.002 // a share of the loss that no one would care about
-	contending    = 0.05  // and the most that a tie may be behind and still win
+	alwaysTied = 0.002 // that no one would care about
+	contending = 0.05  // the most that a tie may be behind and still win
+	wide       = 0.02  // the least that an erratic setting's seeds spread
 )
+
+// erraticFactor is how many times the usual spread of seeds is all over the place.
+const erraticFactor = 3
 
 // A Finalist is a setting with its losses averaged over its runs.
 type Finalist struct {
@@ -21,58 +25,46 @@ type Finalist struct {
 	Runs     int
 	Spread   float64 // the standard deviation of Loss over seeds
 	Failures int     // runs that diverged
+	Erratic  bool    // its seeds differ far more than the other finalists' do
 	Tied     bool    // with the lowest loss
 }
 
-// ties reports whether f is within two standard errors of best. The error has a
-// part from the seeds and a part from the few validation rows, fold against fold.
-func (f Finalist) ties(best Finalist) bool {
-	gap := f.Loss - best.Loss
-	if f.Failures > best.Failures || f.Diverged {
+// Excess is how far a loss is above the best, as a share of the best's height above
+// the floor. With data that is 0. If a surface has none, the fall from its start serves.
+func (st State) Excess(loss, best float64) float64 {
+	const arrived, least = 1e-6, 1e-300 // nearer than that, no one minds the distance
+	height := math.Abs(best - st.Floor)
+	if math.IsNaN(height) {
+		height = math.Abs(st.Unlearnt - best)
+	}
+	nearest := arrived * max(math.Abs(best), math.Abs(st.Unlearnt))
+	return (loss - best) / max(height, nearest, least)
+}
+
+// ties reports whether f is within two standard errors of best. The error has a part
+// from the few validation rows, fold against fold, and a part from the seeds. That is
+// the steadier setting's, or any setting could tie by being unreliable enough.
+func (st State) ties(f, best Finalist) bool {
+	if f.Diverged || f.Failures > best.Failures || f.Erratic && !best.Erratic {
 		return false
 	}
-	variance := f.Spread*f.Spread/float64(f.Runs) + best.Spread*best.Spread/float64(best.Runs)
+	spread := min(f.Spread, best.Spread)
+	variance := spread*spread/float64(f.Runs) + spread*spread/float64(best.Runs)
 	if n := len(f.folds); n > 1 {
 		variance += stat.Variance(floats.SubTo(make([]float64, n), f.folds, best.folds), nil) / float64(n)
 	}
-	return gap <= max(alwaysTied*best.Loss, 2*math.Sqrt(variance))
+	return st.Excess(f.Loss, best.Loss) <= alwaysTied || f.Loss-best.Loss <= 2*math.Sqrt(variance)
 }
 
-func (f Finalist) contends(best Finalist) bool {
-	return f.ties(best) && f.Loss <= best.Loss*(1+contending)
-}
-
-func once(t Trial) Finalist { return Finalist{Trial: t, Runs: 1} }
-
-func byTrainingLoss(a, b Trial) int { return cmp.Compare(a.End.TrainLoss, b.End.TrainLoss) }
-
-// finalists picks from the grid. The very best validation losses are often a
-// noisy setting's luck, so the ties that trained furthest go on too.
-func (st State) finalists() (chosen []Trial) {
-	trials := slices.DeleteFunc(slices.Clone(st.Trials), func(t Trial) bool { return !t.Done || t.Diverged })
-	if len(trials) == 0 {
-		return nil
-	}
-	take := func(order func(a, b Trial) int) {
-		slices.SortStableFunc(trials, order)
-		from := len(chosen)
-		for _, t := range trials {
-			again := slices.ContainsFunc(chosen, func(c Trial) bool { return c.Arm == t.Arm && c.Rung == t.Rung })
-			if !again && len(chosen) < from+finalistsEach && !slices.ContainsFunc(chosen[from:], func(c Trial) bool { return c.Arm == t.Arm }) {
-				chosen = append(chosen, t)
-			}
-		}
-	}
-	take(byLoss)
-	trials = slices.DeleteFunc(trials, func(t Trial) bool { return !once(t).contends(once(chosen[0])) })
-	take(byTrainingLoss)
-	return chosen
+func (st State) contends(f, best Finalist) bool {
+	return st.ties(f, best) && st.Excess(f.Loss, best.Loss) <= contending
 }
 
 func average(runs []Trial) Finalist {
 	f := Finalist{Trial: runs[0], Runs: len(runs)}
 	runs = slices.DeleteFunc(slices.Clone(runs), func(t Trial) bool { return t.Diverged })
-	if f.Failures = f.Runs - len(runs); len(runs) == 0 {
+	f.Failures = f.Runs - len(runs)
+	if len(runs) == 0 {
 		return f
 	}
 	f.Trial = runs[0]
@@ -83,68 +75,88 @@ func average(runs []Trial) Finalist {
 		f.End.TrainLoss += t.End.TrainLoss / float64(len(runs))
 		floats.AddScaled(f.folds, 1/float64(len(runs)), t.folds)
 	}
-	if f.Loss = stat.Mean(losses, nil); len(losses) > 1 {
+	f.Loss = stat.Mean(losses, nil)
+	if len(losses) > 1 {
 		f.Spread = stat.StdDev(losses, nil)
 	}
 	return f
 }
 
-// Ranking returns the finalists, winner first; none if everything diverged.
-// Until all their reruns are done, they are judged on their one trial.
-//
-// Of settings that tie, the one that trained furthest wins, and of those that
-// trained as far, the one with the fewest steps.
-func (st State) Ranking() (ranking []Finalist) {
-	if len(st.Reruns) > 0 && !slices.ContainsFunc(st.Reruns, func(t Trial) bool { return !t.Done }) {
-		for runs := range slices.Chunk(st.Reruns, Seeds) {
-			if f := average(runs); f.Failures < f.Runs {
-				ranking = append(ranking, f)
-			}
-		}
-	} else {
+// isErratic reports whether a setting's seeds spread widely, and far more than is usual.
+func (st State) isErratic(f Finalist, usualSpread float64) bool {
+	return f.Spread > erraticFactor*usualSpread && st.Excess(f.Loss+f.Spread, f.Loss) > wide
+}
+
+// measured returns the finalists that didn't always diverge. Until all their
+// reruns are done, they are judged on their one trial.
+func (st State) measured() (finalists []Finalist) {
+	if len(st.Reruns) == 0 || slices.ContainsFunc(st.Reruns, func(t Trial) bool { return !t.Done }) {
 		for _, t := range st.finalists() {
-			ranking = append(ranking, once(t))
+			finalists = append(finalists, Finalist{Trial: t, Runs: 1})
+		}
+		return finalists
+	}
+	var spreads []float64
+	for runs := range slices.Chunk(st.Reruns, Seeds) {
+		if f := average(runs); f.Failures < f.Runs {
+			finalists, spreads = append(finalists, f), append(spreads, f.Spread)
 		}
 	}
+	slices.Sort(spreads)
+	for i, f := range finalists {
+		finalists[i].Erratic = st.isErratic(f, spreads[(len(spreads)-1)/2])
+	}
+	return finalists
+}
+
+// byMerit puts first the settings that never diverged, and those by their loss. An
+// erratic one is counted at the bad end of its spread.
+func byMerit(a, b Finalist) int {
+	expected := func(f Finalist) float64 {
+		if f.Erratic {
+			return f.Loss + f.Spread
+		}
+		return f.Loss
+	}
+	return cmp.Or(a.Failures-b.Failures, cmp.Compare(expected(a), expected(b)))
+}
+
+// Ranking returns the finalists, winner first; none if everything diverged.
+func (st State) Ranking() []Finalist {
+	ranking := st.measured()
 	if len(ranking) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(ranking, func(a, b Finalist) int { return cmp.Or(a.Failures-b.Failures, byLoss(a.Trial, b.Trial)) })
-	furthest := math.Inf(1)
-	for i := range ranking {
-		f := &ranking[i]
-		if f.Tied = f.ties(ranking[0]); f.contends(ranking[0]) {
-			furthest = min(furthest, f.End.TrainLoss)
-		}
-	}
-	winner := -1
+	slices.SortStableFunc(ranking, byMerit)
 	for i, f := range ranking {
-		wins := f.contends(ranking[0]) && f.End.TrainLoss <= furthest*(1+alwaysTied) && (winner < 0 || f.End.Step < ranking[winner].End.Step)
-		if st.Final != nil {
-			wins = f.Arm == st.Final.Arm && f.Rung == st.Final.Rung
-		}
-		if wins {
-			winner = i
-		}
+		ranking[i].Tied = st.ties(f, ranking[0])
 	}
-	winner = max(0, winner)
-	return slices.Concat(ranking[winner:winner+1], ranking[:winner], ranking[winner+1:])
+	winner := st.winnerOf(ranking)
+	at := slices.IndexFunc(ranking, func(f Finalist) bool { return f.Arm == winner.Arm && f.Rung == winner.Rung })
+	return slices.Concat(ranking[at:at+1], ranking[:at], ranking[at+1:])
 }
 
-// GoodRates returns the unbroken range of rates round f's that did about as well.
-func (st State) GoodRates(f Finalist) (low, high float64) {
-	row := st.Row(f.Arm)
-	at := slices.IndexFunc(row, func(t Trial) bool { return t.Rung == f.Rung })
-	good := func(i int) bool {
-		return i >= 0 && i < len(row) && row[i].Rung-row[at].Rung == i-at &&
-			(row[i].Loss <= max(f.Loss, row[at].Loss)*1.01 || once(row[i]).contends(once(row[at])))
+// winnerOf picks from the settings that contend with the first. One that is not
+// next to divergence comes first, then the one that trained furthest, and of those
+// that trained as far, the one with the fewest steps.
+func (st State) winnerOf(ranking []Finalist) Trial {
+	if st.Final != nil {
+		return Trial{Arm: st.Final.Arm, Rung: st.Final.Rung}
 	}
-	from, to := at, at
-	for good(from - 1) {
-		from--
+	var all, safe []Trial
+	for _, f := range ranking {
+		if !st.contends(f, ranking[0]) {
+			continue
+		}
+		all = append(all, f.Trial)
+		if !st.OnTheEdge(f) {
+			safe = append(safe, f.Trial)
+		}
 	}
-	for good(to + 1) {
-		to++
+	if len(safe) == 0 {
+		safe = all
 	}
-	return row[from].Spec.Rate(), row[to].Spec.Rate()
+	furthest := slices.MinFunc(safe, byTrainingLoss).End.TrainLoss
+	safe = slices.DeleteFunc(safe, func(t Trial) bool { return st.Excess(t.End.TrainLoss, furthest) > alwaysTied })
+	return slices.MinFunc(safe, func(a, b Trial) int { return a.End.Step - b.End.Step })
 }

@@ -116,7 +116,7 @@ func (h Heat) cell(c Cell, lane, size int, lowest float64, winner Cell) string {
 		glyphs[size/2], ink = '◆', look.Strong
 	default:
 		for _, g := range slices.Backward(grades) {
-			if !(t.Loss-lowest > g.within*lowest) {
+			if !(h.Excess(t.Loss, lowest) > g.within) {
 				glyphs = []rune(strings.Repeat(g.glyph, size))
 			}
 		}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"strings"
 	"testing"
 
 	"descent/engine/dataset"
@@ -18,11 +19,12 @@ func lane(t *testing.T, text string) problem.LaneSpec {
 func TestTorchLines(t *testing.T) {
 	for text, want := range map[string]string{
 		"gd,lr=0.1,l2=0.01":       "SGD(model.parameters(), lr=0.1, weight_decay=0.01)",
+		"adam,lr=1,beta1=0":       "Adam(model.parameters(), lr=1, betas=(0.0, 0.999), eps=1e-08)",
 		"nesterov,lr=2e-5":        "SGD(model.parameters(), lr=2e-05, momentum=0.9, nesterov=True)",
 		"rmsprop,lr=0.01,rho=0.9": "RMSprop(model.parameters(), lr=0.01, alpha=0.9, eps=1e-08)",
 		"adamw,lr=0.001":          "AdamW(model.parameters(), lr=0.001, betas=(0.9, 0.999), eps=1e-08, weight_decay=0.01)",
 	} {
-		if got := Torch(lane(t, text)); got != "torch.optim."+want {
+		if got := strings.Join(Torch(lane(t, text), 10), "\n"); got != "torch.optim."+want {
 			t.Errorf("%s gives %s", text, got)
 		}
 	}

@@ -5,7 +5,9 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
+	"descent/engine/analyze"
 	"descent/engine/problem"
 	"descent/engine/tune"
 )
@@ -21,102 +23,172 @@ type trialJSON struct {
 	Steps           int    `json:"steps"`
 	Seconds         Number `json:"train_seconds"`
 	TrainLoss       Number `json:"train_loss"`
-	ValidationLoss  Number `json:"validation_loss"`
+	ValidationLoss  Number `json:"validation_loss"` // at BestEpoch, as is the error
 	ValidationError Number `json:"validation_error"`
+	BestEpoch       Number `json:"best_epoch"`
+	LastLoss        Number `json:"last_validation_loss"`
 }
 
 type finalistJSON struct {
-	Spec   string `json:"spec"`
-	Loss   Number `json:"loss"`
-	Spread Number `json:"loss_sd"`
-	Seeds  int    `json:"seeds"`
-	Tied   bool   `json:"tied"`
+	Spec      string `json:"spec"`
+	Loss      Number `json:"loss"`
+	Spread    Number `json:"loss_sd"`
+	Seeds     int    `json:"seeds"`
+	Tied      bool   `json:"tied"`
+	Erratic   bool   `json:"erratic"`
+	BestEpoch Number `json:"best_epoch"`
+}
+
+type additionJSON struct {
+	Key   string `json:"key"`
+	Spec  string `json:"spec"`
+	Loss  Number `json:"loss"`
+	Seeds int    `json:"seeds"`
+	Gain  Number `json:"gain"`
+	Helps bool   `json:"helps"`
+
+	BestEpoch Number `json:"best_epoch"`
 }
 
 type bestJSON struct {
 	finalistJSON
-	Rate      Number    `json:"lr"`
-	GoodRates [2]Number `json:"lr_range"`
-	Epochs    Number    `json:"epochs"`
-	Steps     int       `json:"steps"`
-	Seconds   Number    `json:"train_seconds"`
-	TrainLoss Number    `json:"train_loss"`
-	TestLoss  Number    `json:"test_loss"`
-	TestError Number    `json:"test_error"`
-	Command   string    `json:"command"`
-	Torch     string    `json:"torch"`
-	Assumes   string    `json:"torch_assumes,omitempty"`
+	Rate         Number          `json:"lr"`
+	GoodRates    [2]Number       `json:"lr_range"`
+	Epochs       Number          `json:"epochs"`
+	Steps        int             `json:"steps"`
+	Seconds      Number          `json:"train_seconds"`
+	TrainLoss    Number          `json:"train_loss"`
+	TestLoss     Number          `json:"test_loss"`
+	TestError    Number          `json:"test_error"`
+	TestAUC      *Number         `json:"test_auc,omitempty"`
+	TestR2       *Number         `json:"test_r2,omitempty"`
+	Warning      analyze.Warning `json:"test_warning,omitempty"`
+	LargestBatch int             `json:"largest_batch"`
+	LargestSpec  string          `json:"largest_batch_spec"`
+	Additions    []additionJSON  `json:"additions"`
+	Command      string          `json:"command"`
+	Torch        *string         `json:"torch"`
+	Instead      string          `json:"torch_instead,omitempty"`
+	Assumes      string          `json:"torch_assumes,omitempty"`
+}
+
+type searchJSON struct {
+	Version        int            `json:"version"`
+	Problem        problemJSON    `json:"problem"`
+	Status         string         `json:"status"`
+	Partial        bool           `json:"partial"`
+	Seconds        Number         `json:"search_seconds"`
+	ValidationRows int            `json:"validation_rows"`
+	Splits         int            `json:"validation_splits"`
+	Best           *bestJSON      `json:"best"`
+	Finalists      []finalistJSON `json:"finalists"`
+	Trials         []trialJSON    `json:"trials"`
+	Reruns         []trialJSON    `json:"reruns"`
+	Variants       []trialJSON    `json:"variants"`
 }
 
 func trialsOf(st tune.State, trials []tune.Trial) []trialJSON {
 	all := []trialJSON{}
 	for _, t := range trials {
-		status, batch := "finished", t.Spec.Batch
+		if !t.Done {
+			continue
+		}
+		trial := trialJSON{
+			Spec: t.Spec.String(), Optimizer: t.Spec.Optimizer.Name, Batch: t.Spec.Batch, Rate: Number(t.Spec.Rate()),
+			Seed: t.Seed, Status: "finished",
+			Epochs: Number(t.End.Epoch), Steps: t.End.Step, Seconds: Number(t.End.Seconds), TrainLoss: Number(t.End.TrainLoss),
+			ValidationLoss: Number(t.Judged.TestLoss), ValidationError: Number(t.Judged.TestError),
+			BestEpoch: Number(t.Judged.Epoch), LastLoss: Number(t.End.TestLoss),
+		}
 		if t.Diverged {
-			status = "diverged"
+			trial.Status, trial.BestEpoch = "diverged", Number(math.NaN())
 		}
-		if batch == problem.FullBatch {
-			batch = max(1, st.TrainRows-st.ValidationRows)
+		if t.Spec.Batch == problem.FullBatch {
+			trial.Batch = max(1, st.TrainRows-st.ValidationRows)
 		}
-		if e := t.End; t.Done {
-			all = append(all, trialJSON{
-				t.Spec.String(), t.Spec.Optimizer.Name, batch, Number(t.Spec.Rate()), t.Seed, status,
-				Number(e.Epoch), e.Step, Number(e.Seconds), Number(e.TrainLoss), Number(e.TestLoss), Number(e.TestError),
-			})
-		}
+		all = append(all, trial)
 	}
 	return all
 }
 
-// SearchJSON writes the verdict and every trial.
-func SearchJSON(out io.Writer, st tune.State) error {
-	status, finalists := "interrupted", []finalistJSON{}
-	if st.Done {
-		status = "finished"
+func finalistOf(f tune.Finalist) finalistJSON {
+	return finalistJSON{
+		Spec: f.Spec.String(), Loss: Number(f.Loss), Spread: Number(f.Spread), Seeds: f.Runs,
+		Tied: f.Tied, Erratic: f.Erratic, BestEpoch: Number(f.Judged.Epoch),
 	}
-	var best *bestJSON
-	for i, f := range st.Ranking() {
-		if finalists = append(finalists, finalistJSON{f.Spec.String(), Number(f.Loss), Number(f.Spread), f.Runs, f.Tied}); i > 0 {
-			continue
-		}
-		end := f.End
-		if end.TestLoss, end.TestError = math.NaN(), math.NaN(); st.Final != nil {
-			end = st.Final.End
-		}
-		low, high := st.GoodRates(f)
-		best = &bestJSON{
-			finalists[0], Number(f.Spec.Rate()), [2]Number{Number(low), Number(high)}, Number(end.Epoch), end.Step, Number(end.Seconds),
-			Number(end.TrainLoss), Number(end.TestLoss), Number(end.TestError), replay(st, f.Spec), Torch(f.Spec), "",
-		}
-		if !st.IsSurface() {
-			best.Assumes = assumptions(st.Setup, f.Spec)
-		}
-	}
-	return writeJSON(out, struct {
-		Version        int            `json:"version"`
-		Problem        problemJSON    `json:"problem"`
-		Status         string         `json:"status"`
-		Partial        bool           `json:"partial"`
-		Seconds        Number         `json:"search_seconds"`
-		ValidationRows int            `json:"validation_rows"`
-		Splits         int            `json:"validation_splits"`
-		Best           *bestJSON      `json:"best"`
-		Finalists      []finalistJSON `json:"finalists"`
-		Trials         []trialJSON    `json:"trials"`
-		Reruns         []trialJSON    `json:"reruns"`
-	}{1, problemOf(st.Setup), status, !st.Done, Number(st.Elapsed.Seconds()), st.ValidationRows, st.Splits, best, finalists, trialsOf(st, st.Trials), trialsOf(st, st.Reruns)})
 }
 
-// SearchCSV writes a row for each trial of the grid, and then of the finalists.
+func bestOf(st tune.State, ranking []tune.Finalist) *bestJSON {
+	f := ranking[0]
+	end, largest := bestEnd(st, f), st.LargestBatch(ranking).Spec
+	low, high := st.GoodRates(f)
+	best := &bestJSON{
+		finalistJSON: finalistOf(f), Rate: Number(f.Spec.Rate()), GoodRates: [2]Number{Number(low), Number(high)},
+		Epochs: Number(end.Epoch), Steps: end.Step, Seconds: Number(math.NaN()),
+		TrainLoss: Number(end.TrainLoss), TestLoss: Number(end.TestLoss), TestError: Number(end.TestError),
+		LargestBatch: min(largest.Batch, st.EpochRows()), LargestSpec: largest.String(), Additions: []additionJSON{},
+		Command: replay(st, f), Instead: f.Spec.Optimizer.InsteadOfTorch, Assumes: assumptions(st.Setup, f.Spec),
+	}
+	if code := Torch(f.Spec, stepsOf(st, f)); code != nil {
+		best.Torch = new(strings.Join(code, "\n"))
+	}
+	for _, added := range st.Additions {
+		best.Additions = append(best.Additions, additionJSON{
+			Key: added.Key, Spec: added.Spec.String(), Loss: Number(added.Loss), Seeds: added.Runs,
+			Gain: Number(f.Loss - added.Loss), Helps: added.Helps, BestEpoch: Number(added.Judged.Epoch),
+		})
+	}
+	if st.Final == nil {
+		return best
+	}
+	best.Seconds = Number(end.Seconds)
+	best.Warning, _ = analyze.WarningOf(st.Final.Lane())
+	if st.HasAUC() {
+		best.TestAUC = new(Number(st.Final.AUC))
+	}
+	if st.HasR2() {
+		best.TestR2 = new(Number(st.R2(end.TestError)))
+	}
+	return best
+}
+
+// SearchJSON writes the verdict and every trial.
+func SearchJSON(out io.Writer, st tune.State) error {
+	search := searchJSON{
+		Version: 1, Problem: problemOf(st.Setup), Status: "interrupted", Partial: !st.Done, Seconds: Number(st.Elapsed.Seconds()),
+		ValidationRows: st.ValidationRows, Splits: st.Splits, Finalists: []finalistJSON{},
+		Trials: trialsOf(st, st.Trials), Reruns: trialsOf(st, st.Reruns), Variants: trialsOf(st, st.Variants),
+	}
+	if st.Done {
+		search.Status = "finished"
+	}
+	ranking := st.Ranking()
+	for _, f := range ranking {
+		search.Finalists = append(search.Finalists, finalistOf(f))
+	}
+	if len(ranking) > 0 {
+		search.Best = bestOf(st, ranking)
+	}
+	return writeJSON(out, search)
+}
+
+// SearchCSV writes a row for each trial of the grid, then of the finalists, and then of the winner's variants.
 func SearchCSV(out io.Writer, st tune.State) error {
-	rows := [][]string{{"stage", "spec", "optimizer", "batch", "lr", "seed", "status", "epochs", "steps", "train_seconds", "train_loss", "validation_loss", "validation_error"}}
-	for i, trials := range [][]tune.Trial{st.Trials, st.Reruns} {
+	rows := [][]string{{
+		"stage", "spec", "optimizer", "batch", "lr", "seed", "status", "epochs", "steps", "train_seconds", "train_loss",
+		"validation_loss", "validation_error", "best_epoch", "last_validation_loss",
+	}}
+	add := func(stage string, trials []tune.Trial) {
 		for _, t := range trialsOf(st, trials) {
 			rows = append(rows, []string{
-				[]string{"grid", "rerun"}[i], t.Spec, t.Optimizer, strconv.Itoa(t.Batch), t.Rate.String(), strconv.FormatUint(t.Seed, 10), t.Status,
-				t.Epochs.String(), strconv.Itoa(t.Steps), t.Seconds.String(), t.TrainLoss.String(), t.ValidationLoss.String(), t.ValidationError.String(),
+				stage, inert(t.Spec), inert(t.Optimizer), strconv.Itoa(t.Batch), t.Rate.String(), strconv.FormatUint(t.Seed, 10), t.Status,
+				t.Epochs.String(), strconv.Itoa(t.Steps), t.Seconds.String(), t.TrainLoss.String(),
+				t.ValidationLoss.String(), t.ValidationError.String(), t.BestEpoch.String(), t.LastLoss.String(),
 			})
 		}
 	}
+	add("grid", st.Trials)
+	add("rerun", st.Reruns)
+	add("variant", st.Variants)
 	return csv.NewWriter(out).WriteAll(rows)
 }

@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"descent/engine"
-	"descent/engine/analyze"
 	"descent/engine/problem"
 	"descent/engine/tune"
 	"descent/tui/dashboard"
@@ -19,9 +18,9 @@ import (
 )
 
 const helpText = `
-Each map is an optimizer, each row a batch size and each column a learning rate. A cell is one trial, judged at the end of its budget on validation rows taken from the training rows. The denser the cell, the closer it came to the winner, ◆.
+Each map is an optimizer, each row a batch size and each column a learning rate. A cell is one trial, judged at its best epoch on validation rows taken from the training rows. The denser the cell, the closer it came to the winner, ◆.
 
-The best trials run again on five fresh seeds; ± is their spread. Settings tie when that spread, or the luck of the validation rows, could explain the gap. Only the winner meets the test rows.
+The best trials run again on five fresh seeds, as far as that epoch; ± is their spread. Settings tie when that spread, or the luck of the validation rows, could explain the gap. Only the winner meets the test rows.
 
 The arrows move the cursor, ›. Enter races its setting against the leaders, and q comes back. Tab shows the whole verdict, which is also printed when you quit.`
 
@@ -86,13 +85,7 @@ func (s *Screen) refresh() {
 }
 
 // chosen is the setting under the cursor, whether or not it has been tried.
-func (s *Screen) chosen() problem.LaneSpec {
-	spec := s.heat.Arms[s.cursor.Arm].Spec
-	if !spec.HasRate() {
-		spec = spec.WithRate(analyze.Rung(s.cursor.Rung))
-	}
-	return spec
-}
+func (s *Screen) chosen() problem.LaneSpec { return s.heat.Setting(s.cursor.Arm, s.cursor.Rung) }
 
 // raceLeaders opens a dashboard, which q leaves again.
 func (s *Screen) raceLeaders() screen.Screen {
@@ -182,6 +175,9 @@ func (s *Screen) cursorLine(theme look.Theme) string {
 		result = "diverged at step " + look.Count(t.End.Step)
 	} else if t.Done {
 		result = report.JudgedOn(s.heat.State) + " " + look.Loss(t.Loss)
+		if t.Judged.Step < t.End.Step {
+			result += " at epoch " + look.Epoch(t.Judged.Epoch)
+		}
 	}
 	return strings.Join([]string{theme.Paint(look.Strong, "›"), report.Setting(s.heat.State, s.chosen()) + ":", result}, " ")
 }
