@@ -30,7 +30,7 @@ const (
 	// traceRows is about how many rows are gone through to measure a lane's first steps, each one.
 	traceRows = 1 << 16
 	// Those steps are at least and at most so many.
-	leastTraced, mostTraced = 2, 512
+	leastTraced, mostTraced = 2, 200
 )
 
 // trace measures each of the first steps, and later ones ever further apart.

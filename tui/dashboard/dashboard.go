@@ -40,13 +40,14 @@ type Dashboard struct {
 	message      string
 	prompt       *prompt
 
-	band      band
-	chart     chartPane
-	surface   surfacePane
-	fit       fitPane
-	epochs    epochsPane
-	help      helpPane
-	inspector inspector
+	band       band
+	chart      chartPane
+	surface    surfacePane
+	fit        fitPane
+	epochs     epochsPane
+	help       helpPane
+	inspector  inspector
+	playground *playground // nil unless it is open
 }
 
 // unchosen is the metric until m is pressed.
@@ -98,7 +99,15 @@ func (d *Dashboard) view(display screen.Display) *view {
 		optimum:  &d.optimum,
 		jobs:     &jobs{ctx: d.ctx},
 	}
-	v.Theme = v.Theme.Showing(now.Racing())
+	if now.Spec.Lesson == "" { // as it is once the playground has changed the race
+		v.caption = nil
+	}
+	if g := d.playground; g != nil {
+		v.now, v.problem, v.bindings = g.now, g.problem, g.bindings
+		v.selected = min(d.selected, len(g.now.Lanes)-1)
+		v.gaze, v.caption, v.explanation = gaze{}, nil, playgroundHelp
+	}
+	v.Theme = v.Theme.Showing(v.now.Racing())
 	v.tabled = v.metrics()[max(0, d.metric)]
 	v.metric = v.tabled
 	return v
@@ -112,7 +121,7 @@ func (d *Dashboard) refresh(display screen.Display) *view {
 		v.metric = report.AboveOptimum(v.now.Setup, v.optimum.value)
 	}
 	d.band.refresh(v)
-	d.takeNews(v.now)
+	d.takeNews(d.race.Snapshot())
 	return v
 }
 
@@ -148,11 +157,19 @@ func (d *Dashboard) press(v *view, key string) {
 // Draw implements screen.Screen.
 func (d *Dashboard) Draw(display screen.Display) ([]string, tea.Cmd) {
 	v := d.refresh(display)
-	top, bottom := d.top(v), d.footer(v)
+	top, bottom, layout := d.top(v), d.footer(v), d.layout
+	if g := d.playground; g != nil {
+		g.trace(v.jobs)
+		v.now = g.now
+		top = []string{g.header(v)}
+		if !d.help.open {
+			layout = g.layout
+		}
+	}
 	bottom = bottom[:min(len(bottom), max(1, v.Height-len(top)))]
 	room := v.Height - len(top) - len(bottom)
 	var body []string
-	for _, r := range d.layout(v, room) {
+	for _, r := range layout(v, room) {
 		body = append(body, r.draw(v)...)
 	}
 	if body == nil {

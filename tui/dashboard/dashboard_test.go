@@ -20,7 +20,7 @@ import (
 	"descent/tui/screen"
 )
 
-func open(t *testing.T, spec problem.Spec) *Dashboard {
+func open(t testing.TB, spec problem.Spec) *Dashboard {
 	p, err := problem.Load(t.Context(), spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -81,7 +81,7 @@ func shown(d *Dashboard, theme look.Theme, width, height int) []string {
 }
 
 func TestAnyKeysAtAnySize(t *testing.T) {
-	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cixymvfgt..,<>hHl\t\tz\x1b?a"
+	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cisxymvfgt..,<>hHl\t\tz\x1b?a"
 	for seed, spec := range []problem.Spec{
 		{}, {Problem: "two-points", Budget: problem.Budget{Clock: problem.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
 		{Problem: "spiral", Model: "mlp:4", Budget: problem.Budget{Clock: problem.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: problem.Budget{Clock: problem.Epochs}},

@@ -50,6 +50,9 @@ func helpLines(v *view, width int) []string {
 		"Metrics: " + strings.Join(metrics, ", ") + ".",
 		"On a curve: ▲ ▼ rate changed, ◇ batch changed, ↑ ↓ off the chart, × diverged. A shaded band holds most of a noisy curve, whose line is the median. When a race ends, * marks the leader on each clock.",
 	}
+	if v.explanation != "" {
+		paragraphs = []string{"", v.explanation}
+	}
 	if len(v.now.Notes) > 0 {
 		paragraphs = slices.Concat(paragraphs, []string{""}, dataset.ShortNotes(v.now.Notes))
 	}

@@ -36,6 +36,7 @@ var bindings = []binding{
 	{keys: "c", label: "c", help: "copy it as it is now", hint: "copy", rank: 13, do: (*Dashboard).copyLane},
 	{keys: "a", label: "a", help: "add a lane", hint: "add", rank: 11, do: (*Dashboard).openPrompt},
 	{keys: "i", label: "i", help: "inspect its last step", hint: "inspect", rank: 5, do: (*Dashboard).toggleInspector},
+	{keys: "s", label: "s", help: "open the playground", hint: "playground", rank: 6, do: (*Dashboard).openPlayground},
 	{keys: "x", label: "x", help: "clock: epochs, steps, time", hint: "clock", rank: 7, do: sends(engine.NextClock)},
 	{keys: "y", label: "y", help: "log or linear axis", do: (*Dashboard).toggleAxis},
 	{keys: "m", label: "m", help: "next metric", hint: "metric", rank: 8, do: (*Dashboard).nextMetric},

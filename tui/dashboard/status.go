@@ -76,6 +76,8 @@ func (d *Dashboard) footer(v *view) []string {
 				h = screen.Hint{Key: "i", Word: "close", Rank: 1}
 			case h.Key == "z" && d.zoomed:
 				h = screen.Hint{Key: "z", Word: "all panes", Rank: 1}
+			case h.Key == "s" && !report.HasSurface(v.now.Setup):
+				continue
 			case h.Key == "?" && d.help.open:
 				h.Word = "close"
 			}

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -44,11 +45,20 @@ func knownMinima(v *view) []plot.XY {
 // The surfacePane draws the lanes' paths over the loss of two parameters, or along that of one.
 type surfacePane struct {
 	terrain terrain
+	held    *[2]plot.XY // the corners of a view that doesn't follow the paths, or nil
+}
+
+func (p *surfacePane) surface(v *view) plot.Surface {
+	p.terrain.measure(v)
+	s := v.plot().Surface(v.problem.Start, p.terrain.gauge, knownMinima(v))
+	if p.held != nil {
+		s.Low, s.High = plot.Bounds(slices.Concat(p.held[:], s.Minima, []plot.XY{s.Start})...)
+	}
+	return s
 }
 
 func (p *surfacePane) draw(v *view, a area) look.Pane {
-	p.terrain.measure(v)
-	surface := v.plot().Surface(v.problem.Start, p.terrain.gauge, knownMinima(v))
+	surface := p.surface(v)
 	drawn := surface.Draw(v.Theme, a.width, a.height, &p.terrain.Terrain)
 
 	title := "surface"
@@ -70,7 +80,7 @@ func (p *surfacePane) draw(v *view, a area) look.Pane {
 			title = longer
 		}
 	}
-	if longer := title + v.Theme.Paint(look.Dim, "  f fit"); hasFit(v.problem) && fitsBorder(longer, a) {
+	if longer := title + v.Theme.Paint(look.Dim, "  f fit"); hasFit(v.problem) && p.held == nil && fitsBorder(longer, a) {
 		title = longer
 	}
 	return look.Pane{Title: title, Legend: legend, Lines: drawn.Lines}

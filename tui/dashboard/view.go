@@ -29,19 +29,20 @@ type area struct {
 // A view is what all panes share during one frame or one key. They only read it.
 type view struct {
 	screen.Display
-	now      engine.Snapshot
-	problem  *problem.Problem
-	selected int           // always a lane of now
-	metric   report.Metric // in the chart
-	tabled   report.Metric // in the epoch table
-	log      bool          // of the loss axes
-	fine     bool          // curves are braille
-	withTest bool          // the test loss is drawn beside the training loss
-	gaze     gaze
-	caption  lesson.Caption
-	bindings []binding
-	optimum  *background[struct{}, *analyze.Optimum]
-	jobs     *jobs
+	now         engine.Snapshot
+	problem     *problem.Problem
+	selected    int           // always a lane of now
+	metric      report.Metric // in the chart
+	tabled      report.Metric // in the epoch table
+	log         bool          // of the loss axes
+	fine        bool          // curves are braille
+	withTest    bool          // the test loss is drawn beside the training loss
+	gaze        gaze
+	caption     lesson.Caption
+	bindings    []binding
+	explanation string // in the help, in place of the usual one
+	optimum     *background[struct{}, *analyze.Optimum]
+	jobs        *jobs
 }
 
 // lane is the selected lane.

@@ -280,12 +280,6 @@ func (p Plane) Steps(n int, at func(i int) XY, pen Pen) {
 	}
 }
 
-// Arrow draws a line with the pen's mark at its head.
-func (p Plane) Arrow(from, to XY, pen Pen) {
-	p.Path(2, func(i int) XY { return [2]XY{from, to}[i] }, pen)
-	p.Label(to, pen)
-}
-
 // Put writes a sign at a point, over any line.
 func (p Plane) Put(point XY, pen Pen) {
 	if x, y, ok := p.cellOf(point); ok {
