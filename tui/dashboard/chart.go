@@ -73,15 +73,10 @@ func (errorPane) draw(v *view, a area) look.Pane {
 	}
 	chart := shown.Chart()
 	chart.Fine = v.fine
-	// The lanes differ by little beside their first fall, so that is let off the top.
-	const longRace, firstFall, sliver, dip, roomForNames = 20, 0.15, 0.3, 0.25, 56
-	if shown.Window.Width == 0 && v.now.Rear(shown.Shown) > chart.X.High/3 && len(v.tables(shown.Shown, 0).EpochEnds()) > longRace {
-		later := plot.Covering(chart.Curves, plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}, v.log)
-		if chart.Y.Share(later.High) < sliver {
-			later.Low = max(chart.Y.Low, later.Value(-dip))
-			chart.Y, chart.Level = later, 0
-		}
+	if y, closer := pastFirstFall(v, shown, chart); closer {
+		chart.Y, chart.Level = y, 0
 	}
+	const roomForNames = 56
 	if a.width < roomForNames { // they are beside it, in the main chart
 		for i := range chart.Curves {
 			chart.Curves[i].Name = ""
@@ -93,6 +88,21 @@ func (errorPane) draw(v *view, a area) look.Pane {
 		Legend: v.Theme.Paint(look.Dim, shown.Guessing(chart)),
 		Lines:  append(chart.Draw(v.Theme, a.width, a.height-len(readings)), readings...),
 	}
+}
+
+// pastFirstFall returns a y axis that lets the start of a long race off the top,
+// if all that comes after would otherwise lie in a sliver at the bottom.
+func pastFirstFall(v *view, shown report.Plot, chart plot.Chart) (y plot.Axis, closer bool) {
+	const longRace, firstFall, sliver = 20, 0.2, 0.3
+	epochs := len(v.tables(shown.Shown, 0).EpochEnds())
+	if shown.Window.Width > 0 || epochs <= longRace || v.now.Rear(shown.Shown) < 2*firstFall*chart.X.High {
+		return y, false
+	}
+	y = plot.Covering(chart.Curves, plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}, v.log)
+	if lowest := plot.Covering(chart.Curves, chart.X, false).Low; lowest > 0 { // which may lie early
+		y.Low = min(y.Low, lowest)
+	}
+	return y, chart.Y.Share(y.High) < sliver
 }
 
 // smallMultiples draws each lane on its own copy of the axes, in the grid whose

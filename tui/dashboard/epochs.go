@@ -68,7 +68,7 @@ func (p *epochsPane) scroll(v *view, a area, by int) {
 
 func (p *epochsPane) draw(v *view, a area) look.Pane {
 	lanes := v.now.Racing()
-	pane := look.Pane{Title: strings.TrimPrefix(v.tabled.Name, "train ") + " per epoch"}
+	pane := look.Pane{Title: strings.TrimPrefix(strings.TrimPrefix(v.tabled.Name, "train "), "loss ") + " per epoch"}
 	goal, standings := standingsIn(v, a)
 	if standings != nil {
 		if len(standings) > a.height-standingsExtra { // no room for both

@@ -49,22 +49,25 @@ func lanesWidth(v *view) int {
 	return min(width, v.Width-leastBeside)
 }
 
-// offLines lists the lanes that are off in two lines, or more if their names can't be abridged to that.
+// offLines lists the lanes that are off, several to a line. Their names are
+// abridged if they would otherwise take more than three lines.
 func offLines(v *view, width int) (lines []string) {
-	const usualLines, markAndGap = 2, 4
+	const usualLines, markAndGap = 3, 4
 	_, off := allLanes(v)
 	if len(off) == 0 {
 		return nil
 	}
-	columns := max(1, min((len(off)+usualLines-1)/usualLines, (width+2)/(shortName+markAndGap)))
-	room, widest := (width+2)/columns-markAndGap, 0
+	widest := 0
 	for _, lane := range off {
-		widest = max(widest, ansi.StringWidth(v.laneName(lane, room)))
+		widest = max(widest, ansi.StringWidth(v.now.Lanes[lane].Current().Name))
 	}
+	fitting := func(nameWidth int) int { return max(1, (width+2)/(nameWidth+markAndGap)) }
+	columns := max(fitting(widest), min(fitting(shortName), (len(off)+usualLines-1)/usualLines))
+	room := min(widest, (width+2)/columns-markAndGap)
 	for row := range slices.Chunk(off, columns) {
 		var names []string
 		for _, lane := range row {
-			names = append(names, look.Fit(v.laneName(lane, room), widest))
+			names = append(names, look.Fit(v.laneName(lane, room), room+len("1 ")))
 		}
 		lines = append(lines, strings.TrimRight(strings.Join(names, "  "), " "))
 	}

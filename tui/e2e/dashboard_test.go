@@ -87,7 +87,7 @@ func TestPlainTerminals(t *testing.T) {
 	t.Parallel()
 	colour := regexp.MustCompile(`\x1b\[([0-9]+;)*([349][0-7]|[34]8;[0-9;]+)m`)
 	term := newUser(t, "NO_COLOR=yes").open(80, 24, "--ascii", "--paused")
-	for _, step := range [][2]string{{"ee", "epoch 2/200"}, {"i", "got better"}, {"if", "fit of"}, {"?", "undo one update"}, {"q", "resume"}} {
+	for _, step := range [][2]string{{"ee", "epoch 2/200"}, {"i", "got better"}, {"if", "> x"}, {"?", "undo one update"}, {"q", "resume"}} {
 		term.await("descent")
 		term.press(step[0])
 		term.await(step[1])

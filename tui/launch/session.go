@@ -18,6 +18,7 @@ import (
 	"descent/tui/flags"
 	"descent/tui/lesson"
 	"descent/tui/look"
+	"descent/tui/picture"
 	"descent/tui/report"
 	"descent/tui/screen"
 )
@@ -38,6 +39,9 @@ type Session struct {
 
 // Run shows the dashboard if there is a terminal for it, and else only the results.
 func (s Session) Run(ctx context.Context) error {
+	if err := s.checkPlot(); err != nil {
+		return err
+	}
 	saver, err := store.NewSaver(s.SavePath)
 	if err != nil {
 		return err
@@ -100,7 +104,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		return o.err
 	}
 	detail, bar := train.PerEpoch, newProgress()
-	if s.Lesson.Caption != nil || !s.ForMachines() && o.race.Spec.Budget.Clock == problem.Steps {
+	if s.Lesson.Caption != nil || s.Plot != "" || !s.ForMachines() && o.race.Spec.Budget.Clock == problem.Steps {
 		detail = train.PerStep
 	}
 	var latest atomic.Pointer[engine.Snapshot]
@@ -130,9 +134,13 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		bar.set("finding the lowest loss", -1)
 		optimum = analyze.FindOptimum(ctx, o.problem)
 	}
+	plotErr := s.writePlot(ctx, func() picture.Picture {
+		bar.set("drawing", -1)
+		return picture.Of(ctx, o.problem, report.PlotOf(end))
+	})
 	stopBar()
 
-	return errors.Join(err, patiently(ctx, func() error {
+	return errors.Join(err, plotErr, patiently(ctx, func() error {
 		err := s.results(end, optimum)
 		if s.Lesson.Caption != nil && !s.ForMachines() && err == nil {
 			page := s.Page()
@@ -163,7 +171,7 @@ func (s Session) results(race engine.Snapshot, optimum *analyze.Optimum) error {
 		return report.CSV(os.Stdout, race)
 	}
 	page := s.Page()
-	if err := page.Race(race); err != nil || found == nil {
+	if err := page.Race(race, s.Fine); err != nil || found == nil {
 		return err
 	}
 	return page.Print(append([]string{""}, look.Wrap(found[0], page.Width)...))

@@ -10,6 +10,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/store"
+	"descent/tui/dashboard"
 	"descent/tui/look"
 	"descent/tui/report"
 	"descent/tui/screen"
@@ -20,6 +21,7 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	defer cancel()
 	var running window
 	var lost atomic.Pointer[opened]
+	var shown atomic.Pointer[dashboard.Dashboard]
 	first := &preparing{progress: newProgress()}
 	first.work = func() (screen.Screen, error) {
 		p, race, err := s.Open(loading, first.set)
@@ -30,6 +32,8 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 		race.Paused = race.Paused || s.Paused
 		d := running.start(loading, p, race, saver)
 		d.Teach(s.Lesson)
+		d.Draws(s.Fine, s.Plot)
+		shown.Store(d)
 		return d, nil
 	}
 	showErr := screen.Show(ctx, keys, look.ThemeFor(os.Stdout, s.ASCII), first)
@@ -48,7 +52,11 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 	if end.Setup == nil {
 		return showErr
 	}
-	return errors.Join(showErr, saveErr, patiently(ctx, func() error {
+	var plotErr error
+	if d := shown.Load(); d != nil && showErr == nil {
+		plotErr = s.writePlot(ctx, d.Picture)
+	}
+	return errors.Join(showErr, saveErr, plotErr, patiently(ctx, func() error {
 		page := s.Page()
 		heading, replay := report.Replay(end)
 		after := []string{page.Theme.Paint(look.Dim, heading), replay}

@@ -21,9 +21,10 @@ func Abridge(name string, width int) string {
 	if ansi.StringWidth(name) <= width || !several || strings.Contains(first, "=") {
 		return Cut(name, width)
 	}
-	kept := len("sto")
-	if ansi.StringWidth("sto. "+rest) > width {
-		kept = 1
+	for _, letters := range []int{3, 1} {
+		if abridged := ansi.Truncate(first, letters+1, ".") + " " + rest; ansi.StringWidth(abridged) <= width {
+			return abridged
+		}
 	}
-	return Cut(ansi.Truncate(first, kept+1, ".")+" "+rest, width)
+	return Cut(rest, width)
 }

@@ -64,7 +64,7 @@ func (c *Canvas) claim(x, y int, pen Pen) *claim {
 const turnLength = 2
 
 // markSpacing is how many turns apart a line carries its mark where there is no colour.
-const markSpacing = 4
+const markSpacing = 3
 
 // turn returns the claim that a cell shows, and whether it shows it as the pen's mark.
 func (c *Canvas) turn(x, y int) (winner claim, marked bool) {

@@ -87,7 +87,8 @@ func noiseAt(buckets []bucket, i, reach int) (n noise, noisy bool) {
 	for _, b := range around {
 		turns, points = turns+b.turns, points+b.to-b.from
 	}
-	if turns < leastTurns || points <= len(around) || len(buckets[i].sample) == 0 {
+	// With under one and a half points a column, each step can be drawn.
+	if turns < leastTurns || 2*points < 3*len(around) || len(buckets[i].sample) == 0 {
 		return noise{}, false
 	}
 	// A window that is as wide on both sides leaves a steady fall as it is.

@@ -59,12 +59,13 @@ func (p Page) Summary(s engine.Snapshot) []string {
 	return lines
 }
 
-// Race writes all that `run` shows.
-func (p Page) Race(s engine.Snapshot) error {
+// Race writes all that `run` shows. Fine curves are braille.
+func (p Page) Race(s engine.Snapshot, fine bool) error {
 	const chartHeight = 16
 	t := p.tables(s)
 	whole := PlotOf(s)
 	chart := whole.Chart()
+	chart.Fine = fine
 	picture := slices.Concat(
 		[]string{p.Theme.Paint(look.Strong, whole.Title(chart)) + "   " + p.Theme.Paint(look.Dim, whole.Guessing(chart))},
 		chart.Draw(t.Theme, p.Width, chartHeight))

@@ -1,0 +1,38 @@
+//go:build linux
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestPicturesFromTheDashboard(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("race-1.svg", "mine")
+	term := u.open(80, 24, "ravine", "--paused", "--fine", "--plot", "race.svg")
+	term.await("paused")
+	term.press("nnn")
+	term.await("epoch 3/", `┤ *[⠁-⣿]`)
+	term.press("p")
+	term.await("wrote race-2.svg")
+	term.press("q")
+	term.restored(0)
+	for name, want := range map[string]string{"race-1.svg": "mine", "race-2.svg": ">3 nesterov<", "race.svg": ">3 nesterov<"} {
+		if content, err := os.ReadFile(filepath.Join(u.home, name)); !strings.Contains(string(content), want) {
+			t.Errorf("%s has no %q: %v", name, want, err)
+		}
+	}
+}
+
+func TestAPictureThatCannotBeWrittenIsRefusedBeforeTheRace(t *testing.T) {
+	t.Parallel()
+	for path, want := range map[string]string{"race.pdf": "must end in .svg, .png or .gif", "nowhere/race.png": "no folder nowhere"} {
+		if out, message, status := newUser(t).run("run", "--plot", path); status != 2 || out != "" || !strings.Contains(message, want) {
+			t.Errorf("%s: status %d, %q", path, status, message)
+		}
+	}
+}
