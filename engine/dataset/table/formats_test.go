@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -94,14 +96,37 @@ func TestClaimsAreCheckedBeforeUnpacking(t *testing.T) {
 		return string(binary.LittleEndian.AppendUint32(slices.Concat(content[:start], changed), uint32(len(changed)))) + "PAR1"
 	}
 	expectError(t, claiming(1<<40), "too many rows")
-	expectError(t, claiming(11), "damaged in n")
+	expectError(t, claiming(11), "is damaged in")
 	expectError(t, claiming(9), "a page is larger than its column")
+
+	// Damage to a header or the footer may claim gigabytes, which must not be taken.
+	for _, codec := range []compress.Codec{&parquet.Snappy, &parquet.Lz4Raw} {
+		var small bytes.Buffer
+		if err := parquet.Write(&small, make([]parquetRow, 20), parquet.Compression(codec), parquet.DataPageVersion(1)); err != nil {
+			t.Fatal(err)
+		}
+		for at := range small.Len() {
+			damaged := bytes.Clone(small.Bytes())
+			copy(damaged[at:], "\xfc\xff\xff\xff\x07")
+			before := allocated()
+			_, err := Read(t.Context(), Input{Path: "-", Stdin: bytes.NewReader(damaged)})
+			if taken := allocated() - before; taken > 256<<20 {
+				t.Fatalf("%v, damaged at byte %d: took %d bytes, %v", codec, at, taken, err)
+			}
+		}
+	}
 
 	var book bytes.Buffer
 	archive := zip.NewWriter(&book)
 	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 40})
 	_ = archive.Close()
 	expectError(t, book.String(), "more than the limit of 2 GiB")
+}
+
+func allocated() uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 func TestJSONKeysMayChangeLate(t *testing.T) {

@@ -1,26 +1,20 @@
 package table
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/text/unicode/norm"
 )
-
-const maxPageBytes = 1 << 30 // unpacked
 
 // readParquet decodes a batch of rows at a time, a column to a core, while
 // earlier batches are turned into rows.
@@ -30,7 +24,7 @@ func (t *Table) readParquet(ctx context.Context, c content) (err error) {
 	if err != nil {
 		return err
 	}
-	file, err := parquet.OpenFile(packed, packed.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := openParquet(packed)
 	if err != nil {
 		return errors.New("the Parquet file is damaged or cut off")
 	}
@@ -105,72 +99,6 @@ func (t *Table) chooseLeaves(file *parquet.File) []parquetLeaf {
 		}
 	}
 	return leaves
-}
-
-// checkParquetSize holds what the file claims against the limits, before anything is unpacked.
-func (t *Table) checkParquetSize(ctx context.Context, file *parquet.File, packed io.ReaderAt, leaves []parquetLeaf) error {
-	rows := 0
-	for _, group := range file.Metadata().RowGroups {
-		rows += int(min(max(group.NumRows, 0), maxRows+1))
-	}
-	if err := checkShape(rows, t.Width); err != nil {
-		return err
-	}
-	if !t.isStreamed() { // a cell takes at least a byte as read, and four when prepared
-		if err := CheckMemory("the table", (1+4)*int64(rows)*int64(t.Width)); err != nil {
-			return err
-		}
-	}
-	headers := bufio.NewReaderSize(nil, 256)
-	for _, group := range file.Metadata().RowGroups {
-		var open int64 // a page of every column is open at once
-		for j, leaf := range leaves {
-			largest, err := largestPage(ctx, headers, packed, &group.Columns[leaf.Index()].MetaData, group.NumRows)
-			if err != nil {
-				return t.damagedColumn(j, err)
-			}
-			if largest > maxPageBytes {
-				return fmt.Errorf("a page of %.40s unpacks to more than the limit of %d GiB", t.Name(j), maxPageBytes>>30)
-			}
-			open += largest
-		}
-		if err := CheckMemory("unpacking the file", 2*open); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// largestPage walks the page headers of a column chunk, by which the library
-// allocates unchecked, and returns the most bytes that one needs.
-func largestPage(ctx context.Context, r *bufio.Reader, packed io.ReaderAt, chunk *format.ColumnMetaData, rows int64) (int64, error) {
-	start := chunk.DataPageOffset
-	if chunk.DictionaryPageOffset != 0 {
-		start = chunk.DictionaryPageOffset
-	}
-	pages := io.NewSectionReader(packed, start, chunk.TotalCompressedSize)
-	decoder := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(r))
-	var largest, values int64
-	for at := int64(0); values < rows && ctx.Err() == nil; {
-		if _, err := pages.Seek(at, io.SeekStart); err != nil {
-			return 0, err
-		}
-		r.Reset(pages)
-		var header format.PageHeader
-		if err := decoder.Decode(&header); err != nil {
-			return 0, err
-		}
-		read, _ := pages.Seek(0, io.SeekCurrent) // which can't fail
-		at = read - int64(r.Buffered()) + int64(header.CompressedPageSize)
-		count := int64(max(header.DataPageHeader.V.NumValues, header.DataPageHeaderV2.V.NumValues))
-		values += count
-		if header.CompressedPageSize < 0 || at > pages.Size() || values > rows {
-			return 0, errors.New("a page is larger than its column")
-		}
-		entries := max(count, int64(header.DictionaryPageHeader.V.NumValues))
-		largest = max(largest, int64(header.UncompressedPageSize), float64Bytes*entries)
-	}
-	return largest, ctx.Err()
 }
 
 // damagedColumn doesn't wrap err: an early end here is no sign that the file was cut off.
