@@ -70,10 +70,11 @@ type tuneCommand struct {
 	Problem string `arg:"" suggest:"$problems" help:"A built-in problem or a data file; - is standard input."`
 	flags.Race
 	flags.Format
+	Save string `group:"Output" placeholder:"FILE" help:"Save the winner as a race, to resume, predict with or export."`
 }
 
 func (t *tuneCommand) Run(ctx context.Context, c *cli) error {
-	return launch.Tune(ctx, t.Spec(t.Problem), launch.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
+	return launch.Tune(ctx, t.Spec(t.Problem), t.Save, launch.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
 }
 
 type lessonCommand struct {

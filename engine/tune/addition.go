@@ -37,7 +37,7 @@ func (s *Search) tryAdditions(ctx context.Context, winner Finalist) error {
 		best := slices.MinFunc(kinds[key], bySteadyLoss)
 		added := Addition{Key: key, Finalist: once(best)}
 		if st.beats(added.Finalist, winner) {
-			reruns, err := s.runAll(ctx, rerunsOf(best), &s.state.Variants)
+			reruns, err := s.runAll(ctx, st.rerunsOf(best), &s.state.Variants)
 			if err != nil {
 				return err
 			}

@@ -21,10 +21,8 @@ import (
 	"descent/engine/train"
 )
 
-// Seeds is the number of fresh seeds that each finalist runs on.
-const Seeds = 5
-
 const (
+	usualSeeds     = 5
 	leastValidated = 10 // training rows, below which there are none to spare
 	usualEpochs    = 60
 	largeEpochs    = 10 // from problem.LargeCells
@@ -46,6 +44,9 @@ type State struct {
 	Done           bool          // and not cut short
 	Err            error
 }
+
+// Seeds is the number of fresh seeds that each finalist runs on.
+func (st State) Seeds() int { return cmp.Or(st.Spec.Seeds, usualSeeds) }
 
 // Final is the winner alone on all the training rows, as far as its Stop. Nothing
 // else meets the test rows.
@@ -168,8 +169,9 @@ func (s *Search) run(ctx context.Context) error {
 		}
 	}
 	var reruns [][]Trial
-	for _, t := range s.State().finalists() {
-		reruns = append(reruns, rerunsOf(t)...)
+	grid := s.State()
+	for _, t := range grid.finalists() {
+		reruns = append(reruns, grid.rerunsOf(t)...)
 	}
 	if _, err := s.runAll(ctx, reruns, &s.state.Reruns); err != nil {
 		return err
@@ -190,8 +192,8 @@ func (s *Search) run(ctx context.Context) error {
 
 // rerunsOf runs a trial again on fresh seeds, as far as its Stop. They have no say in
 // where that is, so a lucky epoch can't flatter them. No two share an order of rows.
-func rerunsOf(t Trial) (groups [][]Trial) {
-	for i := range uint64(Seeds) {
+func (st State) rerunsOf(t Trial) (groups [][]Trial) {
+	for i := range uint64(st.Seeds()) {
 		groups = append(groups, []Trial{{Arm: t.Arm, Rung: t.Rung, Spec: t.Spec, Seed: t.Seed + 1 + i, Budget: t.Stop, rerun: true}})
 	}
 	return groups
@@ -200,7 +202,7 @@ func rerunsOf(t Trial) (groups [][]Trial) {
 func (s *Search) raceAlone(ctx context.Context, f Finalist) (*Final, error) {
 	p := s.Problem.WithBudget(f.Stop)
 	p.Given.Lanes = []string{f.Spec.String()}
-	p.Spec.Lanes = p.Given.Lanes
+	p.Spec.Lanes, p.Spec.Seeds, p.Given.Seeds = p.Given.Lanes, 0, 0
 	lineup, err := engine.LineupOf(p, f.Spec)
 	if err != nil {
 		return nil, err
@@ -246,7 +248,7 @@ func (st State) Count() (done, planned int) {
 		}
 	}
 	if len(st.Reruns) == 0 && !st.Done {
-		planned += Seeds * min(mostFinalists, len(st.Arms))
+		planned += st.Seeds() * min(mostFinalists, len(st.Arms))
 	}
 	return done, planned
 }

@@ -21,7 +21,7 @@ import (
 
 // table writes correlated features and a noisy target, and returns the loss of
 // the least-squares fit in units of the target's variance.
-func table(t *testing.T, seed uint64, rows int, noise, scale float64) (path string, best float64) {
+func table(t testing.TB, seed uint64, rows int, noise, scale float64) (path string, best float64) {
 	const features = 8
 	rng, x, y := rand.New(rand.NewPCG(seed, 0)), mat.NewDense(rows, features+1, nil), mat.NewVecDense(rows, nil)
 	var text strings.Builder
@@ -47,7 +47,7 @@ func table(t *testing.T, seed uint64, rows int, noise, scale float64) (path stri
 	return path, mat.Dot(&miss, &miss) / (mat.Dot(y, y) - mat.Sum(y)*mat.Sum(y)/float64(rows)) / 2
 }
 
-func load(t *testing.T, spec problem.Spec) *problem.Problem {
+func load(t testing.TB, spec problem.Spec) *problem.Problem {
 	p, err := problem.Load(t.Context(), spec, nil, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -85,7 +85,7 @@ func TestTheWinnerComesCloseToLeastSquares(t *testing.T) {
 		again.File.Holdout = new(0.0)
 		p := load(t, again)
 		lineup, _ := engine.Lineup(p)
-		if got := engine.Run(t.Context(), p, lineup, train.AtEnd, nil).Lanes[0].Curve.Last().TrainLoss; got > 1.02*best || winner.Runs != tune.Seeds {
+		if got := engine.Run(t.Context(), p, lineup, train.AtEnd, nil).Lanes[0].Curve.Last().TrainLoss; got > 1.02*best || winner.Runs != st.Seeds() {
 			t.Errorf("%s ends at %v, and least squares at %v", winner.Spec, got, best)
 		}
 		for arm := range st.Arms {
@@ -141,5 +141,35 @@ func TestASearchCutShortHasAVerdict(t *testing.T) {
 	<-s.Ended()
 	if st := s.State(); st.Done || st.Err != nil || st.Final != nil || st.Ranking()[0].Runs != 1 {
 		t.Errorf("done %v, %v, %s", st.Done, st.Err, verdict(st))
+	}
+}
+
+func TestAConstantAddedToASurfaceChangesNothing(t *testing.T) {
+	var verdicts []string
+	for _, offset := range []string{"", "-3", "+100"} {
+		st := search(t, problem.Spec{Problem: "x^2+10*y^2" + offset, Init: "3,1", Budget: problem.ForSteps(30)})
+		winner := st.Ranking()[0]
+		low, high := st.GoodRates(winner)
+		verdicts = append(verdicts, fmt.Sprint(winner.Spec, low, high))
+	}
+	if len(slices.Compact(verdicts)) != 1 {
+		t.Error(verdicts)
+	}
+}
+
+func TestAnOptimizerWithNoRateToFindGetsOneTrialAnArm(t *testing.T) {
+	path, _ := table(t, 1, 100, 1, 1)
+	st := search(t, problem.Spec{Problem: path, Lanes: []string{"lbfgs", "prodigy"}, Budget: problem.ForEpochs(10)})
+	if len(st.Trials) != len(st.Arms) || st.Arms[0].Spec.Batch != problem.FullBatch || st.Arms[1].Lane != 1 || st.Final == nil {
+		t.Errorf("%d trials of %+v", len(st.Trials), st.Arms)
+	}
+}
+
+func TestAScheduleHelpsANoisyLane(t *testing.T) {
+	path, _ := table(t, 1, 300, 1, 1)
+	st := search(t, problem.Spec{Problem: path, Lanes: []string{"adam,batch=2,lr=0.2"}, Budget: problem.ForEpochs(10)})
+	schedule, winner := st.Additions[0], st.Ranking()[0]
+	if schedule.Key != "schedule" || !schedule.Helps || schedule.Runs != st.Seeds() || schedule.Loss > 0.9*winner.Loss {
+		t.Errorf("%+v, beside %+v", schedule, winner)
 	}
 }

@@ -97,7 +97,7 @@ func (st State) measured() (finalists []Finalist) {
 		return finalists
 	}
 	var spreads []float64
-	for runs := range slices.Chunk(st.Reruns, Seeds) {
+	for runs := range slices.Chunk(st.Reruns, st.Seeds()) {
 		if f := average(runs); f.Failures < f.Runs {
 			finalists, spreads = append(finalists, f), append(spreads, f.Spread)
 		}

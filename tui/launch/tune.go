@@ -19,15 +19,22 @@ import (
 )
 
 // Tune searches for the best setting on a problem, with a live heat map if
-// there is a terminal for it, and writes the verdict.
-func Tune(ctx context.Context, spec problem.Spec, out Output) error {
+// there is a terminal for it, and writes the verdict. With a path, it saves the winner there.
+func Tune(ctx context.Context, spec problem.Spec, savePath string, out Output) error {
+	var saver *store.Saver
+	if savePath != "" {
+		var err error
+		if saver, err = store.NewSaver(savePath); err != nil {
+			return err
+		}
+	}
 	open := func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
 		p, err := problem.LoadToValidate(ctx, spec, os.Stdin, progress)
 		return p, engine.Snapshot{}, err
 	}
 	if !out.ForMachines() {
 		if keys := screen.Keyboard(); keys != nil {
-			return watchSearch(ctx, keys, open, out)
+			return watchSearch(ctx, keys, open, saver, out)
 		}
 	}
 	o := out.open(ctx, open)
@@ -53,7 +60,8 @@ func Tune(ctx context.Context, spec problem.Spec, out Output) error {
 	if st.Err != nil {
 		return st.Err
 	}
-	return patiently(ctx, func() (err error) {
+	notes, saveErr := saveWinner(saver, st)
+	return errors.Join(saveErr, patiently(ctx, func() (err error) {
 		switch {
 		case out.JSON:
 			err = report.SearchJSON(os.Stdout, st)
@@ -65,14 +73,33 @@ func Tune(ctx context.Context, spec problem.Spec, out Output) error {
 		if out.ForMachines() && (!st.Done || len(st.Ranking()) == 0) {
 			out.note(report.VerdictLines(look.Theme{}, st, widthOf(os.Stderr), false)...)
 		}
+		out.note(notes...)
 		if err == nil && !st.Done {
 			return screen.ErrInterrupted
 		}
 		return err
-	})
+	}))
 }
 
-func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) error {
+// saveWinner saves the winner's race, if there is a saver, and returns what to tell the user.
+func saveWinner(saver *store.Saver, st tune.State) (notes []string, err error) {
+	switch {
+	case saver == nil:
+		return nil, nil
+	case st.Final == nil && st.Done:
+		return nil, errors.New("nothing was saved, as there is no winner")
+	case st.Final == nil:
+		return []string{"nothing was saved, as the search ended before it had a winner"}, nil
+	}
+	path, err := saver.Save(st.Final.Race)
+	notes = saver.TakeNotes()
+	if path != "" {
+		notes = append(notes, "saved the winner; to see it: "+resumeCommand(path))
+	}
+	return notes, err
+}
+
+func watchSearch(ctx context.Context, keys *os.File, open Opener, saver *store.Saver, out Output) error {
 	searching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var started atomic.Pointer[tune.Search]
@@ -116,8 +143,11 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, out Output) er
 	if err == nil && !st.Done && st.Err == nil {
 		err = screen.ErrInterrupted
 	}
-	return errors.Join(err, st.Err, saveErr, patiently(ctx, func() error {
+	notes, winnerErr := saveWinner(saver, st)
+	return errors.Join(err, st.Err, saveErr, winnerErr, patiently(ctx, func() error {
+		defer out.note(notes...)
 		page := out.Page()
-		return page.Print(append([]string{page.Theme.Paint(look.Strong, report.Title(st.Setup))}, report.VerdictLines(page.Theme, st, page.Width, false)...))
+		title := page.Theme.Paint(look.Strong, report.Title(st.Setup))
+		return page.Print(append([]string{title}, report.VerdictLines(page.Theme, st, page.Width, false)...))
 	}))
 }
