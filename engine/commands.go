@@ -195,6 +195,14 @@ func NextClock() Command {
 	}}
 }
 
+// SetClock moves to a clock.
+func SetClock(clock problem.Clock) Command {
+	return Command{timing: passesSlowSteps, apply: func(c *coordinator) {
+		c.Clock = clock
+		c.resetHorizon()
+	}}
+}
+
 // ChangeSpeed doubles the pace so many times, or halves it.
 func ChangeSpeed(doublings int) Command {
 	return Command{timing: immediately, apply: func(c *coordinator) {

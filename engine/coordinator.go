@@ -34,6 +34,8 @@ type coordinator struct {
 	lastStep  time.Time // when a lane last began a single step
 	slowSteps bool      // that was longer ago than our patience
 	paceLimit float64   // how far the pace lets the horizon go
+
+	stopsReached int // when last looked at
 }
 
 // A laneControl is what the coordinator knows of a lane beyond its value.
@@ -55,6 +57,7 @@ func newCoordinator(r *Race, from Snapshot, options Options) *coordinator {
 		c.appendLane(l)
 	}
 	c.room = history.RoomFor(c.Runs())
+	c.stopsReached = c.StopsReached(c.Racing())
 	c.resetHorizon()
 	return c
 }
@@ -73,7 +76,9 @@ func (c *coordinator) run() {
 	var pace pacer
 	var grace <-chan time.Time
 	for {
+		c.pauseAtStop() // as the lanes have moved
 		c.applyCommands()
+		c.pauseAtStop() // as the hindmost may have been switched off
 		c.moveHorizon()
 		c.dispatch()
 		c.publish()

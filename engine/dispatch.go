@@ -25,7 +25,7 @@ func (c *coordinator) workerOf(id runID) *worker  { return &c.controls[id.lane].
 // orderFor returns what a run should do next, if anything.
 func (c *coordinator) orderFor(id runID) (o order, wanted bool) {
 	run, goal := c.runOf(id), c.workerOf(id).goal
-	o = order{limit: train.NoLimit, settle: c.Paused || c.stopping()}
+	o = order{limit: c.nextStopFor(run), settle: c.Paused || c.stopping()}
 	switch {
 	case !run.On || !run.Spec.HasRate():
 		return o, false

@@ -59,12 +59,14 @@ func (c *coordinator) moveHorizon() {
 	}
 	for _, lane := range c.Racing() {
 		for seed, run := range c.Lanes[lane].Seeds() {
-			if !run.Done() {
+			if run.CanStep(c.nextStopFor(run)) {
 				reach = min(reach, run.At(c.Clock)+c.lead(run, c.controls[lane].workers[seed].stepSeconds))
 			}
 		}
 	}
-	c.Horizon = max(c.Horizon, reach)
+	if !math.IsInf(reach, 1) {
+		c.Horizon = max(c.Horizon, reach)
+	}
 }
 
 // lead is how far along the clock a run gets in a moment.
@@ -83,7 +85,7 @@ func (c *coordinator) lead(run *train.Lane, stepSeconds float64) float64 {
 func (c *coordinator) horizonFor(run *train.Lane) train.Limit {
 	limit := run.LimitAt(problem.Budget{Clock: c.Clock, Amount: c.Horizon})
 	limit.Step = max(limit.Step, run.Now.Step)
-	return limit
+	return limit.And(c.nextStopFor(run))
 }
 
 // resetHorizon puts the horizon where the lanes are.
@@ -92,10 +94,13 @@ func (c *coordinator) resetHorizon() {
 	c.paceLimit = c.Horizon
 }
 
-// rear is the position of the hindmost lane, leaving out those that are catching up.
-func (c *coordinator) rear() float64 {
-	return c.Rear(slices.DeleteFunc(c.Racing(), func(lane int) bool { return c.controls[lane].catchingUp }))
+// leading returns the lanes that are on, but for those that are catching up.
+func (c *coordinator) leading() []int {
+	return slices.DeleteFunc(c.Racing(), func(lane int) bool { return c.controls[lane].catchingUp })
 }
+
+// rear is the position of the hindmost of the leading lanes.
+func (c *coordinator) rear() float64 { return c.Rear(c.leading()) }
 
 // join has a lane catch up with the others.
 func (c *coordinator) join(lane int) {

@@ -12,7 +12,7 @@
 // After each event it moves the horizon along the clock (horizon.go), orders idle
 // workers to do a few milliseconds of work towards it (dispatch.go), and publishes
 // a [Snapshot]. It does no arithmetic, and never waits for a worker or for whoever
-// reads the snapshots.
+// reads the snapshots. No lane runs past the next of the race's stops (stops.go).
 package engine
 
 import (
@@ -64,13 +64,19 @@ func Start(p *problem.Problem, from Snapshot, options Options) *Race {
 }
 
 // Run races from a snapshot to the end, as fast as it can. If ctx ends first,
-// it returns the race so far. It calls watch, unless nil, whenever lanes move.
+// it returns the race so far. It calls watch, unless nil, whenever lanes move, and
+// at rest at each of the race's Stops.
 func Run(ctx context.Context, p *problem.Problem, from Snapshot, detail train.Detail, watch func(Snapshot)) Snapshot {
-	from.Paused = false
+	from.Paused = len(from.Stops) > 0 // it may stand at one
 	r := Start(p, from, Options{Detail: detail})
 	for s := r.Snapshot(); !s.Over() && ctx.Err() == nil; s = r.Snapshot() {
 		if watch != nil {
 			watch(s)
+		}
+		if s.Paused && s.Settled {
+			r.Send(TogglePause())
+			r.Flush()
+			continue
 		}
 		select {
 		case <-r.Changed():

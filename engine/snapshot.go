@@ -22,6 +22,9 @@ type Snapshot struct {
 	Version int  // grows with each snapshot of a race
 	Speed   int  // the pace is doubled this many times; FullSpeed has none
 
+	// Stops are places in steps or epochs, in order, at which the race pauses by itself.
+	Stops []problem.Budget
+
 	Refusals []Refusal // since the race was started, oldest first
 }
 

@@ -42,7 +42,8 @@ func wholePart(x float64) int {
 	return int(min(x*(1+rounding), largest))
 }
 
-func (a Limit) and(b Limit) Limit {
+// And is the nearer of two limits on each clock.
+func (a Limit) And(b Limit) Limit {
 	return Limit{Step: min(a.Step, b.Step), Rows: min(a.Rows, b.Rows), Worked: min(a.Worked, b.Worked), Seconds: min(a.Seconds, b.Seconds)}
 }
 
@@ -62,5 +63,5 @@ func (l *Lane) finish() Limit {
 
 // CanStep reports whether the lane's next step is within a limit and its budget.
 func (l *Lane) CanStep(limit Limit) bool {
-	return !l.Diverged && limit.and(l.finish()).allows(l.Now.Position, l.Batch(), l.EpochRows())
+	return !l.Diverged && limit.And(l.finish()).allows(l.Now.Position, l.Batch(), l.EpochRows())
 }

@@ -93,7 +93,7 @@ func (r *Runner) commit(l *Lane) {
 // Advance moves l towards a limit until the deadline, unless that is zero.
 func (r *Runner) Advance(l *Lane, limit Limit, deadline time.Time) {
 	r.load(l.Now)
-	limit = limit.and(l.finish())
+	limit = limit.And(l.finish())
 	for !l.Diverged && r.ctx.Err() == nil {
 		taken, diverged := r.burst(l, limit, r.detail)
 		l.rescuing = l.rescuing && taken == 0

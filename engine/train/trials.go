@@ -130,7 +130,7 @@ func (h *heat) lookLimit(look, looks int) Limit {
 			budget.Amount = math.Floor(budget.Amount)
 		}
 	}
-	return h.lane.LimitAt(budget).and(h.lane.finish())
+	return h.lane.LimitAt(budget).And(h.lane.finish())
 }
 
 func (h *heat) advance(limit Limit) {
