@@ -14,7 +14,7 @@ func streamed(t *testing.T, content string, like *Precedent) (spelled string, pi
 	_, err := Stream(t.Context(), Input{Path: "-", Stdin: strings.NewReader(content), Like: like}, func(piece *Table) error {
 		text, err := spell(piece)
 		if pieces > 0 {
-			text = text[strings.Index(text, " | "):]
+			text = strings.TrimPrefix(text, strings.Join(piece.Names, ","))
 		}
 		out.WriteString(text)
 		pieces++
