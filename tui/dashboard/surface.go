@@ -68,6 +68,10 @@ func (p *surfacePane) draw(v *view, a area) look.Pane {
 	if drawn.Stretched {
 		title += " · stretched"
 	}
+	if v.gaze.window.Width > 0 {
+		x := v.gaze.window.Axis(v.now)
+		title += " · " + report.ClockUnit(v.now.Clock) + " " + report.OnClock(v.now.Clock, x.Low) + "–" + report.OnClock(v.now.Clock, x.High)
+	}
 	signs := "○ start"
 	if len(surface.Minima) > 0 {
 		signs += "  ◆ minimum"

@@ -48,8 +48,11 @@ func (t Table) Lines(theme Theme, width int) []string {
 	gap := strings.Repeat(" ", 1+min(2, max(0, width-t.Width(spare))/max(1, len(t)-1)))
 	lines := make([]string, 1+len(t[0].Cells))
 	for i, c := range t {
-		width := c.width()
-		for row, cell := range append([]string{theme.Paint(Dim, c.Head)}, c.Cells...) {
+		width, head := c.width(), c.Head
+		if head == ansi.Strip(head) { // a lane's name has its own ink
+			head = theme.Paint(Dim, head)
+		}
+		for row, cell := range append([]string{head}, c.Cells...) {
 			if i > 0 {
 				lines[row] += gap
 			}

@@ -135,7 +135,9 @@ func logAround(low, high float64) Axis {
 	case decades > 3:
 		leadings = []float64{1, 2, 5}
 	}
-	return Axis{Low: 1 / roundUpTo(1/low, leadings...), High: roundUpTo(high, leadings...), Log: true}
+	decade := math.Pow10(int(math.Floor(math.Log10(low))))
+	below := slices.DeleteFunc(slices.Clone(leadings), func(leading float64) bool { return leading > 1 && leading*decade > low })
+	return Axis{Low: slices.Max(below) * decade, High: roundUpTo(high, leadings...), Log: true}
 }
 
 // Bounds is the smallest box that holds the finite points.

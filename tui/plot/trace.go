@@ -201,10 +201,10 @@ func (c Chart) calmLevel(b bucket, enters, leaves float64) Level {
 
 func (c Chart) noisyLevel(b bucket, n noise) Level {
 	level := Level{Line: c.height(n.median), Low: c.height(n.low), High: c.height(n.high), noisy: true}
-	// A spike stands clear of both the band and the usual peaks, by most of the band's height.
-	clearance := max(visibleRise, 0.75*(level.High-level.Low))
-	peak := c.height(b.peak)
-	if peak-max(level.High, c.height(n.usualPeak)) > clearance && peak-c.height(b.foot) > clearance {
+	// A spike stands clear of both the band and the usual peaks, by about as much as either is high.
+	peak, usual := c.height(b.peak), c.height(n.usualPeak)
+	clearance := max(visibleRise, 0.75*(level.High-level.Low), 1.25*(usual-level.Line))
+	if peak-max(level.High, usual) > clearance && peak-c.height(b.foot) > clearance {
 		level.Line, level.noisy = peak, false
 	}
 	return level

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,11 +14,13 @@ import (
 	"descent/tui/look"
 )
 
-// grades are how far above the best loss a trial may be for each glyph.
-var grades = []struct {
+// A grade is how far above the best loss a trial may be for its glyph.
+type grade struct {
 	within       float64
 	glyph, label string
-}{{0.01, "█", "1%"}, {0.05, "▓", "5%"}, {0.25, "▒", "25%"}, {1, "░", "100%"}, {math.Inf(1), "·", "more"}}
+}
+
+var grades = []grade{{0.01, "█", "1%"}, {0.05, "▓", "5%"}, {0.25, "▒", "25%"}, {1, "░", "100%"}, {math.Inf(1), "·", "more"}}
 
 // HeatLegend explains a heat map's glyphs.
 func HeatLegend(theme look.Theme) string {
@@ -40,7 +44,7 @@ type Heat struct {
 // Maps is the number of maps.
 func (h Heat) Maps() int { return h.Arms[len(h.Arms)-1].Lane + 1 }
 
-// Rungs is the range of a map's rates.
+// Rungs is the range of the rates that one map has tried.
 func (h Heat) Rungs(lane int) (low, high int) {
 	low, high = math.MaxInt, math.MinInt
 	for _, t := range h.Trials {
@@ -62,70 +66,99 @@ func (h Heat) At(c Cell) (tune.Trial, bool) {
 	return tune.Trial{}, false
 }
 
+// A rateAxis is the columns that all the maps share.
+type rateAxis struct {
+	low, high int // rungs
+	size      int // of a cell
+}
+
+// mapGutter is the width of a map's batch sizes.
+const mapGutter = 6
+
+// rateAxis holds every map's rates if they fit in a width, and else those around the cursor or the winner.
+func (h Heat) rateAxis(width int, winner Cell) rateAxis {
+	const widestCell = 5
+	axis := rateAxis{low: math.MaxInt, high: math.MinInt}
+	for _, t := range h.Trials {
+		axis.low, axis.high = min(axis.low, t.Rung), max(axis.high, t.Rung)
+	}
+	if len(h.Trials) == 0 {
+		axis = rateAxis{}
+	}
+	room := max(1, width-mapGutter)
+	axis.size = max(1, min(widestCell, room/(axis.high-axis.low+1)))
+	if axis.high-axis.low >= room {
+		middle := cmp.Or(h.Cursor, &winner).Rung
+		axis.low = max(axis.low, min(axis.high-room+1, middle-room/2))
+		axis.high = axis.low + room - 1
+	}
+	return axis
+}
+
+// labels puts the powers of ten under their cells, or on a short axis every rate.
+func (a rateAxis) labels(width int) string {
+	const rungsInDecade = 3
+	line := " rate"
+	for rung := a.low; rung <= a.high; rung++ {
+		text := strings.Replace(look.Short(analyze.Rung(rung), 1), "0.0001", "1e-4", 1)
+		at := mapGutter + (rung-a.low)*a.size + a.size/2 - len(text)/2
+		if (rung%rungsInDecade == 0 || a.high-a.low < rungsInDecade) && at > len(line) && at+len(text) <= width {
+			line += strings.Repeat(" ", at-len(line)) + text
+		}
+	}
+	return line
+}
+
 // Map draws one optimizer's trials: a row a batch size, and rates below.
 func (h Heat) Map(lane, width int) (pane look.Pane) {
-	const gutter = 6
-	low, high := h.Rungs(lane)
-	size := max(1, min(5, (width-gutter)/(high-low+1)))
-	if fit := max(1, width-gutter); high-low >= fit {
-		if h.Cursor != nil && h.Arms[h.Cursor.Arm].Lane == lane {
-			high = min(high, max(low+fit-1, h.Cursor.Rung))
-		} else {
-			high = low + fit - 1
-		}
-		low = high - fit + 1
-	}
 	lowest, winner := math.Inf(1), Cell{Arm: -1}
 	if ranking := h.Ranking(); len(ranking) > 0 {
-		lowest, winner = ranking[0].Loss, Cell{ranking[0].Arm, ranking[0].Rung}
+		lowest, winner = ranking[0].Loss, Cell{Arm: ranking[0].Arm, Rung: ranking[0].Rung}
 	}
+	axis := h.rateAxis(width, winner)
 	for a, arm := range h.Arms {
 		if arm.Lane != lane {
 			continue
 		}
-		arm.Spec.Batch, arm.Spec.Keys, pane.Title = 0, arm.Spec.Keys.Without(optim.Rate), arm.Spec.Name
-		if pane.Title == "" {
-			pane.Title = arm.Spec.Brief(h.Setup)
+		spec := arm.Spec
+		spec.Batch, spec.Keys = 0, spec.Keys.Without(optim.Rate)
+		pane.Title = cmp.Or(spec.Name, spec.Brief(h.Setup))
+		ink := look.Dim
+		if h.Cursor != nil && h.Cursor.Arm == a {
+			ink = look.Strong
 		}
-		batch := problem.BatchText(h.Arms[a].Spec.Batch)
-		line := h.Theme.Paint(look.Dim, strings.Repeat(" ", max(0, gutter-1-len(batch)))+batch+" ")
-		for rung := low; rung <= high; rung++ {
-			line += h.cell(Cell{a, rung}, lane, size, lowest, winner)
+		line := h.Theme.Paint(ink, fmt.Sprintf("%*s ", mapGutter-1, problem.BatchText(arm.Spec.Batch)))
+		for rung := axis.low; rung <= axis.high; rung++ {
+			line += h.cell(Cell{Arm: a, Rung: rung}, axis.size, lowest, winner)
 		}
 		pane.Lines = append(pane.Lines, line)
 	}
-	labels := " rate"
-	for rung := low; rung <= high; rung++ {
-		at, text := gutter+(rung-low)*size, look.Short(analyze.Rung(rung), 1)
-		if (rung%3 == 0 || high-low < 2) && at > len(labels) && at+len(text) <= width {
-			labels += strings.Repeat(" ", at-len(labels)) + strings.Replace(text, "0.0001", "1e-4", 1)
-		}
-	}
-	pane.Lines = append(pane.Lines, h.Theme.Paint(look.Dim, labels))
+	pane.Lines = append(pane.Lines, h.Theme.Paint(look.Dim, axis.labels(width)))
 	return pane
 }
 
-func (h Heat) cell(c Cell, lane, size int, lowest float64, winner Cell) string {
+func (h Heat) cell(c Cell, size int, lowest float64, winner Cell) string {
 	t, planned := h.At(c)
-	glyphs, ink := []rune(strings.Repeat(" ", size)), look.LaneInk(lane)
+	parts := slices.Repeat([]string{" "}, size)
 	switch {
 	case !planned || !t.Done:
 	case t.Diverged:
-		glyphs[(size-1)/2], ink = '×', look.Dim
+		parts[size/2] = h.Theme.Paint(look.Dim, "×")
 	case c == winner:
-		glyphs[size/2], ink = '◆', look.Strong
+		parts = slices.Repeat([]string{h.Theme.Paint(look.Strong, "█")}, size)
 	default:
-		for _, g := range slices.Backward(grades) {
-			if !(h.Excess(t.Loss, lowest) > g.within) {
-				glyphs = []rune(strings.Repeat(g.glyph, size))
-			}
-		}
+		grade := slices.IndexFunc(grades, func(g grade) bool { return !(h.Excess(t.Loss, lowest) > g.within) })
+		parts = slices.Repeat([]string{h.Theme.Paint(look.LaneInk(h.Arms[c.Arm].Lane), grades[grade].glyph)}, size)
 	}
+	marker := look.Style{Ink: look.Strong, Solid: c == winner}
 	if h.Cursor != nil && *h.Cursor == c {
-		if ink = look.Strong; size > 2 {
-			glyphs[size-1] = '‹'
+		parts[0] = h.Theme.Render(marker, "›")
+		if size > 2 {
+			parts[size-1] = h.Theme.Render(marker, "‹")
 		}
-		glyphs[0] = '›'
 	}
-	return h.Theme.Paint(ink, string(glyphs))
+	if c == winner {
+		parts[size/2] = h.Theme.Render(marker, "◆")
+	}
+	return strings.Join(parts, "")
 }

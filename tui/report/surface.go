@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"descent/engine/analyze"
@@ -46,19 +47,17 @@ func (p Plot) Surface(start history.Point, gauge *analyze.Gauge, minima []plot.X
 	var seen box
 	worthSeeing := p.lossesWorthSeeing(start.TrainLoss)
 	for _, lane := range p.Shown {
-		path := p.path(lane)
-		for _, point := range path {
+		path, lastSeen := p.path(lane), 0
+		for i, point := range path {
 			if worthSeeing(point.TrainLoss, p.Lanes[lane].Diverged) {
 				seen.add(place(point))
+				lastSeen = i
 			}
 		}
 		if p.Cursor != nil {
 			path = path[:min(len(path), max(1, p.upTo(path, *p.Cursor)))]
 		}
-		everyStep := len(path) > 0 && path.Last().Step-path[0].Step == len(path)-1
-		s.Trails = append(s.Trails, plot.Trail{
-			Pen: LanePen(lane), Len: len(path), EveryStep: everyStep, At: func(i int) plot.XY { return place(path[i]) },
-		})
+		s.Trails = append(s.Trails, trail(lane, path, lastSeen, place))
 	}
 	if p.Window.Width == 0 || !seen.any {
 		seen.add(s.Start)
@@ -77,6 +76,24 @@ func (p Plot) Surface(start history.Point, gauge *analyze.Gauge, minima []plot.X
 	}
 	s.Low, s.High = seen.low, seen.high
 	return s
+}
+
+// trail follows a path a little past its last point that is worth seeing, and then
+// skips to its head. The swings of a lane that blows up would paint over all the others.
+func trail(lane int, path history.Series, lastSeen int, place func(history.Point) plot.XY) plot.Trail {
+	const further = 3 // steps
+	if gap := lastSeen + further; gap < len(path)-1 {
+		nowhere := history.Point{Step: path[gap].Step, TrainLoss: math.NaN(), At: plot.XY{math.NaN(), math.NaN()}}
+		head := path.Last()
+		head.Step = nowhere.Step + 1
+		path = append(slices.Clip(path[:gap]), nowhere, head)
+	}
+	return plot.Trail{
+		Pen:       LanePen(lane),
+		Len:       len(path),
+		At:        func(i int) plot.XY { return place(path[i]) },
+		EveryStep: len(path) > 0 && path.Last().Step-path[0].Step == len(path)-1,
+	}
 }
 
 // elbowRoom is the least that is seen on each side of a start.
