@@ -73,8 +73,8 @@ func readings(v *view, shown report.Plot, a area) []string {
 	}
 	var values []float64
 	for _, lane := range v.now.Racing() {
-		point, _ := shown.AtCursor(lane)
-		values = append(values, shown.Metric.Of(point))
+		value, _ := shown.Reading(lane, shown.Metric)
+		values = append(values, value)
 	}
 	digits := look.DigitsToTell(look.LossDigits, values...)
 	place := look.Short(*shown.Cursor, 9)
@@ -84,10 +84,11 @@ func readings(v *view, shown report.Plot, a area) []string {
 	parts := []string{v.Theme.Paint(look.Strong, "┊ "+report.ClockUnit(v.now.Clock)+" "+place)}
 	for _, lane := range v.now.Racing() {
 		text := look.Absent
-		if point, reached := shown.AtCursor(lane); reached {
-			text = shown.Metric.Figure(shown.Metric.Of(point), digits)
+		if value, reached := shown.Reading(lane, shown.Metric); reached {
+			text = shown.Metric.Figure(value, digits)
 			if shown.WithTest {
-				text += "/" + report.TestLoss.Format(point.TestLoss)
+				test, _ := shown.Reading(lane, report.TestLoss)
+				text += "/" + report.TestLoss.Format(test)
 			}
 		}
 		parts = append(parts, v.Theme.Paint(look.LaneInk(lane), string(look.LaneMark(lane))+": "+text))

@@ -12,6 +12,7 @@ import (
 	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/tui/look"
+	"descent/tui/report"
 )
 
 // The epochsPane is the table of the chosen metric at the end of each epoch.
@@ -43,7 +44,7 @@ func (p *epochsPane) footOf(v *view, ends history.Series) int {
 	foot := p.foot
 	// Off the epoch clock lanes are epochs apart, so the table follows the selected one.
 	if l := v.lane(); foot == following && l.On && v.now.Clock != problem.Epochs {
-		foot = l.Epochs.Last().Epoch
+		foot = l.Furthest().Epochs.Last().Epoch
 	}
 	return sort.Search(len(ends), func(i int) bool { return ends[i].Epoch > foot })
 }
@@ -69,6 +70,9 @@ func (p *epochsPane) scroll(v *view, a area, by int) {
 func (p *epochsPane) draw(v *view, a area) look.Pane {
 	lanes := v.now.Racing()
 	pane := look.Pane{Title: strings.TrimPrefix(strings.TrimPrefix(v.tabled.Name, "train "), "loss ") + " per epoch"}
+	if report.Seeded(v.now.Setup) {
+		pane.Title = "median " + pane.Title
+	}
 	goal, standings := standingsIn(v, a)
 	if standings != nil {
 		if len(standings) > a.height-standingsExtra { // no room for both
@@ -89,6 +93,8 @@ func (p *epochsPane) draw(v *view, a area) look.Pane {
 		pane.Legend = "↓ " + look.Count(len(ends)-foot) + " more"
 	} else if a.focused {
 		pane.Legend = "↑ ↓ scroll"
+	} else if standings != nil && report.Seeded(v.now.Setup) {
+		pane.Legend = report.StandingsKey(v.now.Setup)
 	}
 	ends = ends[max(0, foot-shown):foot]
 
@@ -113,6 +119,13 @@ func epochLines(v *view, ends history.Series, width int) (lines []string, lanesS
 		head = "#"
 	}
 	numbers := max(3, len(head), len(look.Count(int(ends.Last().Epoch))))
+	if report.Seeded(v.now.Setup) && len(lanes) > 0 {
+		tables := v.tables(lanes, (width-numbers)/len(lanes)-3)
+		tables.Spreads = true
+		if table := tables.EpochTable(ends, v.tabled, head, look.LossDigits); table.Width(0) <= width {
+			return table.Lines(v.Theme, width), len(lanes)
+		}
+	}
 	for count := max(1, min(len(lanes), width/leastColumn)); len(lanes) > 0; count-- {
 		first := max(0, min(len(lanes)-count, slices.Index(lanes, v.selected)-count+1))
 		tables := v.tables(lanes[first:first+count], (width-numbers)/count-3)

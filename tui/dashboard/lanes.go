@@ -112,6 +112,9 @@ func (lanesPane) draw(v *view, a area) look.Pane {
 		}
 		rows = rows[first:]
 	}
+	if report.Seeded(v.now.Setup) {
+		pane.Title += " · medians"
+	}
 	if len(off) > 0 {
 		pane.Title += fmt.Sprintf(" · %d off", len(off))
 	}
@@ -126,8 +129,8 @@ func (lanesPane) draw(v *view, a area) look.Pane {
 func laneLegend(v *view) string {
 	l := v.lane()
 	mark := v.Theme.Paint(look.LaneInk(v.selected), string(look.LaneMark(v.selected)))
-	if l.Diverged {
-		return mark + v.Theme.Paint(look.Alert, " "+l.Fate().Verb+" at step "+look.Count(l.Now.Step)) + v.Theme.Paint(look.Dim, " · b back, [ less")
+	if fate := report.Divergence(l); fate != "" {
+		return mark + v.Theme.Paint(look.Alert, " "+fate) + v.Theme.Paint(look.Dim, " · b back, [ less")
 	}
 	if warning := report.Warning(l); warning != "" {
 		return mark + v.Theme.Paint(look.Alert, report.WarningMark+" "+warning)

@@ -3,6 +3,7 @@
 package flags
 
 import (
+	"fmt"
 	"iter"
 	"reflect"
 	"strings"
@@ -15,14 +16,15 @@ import (
 // its spec tag names the field of a Spec that it fills, and that Args reads back.
 // Its suggest tag lists the values that a shell offers.
 type Race struct {
-	Lane       []string `spec:"Lanes" group:"Race" short:"l" sep:"none" placeholder:"SPEC" suggest:"$optimizers" help:"One racer, as in nesterov,batch=32,lr=0.05. Repeat it."`
-	Model      string   `spec:"Model" group:"Race" placeholder:"MODEL" suggest:"linear sigmoid mlp:128" help:"linear, sigmoid or mlp:128,64."`
-	Activation string   `spec:"Activation" group:"Race" placeholder:"relu|tanh" suggest:"relu tanh" help:"Of an MLP."`
-	Seed       uint64   `spec:"Seed" group:"Race" default:"${seed}" help:"For start values, shuffles and the split."`
-	Init       string   `spec:"Init" group:"Race" placeholder:"VALUES" suggest:"zeros random" help:"zeros, random or V1,V2,..., layer by layer: weights, then biases."`
-	Reduction  string   `spec:"Reduction" group:"Race" placeholder:"mean|sum" suggest:"mean sum" help:"Average or add a batch's gradients."`
-	NoShuffle  bool     `spec:"NoShuffle" group:"Race" help:"Keep the rows in stored order."`
-	Precision  int      `spec:"Precision" group:"Race" placeholder:"32|64" suggest:"32 64" help:"Bits in a number; 32 for large problems."`
+	Lane       []string  `spec:"Lanes" group:"Race" short:"l" sep:"none" placeholder:"SPEC" suggest:"$optimizers" help:"One racer, as in nesterov,batch=32,lr=0.05. Repeat it."`
+	Model      string    `spec:"Model" group:"Race" placeholder:"MODEL" suggest:"linear sigmoid mlp:128" help:"linear, sigmoid or mlp:128,64."`
+	Activation string    `spec:"Activation" group:"Race" placeholder:"relu|tanh" suggest:"relu tanh" help:"Of an MLP."`
+	Seed       uint64    `spec:"Seed" group:"Race" default:"${seed}" help:"For start values, shuffles and the split."`
+	Seeds      seedCount `spec:"Seeds" group:"Race" placeholder:"N" help:"Run every lane on N seeds, from --seed up, on one split. Not for tune."`
+	Init       string    `spec:"Init" group:"Race" placeholder:"VALUES" suggest:"zeros random" help:"zeros, random or V1,V2,..., layer by layer: weights, then biases."`
+	Reduction  string    `spec:"Reduction" group:"Race" placeholder:"mean|sum" suggest:"mean sum" help:"Average or add a batch's gradients."`
+	NoShuffle  bool      `spec:"NoShuffle" group:"Race" help:"Keep the rows in stored order."`
+	Precision  int       `spec:"Precision" group:"Race" placeholder:"32|64" suggest:"32 64" help:"Bits in a number; 32 for large problems."`
 	Limits
 
 	Target        string   `spec:"File.Target" group:"Data files" placeholder:"COL" help:"What to predict: a name, a number from 1, or an .npz array."`
@@ -39,6 +41,17 @@ type Race struct {
 	Scale         string   `spec:"File.Scale" group:"Data files" placeholder:"HOW" suggest:"auto standard none" help:"How columns are scaled: auto, standard or none."`
 	NoStandardize bool     `spec:"File.NoStandardize" group:"Data files" help:"Leave the columns unscaled."`
 	PCA           int      `spec:"File.PCA" group:"Data files" name:"pca" placeholder:"N" help:"Train on so many principal components."`
+}
+
+// A seedCount is 0 only if the flag is left out.
+type seedCount int
+
+// Validate is called by kong, for a flag that is given.
+func (n seedCount) Validate() error {
+	if n < 1 || n > problem.MaxSeeds {
+		return fmt.Errorf("wants 1 to %d, not %d", problem.MaxSeeds, n)
+	}
+	return nil
 }
 
 // Limits are the flags that give a budget.

@@ -61,7 +61,7 @@ func (p Plot) Chart() plot.Chart {
 
 func (p Plot) curve(lane int, metric Metric) plot.Curve {
 	l, clock := &p.Lanes[lane], p.Clock
-	return plot.Curve{
+	curve := plot.Curve{
 		Ink:      look.LaneInk(lane),
 		Mark:     look.LaneMark(lane),
 		Name:     l.Current().Name,
@@ -69,8 +69,12 @@ func (p Plot) curve(lane int, metric Metric) plot.Curve {
 		At:       func(i int) (x, y float64) { return clock.Of(l.Curve[i]), metric.Of(l.Curve[i]) },
 		Moving:   !p.Paused && !l.Done(),
 		Diverged: l.Diverged,
-		Events:   edits(l, clock),
+		Events:   edits(l.Furthest(), clock),
 	}
+	if Seeded(p.Setup) {
+		return p.withSeeds(curve, l, metric)
+	}
+	return curve
 }
 
 func clockTick(x float64) string {
@@ -121,6 +125,9 @@ func (p Plot) Quantity() string {
 // Title names the axes of the plot's chart.
 func (p Plot) Title(chart plot.Chart) string {
 	title := p.Quantity() + " by " + ClockUnit(p.Clock)
+	if Seeded(p.Setup) {
+		title = "median " + title
+	}
 	if chart.Y.Log {
 		return title + " · log"
 	}

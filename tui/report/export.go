@@ -11,6 +11,7 @@ import (
 	"descent/engine"
 	"descent/engine/analyze"
 	"descent/engine/dataset"
+	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -53,18 +54,26 @@ type problemJSON struct {
 	Optimum    *Number      `json:"optimum_loss,omitempty"`
 }
 
+// A laneJSON is followed by params, epochs and repeats, which are too long to hold in memory.
 type laneJSON struct {
-	Name          string      `json:"name"`
-	Spec          string      `json:"spec"`
-	Rate          Number      `json:"lr"`
-	AutoRate      bool        `json:"lr_auto"`
-	Status        string      `json:"status"`
-	StepsPerEpoch int         `json:"steps_per_epoch"`
-	Steps         int         `json:"steps"`
-	Seconds       Number      `json:"train_seconds"`
-	Params        []Number    `json:"params,omitempty"`
-	Epochs        []epochJSON `json:"epochs"`
+	Name          string `json:"name"`
+	Spec          string `json:"spec"`
+	Rate          Number `json:"lr"`
+	AutoRate      bool   `json:"lr_auto"`
+	StepsPerEpoch int    `json:"steps_per_epoch"`
+	runJSON
+}
 
+// A repeatJSON is followed by params and epochs.
+type repeatJSON struct {
+	Seed uint64 `json:"seed"`
+	runJSON
+}
+
+type runJSON struct {
+	Status  string          `json:"status"`
+	Steps   int             `json:"steps"`
+	Seconds Number          `json:"train_seconds"`
 	Warning analyze.Warning `json:"test_warning,omitempty"`
 }
 
@@ -95,53 +104,71 @@ func problemOf(s *problem.Setup) problemJSON {
 	return p
 }
 
-func laneOf(l *train.Lane, params bool) laneJSON {
-	spec, status := l.Current(), "interrupted"
-	if l.Diverged {
-		status = "diverged"
-	} else if l.Finished() {
-		status = "finished"
+func statusOf(run *train.Lane) string {
+	switch {
+	case run.Diverged:
+		return "diverged"
+	case run.Finished():
+		return "finished"
 	}
-	lane := laneJSON{
-		Name: spec.Name, Spec: spec.String(), Rate: Number(spec.Rate()), AutoRate: l.AutoRate, Status: status,
-		StepsPerEpoch: l.StepsPerEpoch(), Steps: l.Now.Step, Seconds: Number(l.Now.Seconds),
-	}
-	lane.Warning, _ = analyze.WarningOf(l)
-	if params {
-		for _, value := range l.Now.Values.Params() {
-			lane.Params = append(lane.Params, Number(value))
-		}
-	}
-	for _, p := range l.Results() {
-		entry := epochJSON{
-			Epoch: Number(p.Epoch), Steps: p.Step, Passes: Number(p.Passes), Seconds: Number(p.Seconds),
-			TrainLoss: Number(p.TrainLoss), TestLoss: Number(p.TestLoss), TestError: Number(p.TestError),
-		}
-		if l.Setup.HasR2() {
-			entry.TestR2 = new(Number(l.Setup.R2(p.TestError)))
-		}
-		lane.Epochs = append(lane.Epochs, entry)
-	}
-	if l.Setup.HasAUC() {
-		lane.Epochs[len(lane.Epochs)-1].TestAUC = new(Number(l.TestAUC()))
-	}
-	return lane
+	return "interrupted"
 }
 
-// JSON writes the lanes that are on. The optimum may be nil.
+func runOf(run *train.Lane) runJSON {
+	warning, _ := analyze.WarningOf(run)
+	return runJSON{Status: statusOf(run), Steps: run.Now.Step, Seconds: Number(run.Now.Seconds), Warning: warning}
+}
+
+func epochOf(run *train.Lane, p history.Point) epochJSON {
+	entry := epochJSON{
+		Epoch: Number(p.Epoch), Steps: p.Step, Passes: Number(p.Passes), Seconds: Number(p.Seconds),
+		TrainLoss: Number(p.TrainLoss), TestLoss: Number(p.TestLoss), TestError: Number(p.TestError),
+	}
+	if run.Setup.HasR2() {
+		entry.TestR2 = new(Number(run.Setup.R2(p.TestError)))
+	}
+	if run.Setup.HasAUC() && p.Step == run.Curve.Last().Step {
+		entry.TestAUC = new(Number(run.TestAUC()))
+	}
+	return entry
+}
+
+// JSON writes the lanes that are on, a little at a time. The optimum may be nil.
 func JSON(out io.Writer, s engine.Snapshot, params bool, optimum *analyze.Optimum) error {
 	about := problemOf(s.Setup)
 	about.Optimum = optimumLoss(optimum)
-	lanes := []laneJSON{}
-	for _, i := range s.Racing() {
-		lanes = append(lanes, laneOf(&s.Lanes[i], params))
+	stream := newJSONStream(out)
+	writeRun := func(run *train.Lane) {
+		if params {
+			streamList(stream, "params", run.Now.Values.Params(), func(value float64) Number { return Number(value) })
+		}
+		streamList(stream, "epochs", run.Results(), func(p history.Point) epochJSON { return epochOf(run, p) })
 	}
-	return writeJSON(out, struct {
+	writeLane := func(l *train.Lane) {
+		spec := l.Current()
+		stream.object(laneJSON{
+			Name: spec.Name, Spec: spec.String(), Rate: Number(spec.Rate()), AutoRate: l.AutoRate,
+			StepsPerEpoch: l.StepsPerEpoch(), runJSON: runOf(l),
+		}, func() {
+			writeRun(l)
+			if s.Spec.Seeds == 0 {
+				return
+			}
+			stream.list("repeats", s.Spec.Seeds, func(k int) {
+				run := l.OnSeed(k)
+				stream.object(repeatJSON{Seed: s.Spec.Seed + uint64(k), runJSON: runOf(run)}, func() { writeRun(run) })
+			})
+		})
+	}
+	lanes := s.Racing()
+	stream.object(struct {
 		Version        int         `json:"version"`
 		Problem        problemJSON `json:"problem"`
 		PrepareSeconds Number      `json:"prepare_seconds"`
-		Lanes          []laneJSON  `json:"lanes"`
-	}{1, about, Number(s.PrepareSeconds), lanes})
+	}{1, about, Number(s.PrepareSeconds)}, func() {
+		stream.list("lanes", len(lanes), func(i int) { writeLane(&s.Lanes[lanes[i]]) })
+	})
+	return stream.end()
 }
 
 func writeJSON(out io.Writer, value any) error {
@@ -150,17 +177,25 @@ func writeJSON(out io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// CSV writes a row for each lane that is on and each of its epochs.
+// CSV writes a row for each lane that is on and each of its epochs. With --seeds it
+// does so for each seed, which a last column names.
 func CSV(out io.Writer, s engine.Snapshot) error {
 	w := csv.NewWriter(out)
-	_ = w.Write([]string{"lane", "epoch", "steps", "train_seconds", "train_loss", "test_loss", "test_error", "status"}) // Error has any failure
+	write := func(seed string, row ...string) {
+		if s.Spec.Seeds > 0 {
+			row = append(row, seed)
+		}
+		_ = w.Write(row) // Error has any failure
+	}
+	write("seed", "lane", "epoch", "steps", "train_seconds", "train_loss", "test_loss", "test_error", "status")
 	for _, i := range s.Racing() {
-		lane := laneOf(&s.Lanes[i], false)
-		for _, e := range lane.Epochs {
-			_ = w.Write([]string{
-				inert(lane.Name), e.Epoch.String(), strconv.Itoa(e.Steps), e.Seconds.String(),
-				e.TrainLoss.String(), e.TestLoss.String(), e.TestError.String(), lane.Status,
-			})
+		name := inert(s.Lanes[i].Current().Name)
+		for k, run := range s.Lanes[i].Seeds() {
+			seed, status := strconv.FormatUint(s.Spec.Seed+uint64(k), 10), statusOf(run)
+			for _, p := range run.Results() {
+				write(seed, name, Number(p.Epoch).String(), strconv.Itoa(p.Step), Number(p.Seconds).String(),
+					Number(p.TrainLoss).String(), Number(p.TestLoss).String(), Number(p.TestError).String(), status)
+			}
 		}
 	}
 	w.Flush()

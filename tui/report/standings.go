@@ -16,6 +16,9 @@ const WarningMark = "!"
 // StandingsTable says what each lane needed to reach one loss, and stars the
 // leader on each clock. It is nil if there are no standings.
 func (t Tables) StandingsTable() (title string, table look.Table) {
+	if Seeded(t.Setup) {
+		return t.seededStandings()
+	}
 	st := analyze.StandingsOf(t.Lanes)
 	if len(st.Reached) == 0 {
 		return "", nil
@@ -36,8 +39,12 @@ func (t Tables) StandingsTable() (title string, table look.Table) {
 			return OnClock(clock, clock.Of(point))
 		}))
 	}
+	return barTitle(st.Loss), table
+}
+
+func barTitle(loss float64) string {
 	const digits = 10 // it has been rounded already
-	return "to reach " + look.Short(st.Loss, digits), table
+	return "to reach " + look.Short(loss, digits)
 }
 
 // distinctClocks leaves out the clocks that would repeat another's column.
@@ -46,6 +53,10 @@ func (t Tables) distinctClocks(st analyze.Standings) []problem.Clock {
 	for _, point := range st.Reached {
 		extraPasses = extraPasses || point.Passes != point.Epoch
 	}
+	return t.clocksToShow(extraPasses)
+}
+
+func (t Tables) clocksToShow(extraPasses bool) []problem.Clock {
 	return slices.DeleteFunc(slices.Clone(problem.Clocks), func(clock problem.Clock) bool {
 		return clock == problem.Passes && !extraPasses || clock == problem.Epochs && t.IsSurface()
 	})
@@ -53,6 +64,9 @@ func (t Tables) distinctClocks(st analyze.Standings) []problem.Clock {
 
 // Warning says why a finished lane's test loss is not to be trusted, if it isn't.
 func Warning(l *train.Lane) string {
+	if len(l.Repeats) > 0 {
+		return seededWarning(l)
+	}
 	warning, at := analyze.WarningOf(l)
 	if warning == "" {
 		return ""

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"descent/engine"
+	"descent/engine/analyze"
 	"descent/engine/dataset"
 	"descent/engine/history"
 	"descent/engine/problem"
@@ -30,6 +31,9 @@ func Title(s *problem.Setup) string {
 	if s.Spec.Model != "sigmoid" && s.Spec.Model != "" {
 		parts = append(parts, dataset.Printable(s.Spec.Model))
 	}
+	if Seeded(s) {
+		parts = slices.Insert(parts, 1, look.Counted(s.Spec.Seeds, "seed"))
+	}
 	return strings.Join(parts, " · ")
 }
 
@@ -38,8 +42,9 @@ type Tables struct {
 	engine.Snapshot
 	Theme     look.Theme
 	Shown     []int
-	Selected  int // or −1
-	NameWidth int // at the most
+	Selected  int  // or −1
+	NameWidth int  // at the most
+	Spreads   bool // the epoch table has the seeds' spread beside each median
 }
 
 // Name is a lane's mark and name, abridged to a width.
@@ -71,7 +76,7 @@ func (t Tables) names() look.Column {
 	c := look.Column{Head: "  lane", Left: true}
 	for _, i := range t.Shown {
 		name := t.Name(i, t.NameWidth)
-		if Warning(&t.Lanes[i]) != "" {
+		if l := &t.Lanes[i]; Warning(l) != "" || l.DivergedSeeds() > 0 && !mostlyDiverged(l) {
 			name += t.Theme.Paint(look.Alert, WarningMark)
 		}
 		c.Cells = append(c.Cells, name)
@@ -97,8 +102,8 @@ func (t Tables) Digits(metric Metric, ends history.Series) int {
 	for _, end := range ends {
 		var row []float64
 		for _, lane := range t.Shown {
-			if point, ok := t.atEpoch(lane, end); ok && !t.Lanes[lane].Diverged {
-				row = append(row, metric.Of(point))
+			if sample, ok := t.atEpoch(lane, end, metric); ok && !mostlyDiverged(&t.Lanes[lane]) {
+				row = append(row, sample.Median())
 			}
 		}
 		forEpochs := min(mostForEpochs, look.DigitsToTell(look.LossDigits, append(previous, row...)...))
@@ -126,7 +131,7 @@ func (t Tables) presentDigits(metric Metric) int {
 	}
 	var values []float64
 	for _, lane := range t.Shown {
-		values = append(values, metric.Of(t.Lanes[lane].Curve.Last()))
+		values = append(values, latest(&t.Lanes[lane], metric))
 	}
 	return t.meaningful(look.DigitsToTell(look.LossDigits, values...))
 }
@@ -135,14 +140,14 @@ func (t Tables) presentDigits(metric Metric) int {
 func (t Tables) LaneTable() look.Table {
 	moving := func(head string, spare, width int, cell func(l *train.Lane) string) look.Column {
 		return t.column(head, spare, width, func(_ int, l *train.Lane) string {
-			if !l.On && l.Now.Step == 0 {
+			if !l.Started() {
 				return ""
 			}
 			return cell(l)
 		})
 	}
 	measured := func(m Metric, spare, width int) look.Column {
-		return moving(m.Name, spare, width, func(l *train.Lane) string { return m.Format(m.Of(l.Curve.Last())) })
+		return moving(m.Name, spare, width, func(l *train.Lane) string { return m.Format(latest(l, m)) })
 	}
 	mostSteps, digits := 0.0, t.presentDigits(TrainLoss)
 	for _, i := range t.Racing() {
@@ -157,33 +162,35 @@ func (t Tables) LaneTable() look.Table {
 	table := look.Table{t.names()}
 	if !t.IsSurface() {
 		table = append(table,
-			t.column("batch", 3, 0, func(_ int, l *train.Lane) string { return look.Count(l.Batch()) }),
-			t.column("steps/epoch", rule, 0, func(_ int, l *train.Lane) string { return stepRule(l) }))
+			t.column("batch", 3, 0, func(_ int, l *train.Lane) string { return look.Count(l.Furthest().Batch()) }),
+			t.column("steps/epoch", rule, 0, func(_ int, l *train.Lane) string { return stepRule(l.Furthest()) }))
 	}
 	table = append(table,
-		moving("steps", 1, len(look.Count(int(mostSteps))), func(l *train.Lane) string { return look.Count(l.Now.Step) }),
+		moving("steps", 1, len(look.Count(int(mostSteps))), func(l *train.Lane) string { return look.Count(l.Furthest().Now.Step) }),
 		t.column("loss", 0, 6, func(_ int, l *train.Lane) string {
 			switch {
 			case !l.On:
 				return "off"
-			case l.Diverged:
-				return t.Theme.Paint(look.Alert, l.Fate().Word)
+			case mostlyDiverged(l):
+				return t.Theme.Paint(look.Alert, firstDiverged(l).Fate().Word)
 			}
-			return look.Figure(l.Curve.Last().TrainLoss, digits)
-		}),
-		t.column("rate", rate, 0, func(_ int, l *train.Lane) string { return Rate(l) }))
+			return look.Figure(latest(l, TrainLoss), digits)
+		}))
+	table = append(table, t.spreadColumn(TrainLoss, 1)...)
+	table = append(table, t.column("rate", rate, 0, func(_ int, l *train.Lane) string { return Rate(l) }))
 	if t.TestRows > 0 {
-		table = append(table, measured(TestLoss, TestLossColumn, 0), measured(TestError(t.Setup), TestErrorColumn, 0))
+		table = append(append(table, measured(TestLoss, TestLossColumn, 0)), t.spreadColumn(TestLoss, TestLossColumn)...)
+		table = append(append(table, measured(TestError(t.Setup), TestErrorColumn, 0)), t.spreadColumn(TestError(t.Setup), scoreColumn)...)
 	}
 	if t.HasR2() {
-		table = append(table, moving("test R²", scoreColumn, 0, func(l *train.Lane) string { return Score(t.R2(l.Curve.Last().TestError)) }))
+		table = append(table, moving("test R²", scoreColumn, 0, func(l *train.Lane) string { return Score(t.R2(latest(l, TestError(t.Setup)))) }))
 	} else if t.HasAUC() {
 		table = append(table, moving("test AUC", scoreColumn, 0, aucCell))
 	}
 	if !t.IsSurface() {
-		table = append(table, moving("epoch", scoreColumn+3, 6, func(l *train.Lane) string { return look.Epoch(l.At(problem.Epochs)) }))
+		table = append(table, moving("epoch", scoreColumn+3, 6, func(l *train.Lane) string { return look.Epoch(l.Furthest().At(problem.Epochs)) }))
 	}
-	table = append(table, moving("time", scoreColumn+1, 6, func(l *train.Lane) string { return look.Seconds(l.Now.Seconds) }))
+	table = append(table, moving("time", scoreColumn+1, 6, func(l *train.Lane) string { return look.Seconds(medianSeconds(l)) }))
 	rises := moving("loss rose", scoreColumn+2, 0, func(l *train.Lane) string {
 		rises, of := l.Rises()
 		if of == 0 {
@@ -217,10 +224,18 @@ func Score(x float64) string {
 // aucCell waits for a lane to finish, unless its AUC is cheap enough to work out for every frame.
 func aucCell(l *train.Lane) string {
 	const mostRows, mostWork = 2048, 1 << 19
-	if p := l.Setup; l.Finished() || p.TestRows <= mostRows && p.TestRows*p.Parameters <= mostWork {
-		return Score(l.TestAUC())
+	rows := l.Setup.TestRows * l.Setup.Spec.SeedCount()
+	cheap := rows <= mostRows && rows*l.Setup.Parameters <= mostWork
+	negated := analyze.SampleOf(l, func(run *train.Lane) float64 { // in a sample, the highest is the worst
+		if cheap || run.Finished() {
+			return -run.TestAUC()
+		}
+		return math.NaN()
+	})
+	if mostlyDiverged(l) {
+		return look.Absent
 	}
-	return look.Absent
+	return Score(-negated.Median())
 }
 
 // hasTwins reports whether two lanes need their rates to be told apart.
@@ -248,7 +263,8 @@ func stepRule(l *train.Lane) string {
 }
 
 // Rate is that of a lane's next step, under its schedule. It is marked while it is just what a probe chose.
-func Rate(l *train.Lane) string {
+func Rate(lane *train.Lane) string {
+	l := lane.Furthest()
 	s := l.Current()
 	switch {
 	case !s.HasRate():
@@ -266,21 +282,31 @@ func Rate(l *train.Lane) string {
 // EpochEnds returns the epochs of the shown lane that has come furthest.
 func (t Tables) EpochEnds() (ends history.Series) {
 	for _, i := range t.Shown {
-		if own := t.Lanes[i].Epochs; len(ends) == 0 || own.Last().Epoch > ends.Last().Epoch {
+		if own := t.Lanes[i].Furthest().Epochs; len(ends) == 0 || own.Last().Epoch > ends.Last().Epoch {
 			ends = own
 		}
 	}
 	return ends
 }
 
-// atEpoch is a lane's point at the end of an epoch, if it has come that far.
-func (t Tables) atEpoch(lane int, end history.Point) (history.Point, bool) {
-	own := t.Lanes[lane].Epochs
-	at, ok := slices.BinarySearchFunc(own, end, func(a, b history.Point) int { return cmp.Compare(a.Epoch, b.Epoch) })
-	if !ok {
-		return history.Point{}, false
+// atEpoch is a metric at the end of an epoch on each of a lane's seeds, if it has come that far.
+// A seed that diverged before may be among them, as long as most have not.
+func (t Tables) atEpoch(lane int, end history.Point, metric Metric) (sample analyze.Sample, ok bool) {
+	lost := 0
+	for _, run := range t.Lanes[lane].Seeds() {
+		at, found := slices.BinarySearchFunc(run.Epochs, end, func(a, b history.Point) int { return cmp.Compare(a.Epoch, b.Epoch) })
+		switch {
+		case found && len(t.Lanes[lane].Repeats) == 0:
+			return analyze.Sample{metric.Of(run.Epochs[at])}, true
+		case run.Diverged && end.Epoch >= run.At(problem.Epochs):
+			sample, lost = append(sample, math.Inf(1)), lost+1
+		case found:
+			sample = append(sample, metric.Of(run.Epochs[at]))
+		default:
+			return nil, false
+		}
 	}
-	return own[at], true
+	return sample, 2*lost < len(sample)
 }
 
 // EpochTable has a row for each of the given epochs and a column for each lane.
@@ -293,8 +319,11 @@ func (t Tables) EpochTable(ends history.Series, metric Metric, head string, digi
 		c := look.Column{Head: t.Name(i, t.NameWidth)}
 		for _, end := range ends {
 			cell := ""
-			if point, ok := t.atEpoch(i, end); ok {
-				cell = metric.Figure(metric.Of(point), digits)
+			if sample, ok := t.atEpoch(i, end, metric); ok {
+				cell = metric.Figure(sample.Median(), digits)
+				if t.Spreads {
+					cell += t.Theme.Paint(look.Dim, " ± "+look.Fit(spreadText(sample, metric), spreadWidth))
+				}
 			}
 			c.Cells = append(c.Cells, cell)
 		}

@@ -46,8 +46,8 @@ func (p Page) Summary(s engine.Snapshot) []string {
 	}
 	for _, i := range s.Racing() {
 		l := &s.Lanes[i]
-		if l.Diverged {
-			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s %s at step %s", l.Spec.Name, l.Fate().Verb, look.Count(l.Now.Step))))
+		if fate := Divergence(l); fate != "" {
+			lines = append(lines, p.Theme.Paint(look.Alert, l.Spec.Name+" "+fate))
 		}
 		if warning := Warning(l); warning != "" {
 			lines = append(lines, p.Theme.Paint(look.Alert, fmt.Sprintf("%s %s: %s", WarningMark, l.Spec.Name, warning)))
@@ -56,7 +56,7 @@ func (p Page) Summary(s engine.Snapshot) []string {
 	if !s.Over() {
 		lines = append(lines, fmt.Sprintf("interrupted at %.0f%% of the budget", 100*s.Progress()))
 	}
-	return lines
+	return append(lines, p.tables(s).seedsVerdict(p.Width)...)
 }
 
 // Race writes all that `run` shows. Fine curves are braille.
@@ -72,16 +72,20 @@ func (p Page) Race(s engine.Snapshot, fine bool) error {
 
 	var standings []string
 	if title, table := t.StandingsTable(); table != nil {
-		standings = append([]string{p.Theme.Paint(look.Strong, "standings: "+title) + "   " + p.Theme.Paint(look.Dim, "* first on that clock")}, table.Lines(p.Theme, p.Width)...)
+		standings = append([]string{p.Theme.Paint(look.Strong, "standings: "+title) + "   " + p.Theme.Paint(look.Dim, StandingsKey(s.Setup))}, table.Lines(p.Theme, p.Width)...)
 	}
 	return p.Print(picture, p.epochs(t), p.Summary(s), standings)
 }
 
 // epochs is the loss per epoch, in as many tables as the width needs.
 func (p Page) epochs(t Tables) []string {
-	lines, ends := []string{p.Theme.Paint(look.Strong, "train loss per epoch")}, milestones(t.EpochEnds())
+	title, columnWidth := "train loss per epoch", 14
+	if Seeded(t.Setup) {
+		title, columnWidth, t.Spreads = title+": median ± standard deviation", 24, true
+	}
+	lines, ends := []string{p.Theme.Paint(look.Strong, title)}, milestones(t.EpochEnds())
 	digits := t.Digits(TrainLoss, ends)
-	for lanes := range slices.Chunk(t.Shown, max(1, (p.Width-8)/14)) {
+	for lanes := range slices.Chunk(t.Shown, max(1, (p.Width-8)/columnWidth)) {
 		t.Shown, t.NameWidth = lanes, (p.Width-8)/len(lanes)-3
 		lines = append(lines, t.EpochTable(ends, TrainLoss, "epoch", digits).Lines(p.Theme, p.Width)...)
 	}
