@@ -67,7 +67,7 @@ type runCommand struct{ watchCommand }
 func (r *runCommand) Run(ctx context.Context, c *cli) error { return r.race(ctx, c, true) }
 
 type tuneCommand struct {
-	Problem string `arg:"" suggest:"$problems" help:"A built-in problem or a data file; - is standard input."`
+	Problem string `arg:"" suggest:"$problems" help:"A built-in problem, a data file or a formula such as 'x^2+y^2'; - is standard input."`
 	flags.Race
 	flags.Format
 	Save string `group:"Output" placeholder:"FILE" help:"Save the winner as a race, to resume, predict with or export."`
@@ -191,7 +191,7 @@ func main() {
 	}
 	command, err := parser.Parse(args)
 	if err != nil {
-		err = problem.SpecError(err.Error() + " (descent --help lists the commands and flags)")
+		err = flags.Explain(err, args)
 	} else {
 		c.ASCII = c.ASCII || look.OnlyASCII()
 		err = command.Run(&c)

@@ -25,7 +25,7 @@ type Session struct {
 
 // Watch is the whole command line of a new race.
 type Watch struct {
-	Problem string `arg:"" optional:"" suggest:"$problems" help:"A built-in problem or a data file; - is standard input."`
+	Problem string `arg:"" optional:"" suggest:"$problems" help:"A built-in problem, a data file or a formula such as 'x^2+y^2'; - is standard input."`
 	Race
 	Session
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 
+	"descent/engine/formula"
 	"descent/engine/problem"
 
 	"github.com/alecthomas/kong"
@@ -33,6 +34,16 @@ func ParseWatch(args []string) (Watch, error) {
 		return w, problem.SpecError(err.Error())
 	}
 	return w, nil
+}
+
+// Explain adds what to do about it to the error from parsing a command line.
+func Explain(err error, args []string) error {
+	for _, arg := range args {
+		if _, mistake := formula.ParseSurface(arg); mistake == nil && len(arg) > len("-x") && arg[0] == '-' {
+			return problem.SpecErrorf("%s looks like a flag: for a formula, write %s", arg, quote("f="+arg))
+		}
+	}
+	return problem.SpecError(err.Error() + " (descent --help lists the commands and flags)")
 }
 
 // looksLikeFlag matches --csv and -l, but neither -2,3 nor the - of standard input.
