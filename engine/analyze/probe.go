@@ -36,7 +36,12 @@ const (
 func ChooseRate(ctx context.Context, p *problem.Problem, s problem.LaneSpec) float64 {
 	t := probe{rehearsal: rehearse(ctx, p, s), ctx: ctx, paths: map[int][]float64{}}
 	t.search()
+	t.confirmAlone()
 	rung := t.safestGood(s.Batch < p.TrainRows || p.IsSurface())
+	const closeCall = 0.1 // of the way from the best score to guessing
+	if t.cutShort && t.score(rung-1)-t.score(rung) < closeCall*(t.unlearnt()-t.score(rung)) && t.isRough(t.paths[rung]) {
+		rung-- // in the longer race it will catch up, and be calmer
+	}
 	return Rung(RungOf(Rung(rung) * t.rateScale))
 }
 
@@ -152,6 +157,33 @@ func (t *probe) unlearnt() float64 {
 }
 
 func (t *probe) tolerance() float64 { return negligible * math.Abs(t.unlearnt()-t.score(t.best())) }
+
+// confirmAlone runs the best rate again by itself for as long as the best has a rough path.
+// There a stack's different rounding can grow, until its trial says little of the lane.
+func (t *probe) confirmAlone() {
+	const mostRuns = 4
+	if train.StackWidth(t.Problem, t.spec) == 1 {
+		return
+	}
+	for confirmed := map[int]bool{}; t.ctx.Err() == nil && len(confirmed) < mostRuns; {
+		best := t.best()
+		if confirmed[best] || !t.isRough(t.paths[best]) {
+			return
+		}
+		confirmed[best] = true
+		delete(t.paths, best)
+		t.try(best, 1, 1)
+	}
+}
+
+func (t *probe) isRough(path []float64) bool {
+	for i := 1; i < len(path); i++ {
+		if path[i]-path[i-1] > t.tolerance() {
+			return true
+		}
+	}
+	return false
+}
 
 // safestGood is the rung with the best score of those that have room above them.
 func (t *probe) safestGood(noisy bool) int {

@@ -163,25 +163,27 @@ func TestRegret(t *testing.T) {
 		if !*allRegrets && r.rows*r.columns > quickCells {
 			continue
 		}
-		p := r.load(t)
-		for _, o := range optim.All {
-			for _, batch := range []string{"1", "32", "full"} {
-				quick := rng.IntN(8) == 0 && batch != "1"
-				if o.LineSearch || !*allRegrets && !quick {
-					continue
-				}
-				s := filled(t, p, o.Name+",batch="+batch)
-				if s.HasRate() {
-					continue
-				}
-				share, probed, best := regret(t.Context(), p, s)
-				cases, highest = cases+1, max(highest, share)
-				if share > usual {
-					over++
-					t.Logf("%s, %s at batch %s: %.0f%% at %g, where %g is best", r.name, o.Name, batch, 100*share, probed, best)
+		t.Run(r.name, func(t *testing.T) {
+			p := r.load(t)
+			for _, o := range optim.All {
+				for _, batch := range []string{"1", "32", "full"} {
+					quick := rng.IntN(8) == 0 && batch != "1"
+					if o.LineSearch || !*allRegrets && !quick {
+						continue
+					}
+					s := filled(t, p, o.Name+",batch="+batch)
+					if s.HasRate() {
+						continue
+					}
+					share, probed, best := regret(t.Context(), p, s)
+					cases, highest = cases+1, max(highest, share)
+					if share > usual {
+						over++
+						t.Logf("%s at batch %s: %.0f%% at %g, where %g is best", o.Name, batch, 100*share, probed, best)
+					}
 				}
 			}
-		}
+		})
 	}
 	t.Logf("%d of %d are over 5%%, and the highest is %.0f%%", over, cases, 100*highest)
 	if 10*over > cases || highest > worst {
@@ -228,5 +230,25 @@ func BenchmarkProbe(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestProbedRatesOnFormulas(t *testing.T) {
+	for formula, want := range map[string]struct{ low, high float64 }{
+		"x^2+10*y^2-3":  {-3, -2.999},
+		"1e6*x^2+y^2":   {0, 10},
+		"x^3-3*x":       {-2, -1.999}, // it settles, and doesn't run off downhill
+		"x*y":           {-1e9, -1},
+		"log(x)":        {-5, math.Log(2)},
+		"x-2*sqrt(x)+y": {-1e9, 0},
+	} {
+		p := loaded(t, problem.Spec{Problem: formula})
+		for _, lane := range []string{"gd", "momentum", "adam"} {
+			s := filled(t, p, lane)
+			s = s.WithRate(analyze.ChooseRate(t.Context(), p, s))
+			if loss := finalLosses(t.Context(), p, s)[0]; !(loss > want.low-1e-9 && loss < min(want.high, p.Start.TrainLoss)) {
+				t.Errorf("%s: %s goes from %v to %v", formula, s, p.Start.TrainLoss, loss)
+			}
+		}
 	}
 }
