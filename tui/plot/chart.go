@@ -91,13 +91,13 @@ func (c Chart) Draw(theme look.Theme, width, height int) []string {
 	traces := make([]Trace, len(c.Curves))
 	for i, curve := range c.Curves {
 		traces[i] = s.Trace(curve, s.across.cells)
-		s.band(traces[i], curve)
 		if c.Fine && !theme.ASCII {
 			s.fineLine(curve)
 		} else {
 			s.boxLine(traces[i], curve)
 		}
 	}
+	s.bands(traces)
 	for i, curve := range c.Curves {
 		s.annotate(traces[i], curve)
 	}
@@ -169,24 +169,37 @@ func (s sheet) guides() {
 	}
 }
 
-// band shades the range of a curve's noise. Where bands overlap, the later one shows.
-func (s sheet) band(trace Trace, curve Curve) {
-	glyph := "░"
-	if s.theme.ASCII || !s.theme.Shaded() {
-		glyph = "·"
+// bands shades the ranges of the curves' noise. Where they overlap, the narrower one shows.
+func (s sheet) bands(traces []Trace) {
+	type band struct {
+		Level
+		ink look.Ink
 	}
-	for column, level := range trace.Levels {
-		if !(level.High-level.Low > 1/float64(s.rows)) {
-			continue
-		}
-		for row := s.row(level.High); row <= s.row(level.Low); row++ {
-			// A tint is dark unless the background is known to be light, while a stipple suits any.
-			if s.theme.Tinted() && s.theme.Background != look.Unknown {
-				s.at(s.left+column, row).style.Tint = curve.Ink
-			} else {
-				s.stipple(s.left+column, row, glyph, curve.Ink)
+	for column := range s.across.cells {
+		var bands []band
+		for i, trace := range traces {
+			if column < len(trace.Levels) && trace.Levels[column].width() > 1/float64(s.rows) {
+				bands = append(bands, band{Level: trace.Levels[column], ink: s.Curves[i].Ink})
 			}
 		}
+		slices.SortStableFunc(bands, func(a, b band) int { return cmp.Compare(b.width(), a.width()) })
+		for _, b := range bands {
+			for row := s.row(b.High); row <= s.row(b.Low); row++ {
+				s.shade(s.left+column, row, b.ink)
+			}
+		}
+	}
+}
+
+// shade puts a cell in a band. A tint is dark unless the background is known to be light, while a stipple suits any.
+func (s sheet) shade(x, y int, ink look.Ink) {
+	switch {
+	case s.theme.Tinted() && s.theme.Background != look.Unknown:
+		s.at(x, y).style.Tint = ink
+	case s.theme.Shaded() && !s.theme.ASCII:
+		s.stipple(x, y, "░", ink)
+	default:
+		s.stipple(x, y, "·", ink)
 	}
 }
 
@@ -198,7 +211,7 @@ func (t Trace) steadied(steps int, bandShare float64) []float64 {
 	heights := []float64{math.Round(t.Start * float64(steps))}
 	for _, level := range t.Levels {
 		height := level.Line * float64(steps)
-		hold := max(leastHold, bandShare*(level.High-level.Low)*float64(steps))
+		hold := max(leastHold, bandShare*level.width()*float64(steps))
 		if before := heights[len(heights)-1]; level.noisy && math.Abs(height-before) < hold {
 			height = before
 		}
@@ -218,7 +231,7 @@ var armsOf = map[rune]arms{
 func (s sheet) boxLine(trace Trace, curve Curve) {
 	const bandShare = 0.12
 	heights := trace.steadied(s.rows-1, bandShare)
-	if len(heights) < 2 || !slices.ContainsFunc(heights, func(h float64) bool { return !math.IsNaN(h) }) {
+	if len(heights) < 2 || math.IsNaN(trace.Start) {
 		return
 	}
 	top := float64(s.rows + 1)

@@ -91,8 +91,9 @@ func noiseAt(buckets []bucket, i, reach int) (n noise, noisy bool) {
 	if turns < leastTurns || 2*points < 3*len(around) || len(buckets[i].sample) == 0 {
 		return noise{}, false
 	}
-	// A window that is as wide on both sides leaves a steady fall as it is.
-	even := min(reach, i, len(buckets)-1-i)
+	// A window that is as wide on both sides leaves a steady fall as it is. It
+	// keeps out of the first column, which often holds a plunge.
+	even := min(reach, max(0, i-1), len(buckets)-1-i)
 	var pool []float64
 	for _, b := range near(buckets, i, (even+1)/2) {
 		pool = append(pool, b.sample...)
@@ -112,6 +113,8 @@ type Level struct {
 	Low, High float64 // of the band, or equal to Line
 	noisy     bool
 }
+
+func (l Level) width() float64 { return l.High - l.Low }
 
 // A Trace is a curve reduced to columns.
 type Trace struct {
@@ -203,7 +206,7 @@ func (c Chart) noisyLevel(b bucket, n noise) Level {
 	level := Level{Line: c.height(n.median), Low: c.height(n.low), High: c.height(n.high), noisy: true}
 	// A spike stands clear of both the band and the usual peaks, by about as much as either is high.
 	peak, usual := c.height(b.peak), c.height(n.usualPeak)
-	clearance := max(visibleRise, 0.75*(level.High-level.Low), 1.25*(usual-level.Line))
+	clearance := max(visibleRise, 0.75*level.width(), 1.25*(usual-level.Line))
 	if peak-max(level.High, usual) > clearance && peak-c.height(b.foot) > clearance {
 		level.Line, level.noisy = peak, false
 	}
@@ -218,7 +221,7 @@ func (t Trace) dropSlopes() {
 		if i > 0 {
 			before = t.Levels[i-1].Line
 		}
-		if steady := (before-level.Line)*(level.Line-after) > 0; steady && math.Abs(before-after) > mostlySlope*(level.High-level.Low) {
+		if steady := (before-level.Line)*(level.Line-after) > 0; steady && math.Abs(before-after) > mostlySlope*level.width() {
 			level.Low, level.High = level.Line, level.Line
 		}
 	}
