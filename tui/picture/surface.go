@@ -101,7 +101,7 @@ func (g ground) drawTrails(surface plot.Surface) {
 		ink := paper.Colour(trail.Ink)
 		g.drawPath(trail.Len, trail.At, draw.LineStyle{Color: ink, Width: pathWidth})
 		for i := 1; trail.Dotted() && i < trail.Len; i++ {
-			if p := g.point(trail.At(i)); g.Contains(p) {
+			if p := g.point(trail.At(i)); g.Contains(p) && distance(p, g.point(trail.At(i-1))) > 3*pathWidth {
 				dot(g.Canvas, p, 1.5*pathWidth, ink)
 			}
 		}

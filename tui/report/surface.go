@@ -60,8 +60,7 @@ func (p Plot) Surface(start history.Point, gauge *analyze.Gauge, minima []plot.X
 		s.Trails = append(s.Trails, trail(lane, path, lastSeen, place))
 	}
 	if p.Window.Width == 0 || !seen.any {
-		seen.add(s.Start)
-		seen.add(s.Minima...)
+		seen.add(withRoom(append([]plot.XY{s.Start}, s.Minima...))...)
 		switch {
 		case p.Formula != "" && s.Profile:
 			seen.add(plot.XY{p.View.Low[0], s.Start[1]}, plot.XY{p.View.High[0], s.Start[1]})
@@ -94,6 +93,15 @@ func trail(lane int, path history.Series, lastSeen int, place func(history.Point
 		At:        func(i int) plot.XY { return place(path[i]) },
 		EveryStep: len(path) > 0 && path.Last().Step-path[0].Step == len(path)-1,
 	}
+}
+
+// withRoom returns the corners of a box around points, with room for the lanes to
+// stray. Each time that they leave the view, the whole surface has to be drawn again.
+func withRoom(points []plot.XY) []plot.XY {
+	const share = 0.125
+	low, high := plot.Bounds(points...)
+	across, up := share*(high[0]-low[0]), share*(high[1]-low[1])
+	return []plot.XY{{low[0] - across, low[1] - up}, {high[0] + across, high[1] + up}}
 }
 
 // elbowRoom is the least that is seen on each side of a start.

@@ -96,7 +96,7 @@ const (
 // Digits is how many significant digits tell the shown lanes apart at most of
 // the latest of some epochs. Up to a point, it also tells those epochs apart.
 func (t Tables) Digits(metric Metric, ends history.Series) int {
-	const latest, mostForEpochs = 9, 6
+	const latest, mostForEpochs = 24, 6
 	ends = ends[max(0, len(ends)-latest):]
 	needs, previous := []int{look.LossDigits}, []float64(nil)
 	for _, end := range ends {
@@ -110,8 +110,13 @@ func (t Tables) Digits(metric Metric, ends history.Series) int {
 		needs = append(needs, look.DigitsToTell(forEpochs, row...))
 		previous = row
 	}
+	last := needs[len(needs)-1]
 	slices.Sort(needs)
-	return t.meaningful(needs[len(needs)*3/4])
+	digits := needs[len(needs)*3/4]
+	if t.Paused || t.Over() {
+		digits = max(digits, last)
+	}
+	return t.meaningful(digits)
 }
 
 // meaningful limits digits to those that the race's precision has.
