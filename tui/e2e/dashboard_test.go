@@ -54,7 +54,7 @@ func TestEditsAndTheCommandThatReplaysThem(t *testing.T) {
 	term.press("\x7f\x7fam,lr=0.1\r")
 	term.await(`3▸.*adam`)
 	term.press("nki")
-	term.await("step 3, in epoch 1", "4 of 64: #", `v ← γ v \+ g +0.9 × \(`, "off the true one", "got better", "η = 1 ")
+	term.await("step 3, in epoch 1", "4 of 64: #", `v = gamma\*v \+ g +0.9 × \(`, "off the true one", "got better", "lr = 1 ")
 	term.press("\x03")
 	term.restored(0)
 	term.await("descent resume")

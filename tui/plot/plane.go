@@ -84,7 +84,7 @@ func Square(theme look.Theme, width, height int, points ...XY) Plane {
 	across, down := max(1, dotsAcross*width-margin), max(1, dotsDown*height-margin)
 	perDot := max((high[0]-low[0])/float64(across), (high[1]-low[1])/float64(down), tiny)
 	around := func(i, dots int) Axis {
-		middle := (low[i] + high[i]) / 2
+		middle := (low[i] + high[i]) / 2 + perDot/4 // off the border of two dots, where a level line would flicker
 		half := max(perDot, 1e-15*math.Abs(middle)) * float64(max(1, dots)) / 2
 		return Axis{Low: middle - half, High: middle + half}
 	}
