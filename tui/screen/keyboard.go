@@ -45,11 +45,12 @@ type keyboard struct {
 	recent   []byte // the end of what was read
 	pasting  bool
 	paste    []byte
+	answers  []byte // that came during it
 	lastRead time.Time
 }
 
 func (k *keyboard) Read(p []byte) (int, error) {
-	room := max(1, len(p)-pasteLimit-len(pasteEnd)) // a paste that is held back may join what is read
+	room := max(1, len(p)-2*pasteLimit) // a paste that is held back may join what is read
 	n, err := k.File.Read(p[:room])
 	return copy(p, k.filter(p[:n], time.Now())), err
 }
@@ -64,13 +65,23 @@ func (k *keyboard) filter(read []byte, now time.Time) (out []byte) {
 	k.lastRead = now
 	for _, b := range read {
 		k.recent = append(k.recent[max(0, len(k.recent)-longestSequence):], b)
-		if (b == 'R' || b == 'c') && endsWith(k.recent, reply) {
+		var answer []byte
+		if b == 'R' || b == 'c' {
+			answer = suffix(k.recent, reply)
+		}
+		if answer != nil {
 			k.replies.Add(1)
 		}
 		switch {
 		case !k.pasting:
 			out = append(out, b)
 			k.pasting = bytes.HasSuffix(k.recent, []byte(pasteStart))
+		case answer != nil: // it is no part of the paste, nor of its end marker
+			k.recent = k.recent[:len(k.recent)-len(answer)]
+			k.paste = bytes.TrimSuffix(k.paste, answer[:len(answer)-1])
+			if len(k.answers) < pasteLimit/2 {
+				k.answers = append(k.answers, answer...)
+			}
 		case bytes.HasSuffix(k.recent, []byte(pasteEnd)):
 			k.paste = bytes.TrimSuffix(k.paste, []byte(pasteEnd[:len(pasteEnd)-1]))
 			out = append(out, k.endPaste()...)
@@ -78,7 +89,7 @@ func (k *keyboard) filter(read []byte, now time.Time) (out []byte) {
 			k.paste = append(k.paste, b)
 		}
 	}
-	if k.pasting && endsWith(k.recent, ctrlC) {
+	if k.pasting && suffix(k.recent, ctrlC) != nil {
 		out = append(append(out, k.endPaste()...), ansi.ETX)
 	}
 	if ctrlC.Match(out) {
@@ -87,14 +98,20 @@ func (k *keyboard) filter(read []byte, now time.Time) (out []byte) {
 	return out
 }
 
-// endPaste returns the text that was held back, on one line, and its end marker.
+// endPaste returns what was held back: the text on one line, its end marker, and any replies.
 func (k *keyboard) endPaste() []byte {
 	text := ansi.Strip(strings.ToValidUTF8(string(k.paste), ""))
-	k.pasting, k.paste = false, nil
-	return []byte(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ") + pasteEnd)
+	line := strings.Join(strings.FieldsFunc(text, unicode.IsControl), " ")
+	held := append([]byte(line+pasteEnd), k.answers...)
+	k.pasting, k.paste, k.answers = false, nil, nil
+	return held
 }
 
-func endsWith(text []byte, pattern *regexp.Regexp) bool {
+// suffix returns the match that a text ends with, or nil.
+func suffix(text []byte, pattern *regexp.Regexp) []byte {
 	all := pattern.FindAllIndex(text, -1)
-	return all != nil && all[len(all)-1][1] == len(text)
+	if all == nil || all[len(all)-1][1] < len(text) {
+		return nil
+	}
+	return text[all[len(all)-1][0]:]
 }
