@@ -8,12 +8,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
 	"github.com/alecthomas/kong"
 
 	"descent/engine/dataset"
 	"descent/engine/problem"
+	"descent/tui/look"
 )
 
 // Args are the arguments that parse as the spec, less those that have their defaults.
@@ -97,10 +99,20 @@ func Line(args ...string) string {
 	return strings.Join(words, " ")
 }
 
-// quote uses $'…' for what can't be shown, such as the line break in a heading.
+// quote spells out in $'…' the bytes that can't be shown: a line break in a
+// heading, or on an ASCII terminal an accent in a file's name.
 func quote(arg string) string {
-	if dataset.Printable(arg) == arg {
+	beyondASCII := func(r rune) bool { return r > unicode.MaxASCII }
+	if dataset.Printable(arg) == arg && (!look.OnlyASCII() || !strings.ContainsFunc(arg, beyondASCII)) {
 		return shellescape.Quote(arg)
 	}
-	return "$'" + dataset.Printable(strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(arg)) + "'"
+	var spelled strings.Builder
+	for _, b := range []byte(arg) {
+		if b < ' ' || b > '~' || b == '\\' || b == '\'' {
+			fmt.Fprintf(&spelled, `\x%02x`, b)
+		} else {
+			spelled.WriteByte(b)
+		}
+	}
+	return "$'" + spelled.String() + "'"
 }
