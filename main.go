@@ -30,7 +30,7 @@ Examples:
 	descent spiral -l adam -l nesterov,batch=32,lr=0.05
 	descent run sales.csv --json        the same race with no screen
 	descent tune sales.csv              the best optimizer, batch size and rate
-	descent lesson momentum             a prepared race with a caption`
+	descent lesson momentum             a race that stops to explain itself; descent lesson lists them`
 
 type cli struct {
 	Version kong.VersionFlag `help:"Print the version."`
@@ -39,11 +39,11 @@ type cli struct {
 	Watch      watchCommand      `cmd:"" default:"withargs" help:"Show a race in the dashboard. The word watch may be left out."`
 	Run        runCommand        `cmd:"" help:"Race with no screen: tables and a chart, or --json, or --csv."`
 	Tune       tuneCommand       `cmd:"" help:"Find the best optimizer, batch size and learning rate."`
-	Lesson     lessonCommand     `cmd:"" help:"Show a prepared race with a caption, or list them."`
+	Lesson     lessonCommand     `cmd:"" help:"Show a race that stops to explain itself, or list the lessons."`
 	Resume     resumeCommand     `cmd:"" help:"Go on with a saved race."`
 	Predict    predictCommand    `cmd:"" help:"Apply a saved lane to new rows, and write CSV."`
 	Export     exportCommand     `cmd:"" help:"Write a saved lane's model, its data and a PyTorch script to a folder."`
-	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings, or print a rule file."`
+	List       listCommand       `cmd:"" help:"List the problems, the optimizers and their settings, or print a rule file or a lesson."`
 	Completion completionCommand `cmd:"" help:"Print what turns on completion in a shell."`
 }
 
@@ -78,7 +78,7 @@ func (t *tuneCommand) Run(ctx context.Context, c *cli) error {
 }
 
 type lessonCommand struct {
-	Name string `arg:"" optional:"" suggest:"$lessons" help:"One of ${lessons}."`
+	Name string `arg:"" optional:"" suggest:"$lessons" help:"A lesson file of your own, or one of: ${lessons}."`
 	flags.Session
 }
 
@@ -122,15 +122,15 @@ func (e *exportCommand) Run(ctx context.Context, c *cli) error {
 }
 
 type listCommand struct {
-	Name string `arg:"" optional:"" suggest:"$optimizers" help:"An optimizer, whose rule file is printed, ready to copy and change."`
+	Name string `arg:"" optional:"" suggest:"$sources" help:"An optimizer such as adam, or a lesson such as adam.toml. Its file is printed, ready to copy and change."`
 }
 
 func (l *listCommand) Run(c *cli) error {
-	page := launch.Output{ASCII: c.ASCII}.Page()
+	out := launch.Output{ASCII: c.ASCII}
 	if l.Name == "" {
-		return page.List()
+		return out.List()
 	}
-	return page.RuleFile(l.Name)
+	return out.Source(l.Name)
 }
 
 type completionCommand struct {
@@ -168,6 +168,7 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 
 func main() {
 	var c cli
+	optimizers := "sgd " + names(optim.All, func(o *optim.Optimizer) string { return o.Name })
 	parser := flags.NewParser(&c,
 		kong.Description(about),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
@@ -176,8 +177,9 @@ func main() {
 		kong.Vars{
 			"version":    "descent " + version(),
 			"problems":   names(problem.Builtins, func(b problem.Builtin) string { return b.Name }),
-			"optimizers": "sgd " + names(optim.All, func(o *optim.Optimizer) string { return o.Name }),
-			"lessons":    names(lesson.All(), func(l lesson.Lesson) string { return l.Name }),
+			"optimizers": optimizers,
+			"lessons":    strings.Join(lesson.Names, " "),
+			"sources":    optimizers + " " + names(lesson.Names, func(name string) string { return name + lesson.Extension }),
 		})
 	if line, ok := os.LookupEnv("COMP_LINE"); ok {
 		for _, word := range complete.Answer(parser.Model, line, os.Getenv("COMP_POINT"), os.Args[1:]) {

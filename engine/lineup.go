@@ -7,8 +7,8 @@ import (
 	"descent/engine/train"
 )
 
-// lanesOnAtFirst is how many of a problem's default lanes start switched on.
-const lanesOnAtFirst = 3
+// LanesOnAtFirst is how many of a problem's default lanes start switched on.
+const LanesOnAtFirst = 3
 
 // Lineup returns the race that a problem's spec describes, at step 0.
 func Lineup(p *problem.Problem) (Snapshot, error) {
@@ -25,7 +25,7 @@ func Lineup(p *problem.Problem) (Snapshot, error) {
 		specs = append(specs, spec)
 	}
 	if len(p.Spec.Lanes) == 0 {
-		return lineUp(p, specs, lanesOnAtFirst)
+		return lineUp(p, specs, LanesOnAtFirst)
 	}
 	return LineupOf(p, specs...)
 }

@@ -44,14 +44,15 @@ func readRule(path string) (*optim.Optimizer, error) {
 	case !info.Mode().IsRegular():
 		return nil, SpecErrorf("%q is neither an optimizer nor an ordinary file that could hold a rule", path)
 	}
-	source, err := readText(path, rule.MaxBytes+1)
+	source, err := ReadText(path, rule.MaxBytes+1)
 	if err != nil {
 		return nil, SpecErrorf("can't read the rule file: %s", dataset.Printable(err.Error()))
 	}
 	return parseRule(path, source)
 }
 
-func readText(path string, limit int64) (string, error) {
+// ReadText returns a text file as UTF-8, up to so many bytes.
+func ReadText(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err

@@ -29,7 +29,8 @@ type Spec struct {
 	Precision  int             `json:"precision,omitempty"` // 32 or 64
 	Model      string          `json:"model,omitempty"`     // linear, sigmoid or mlp:W1,W2,…
 	Activation string          `json:"activation,omitempty"`
-	Lesson     string          `json:"lesson,omitempty"` // that the race belongs to
+	Lesson     string          `json:"lesson,omitempty"`      // that the race belongs to
+	LessonText string          `json:"lesson_text,omitempty"` // of its file; a version 1 save has none
 
 	// Saved says that the spec came from a saved race, whose lanes carry their own
 	// rules. The rule files that Lanes names may have changed or gone.

@@ -32,6 +32,10 @@ func isFormula(text string) bool {
 	if _, err := os.Stat(text); err == nil {
 		return false
 	}
+	return looksLikeFormula(text)
+}
+
+func looksLikeFormula(text string) bool {
 	if _, err := formula.ParseSurface(text); err == nil {
 		return true
 	}

@@ -11,7 +11,6 @@ import (
 	"descent/engine"
 	"descent/engine/analyze"
 	"descent/engine/store"
-	"descent/tui/lesson"
 	"descent/tui/report"
 	"descent/tui/screen"
 )
@@ -21,7 +20,7 @@ type Dashboard struct {
 	ctx      context.Context
 	keeper   *store.Keeper
 	race     *engine.Race // that the keeper is running
-	caption  lesson.Caption
+	teaching *teaching    // nil unless it is a lesson
 	bindings []binding
 	leave    func() screen.Screen // on q, unless nil
 	optimum  background[struct{}, *analyze.Optimum]
@@ -33,6 +32,7 @@ type Dashboard struct {
 	fine         bool
 	withTest     bool
 	gaze         gaze
+	only         []int // the lanes that a scene draws; nil for all
 	linear       bool
 	focus        place
 	zoomed       bool
@@ -65,14 +65,6 @@ func New(ctx context.Context, keeper *store.Keeper) *Dashboard {
 	return d
 }
 
-// Teach adds a lesson's caption, and opens on what it speaks of.
-func (d *Dashboard) Teach(l lesson.Lesson) {
-	d.caption, d.selected = l.Caption, max(d.selected, l.Selected)
-	if l.Distance {
-		d.metric = len(d.view(screen.Display{}).metrics()) - 1
-	}
-}
-
 // Draws says whether the curves open in braille, and what pictures are named after, unless that is empty.
 func (d *Dashboard) Draws(fine bool, pictures string) { d.fine, d.pictures = fine, pictures }
 
@@ -94,18 +86,18 @@ func (d *Dashboard) view(display screen.Display) *view {
 		fine:     d.fine,
 		withTest: d.withTest,
 		gaze:     d.gaze.on(now.Clock),
-		caption:  d.caption,
+		only:     d.only,
 		bindings: d.bindings,
 		optimum:  &d.optimum,
 		jobs:     &jobs{ctx: d.ctx},
 	}
-	if now.Spec.Lesson == "" { // as it is once the playground has changed the race
-		v.caption = nil
+	if now.Spec.Lesson != "" { // the playground starts races that are not the lesson's
+		v.teaching = d.teaching
 	}
 	if g := d.playground; g != nil {
 		v.now, v.problem, v.bindings = g.now, g.problem, g.bindings
 		v.selected = min(d.selected, len(g.now.Lanes)-1)
-		v.gaze, v.caption, v.explanation = gaze{}, nil, playgroundHelp
+		v.gaze, v.teaching, v.only, v.explanation = gaze{}, nil, nil, playgroundHelp
 	}
 	v.Theme = v.Theme.Showing(v.now.Racing())
 	v.tabled = v.metrics()[max(0, d.metric)]
@@ -117,6 +109,12 @@ func (d *Dashboard) view(display screen.Display) *view {
 // does never depends on whether a frame came before it.
 func (d *Dashboard) refresh(display screen.Display) *view {
 	v := d.view(display)
+	if d.followLesson(v) {
+		v = d.view(display)
+	}
+	if v.teaching != nil {
+		v.caption = v.teaching.says(v, d.race)
+	}
 	if d.metric == unchosen && report.SuitsOptimum(v.now.Setup) && report.IsSure(v.findOptimum()) {
 		v.metric = report.AboveOptimum(v.now.Setup, v.optimum.value)
 	}

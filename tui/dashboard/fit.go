@@ -15,10 +15,6 @@ import (
 	"descent/tui/report"
 )
 
-func hasFit(p *problem.Problem) bool {
-	return len(p.Features) == 1 || len(p.Features) == 2
-}
-
 // A fitKey is all that the picture of a fit depends on.
 type fitKey struct {
 	states        [problem.MaxLanes]*train.Checkpoint // of the lanes that are on

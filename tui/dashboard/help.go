@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"descent/engine/dataset"
+	"descent/tui/lesson"
 	"descent/tui/look"
 )
 
@@ -56,9 +57,10 @@ func helpLines(v *view, width int) []string {
 	if len(v.now.Notes) > 0 {
 		paragraphs = slices.Concat(paragraphs, []string{""}, dataset.ShortNotes(v.now.Notes))
 	}
-	if v.caption != nil {
-		paragraphs = append(paragraphs, "", v.caption(v.problem, v.now))
+	if v.teaching != nil {
+		paragraphs = append(paragraphs, "", v.caption, "In a lesson, space goes to the next scene, and r starts again with the lesson's own lanes.")
 	}
+	paragraphs = append(paragraphs, "", "Lessons explain all this a scene at a time: descent lesson NAME, with "+strings.Join(lesson.Names, ", ")+".")
 	for _, line := range look.Wrap(v.Theme.Spell(strings.Join(paragraphs, "\n")), width-2) {
 		lines = append(lines, " "+line)
 	}

@@ -20,7 +20,7 @@ type action func(d *Dashboard, v *view, key string)
 
 // bindings drives the keys, the footer and the help.
 var bindings = []binding{
-	{keys: "space", label: "space", help: "pause or resume", hint: "pause", rank: 1, do: sends(engine.TogglePause)},
+	{keys: "space", label: "space", help: "pause or resume", hint: "pause", rank: 1, do: (*Dashboard).goOn},
 	{keys: "n right", label: "n →", help: "one update, in every lane", hint: "step", rank: 2, do: sends(engine.Step)},
 	{keys: "e", label: "e", help: "finish the epoch", hint: "epoch", rank: 6, do: sends(engine.FinishEpoch)},
 	{keys: "b left", label: "b ←", help: "undo one update", hint: "back", rank: 4, do: sends(engine.StepBack)},
@@ -149,6 +149,7 @@ func (d *Dashboard) move(v *view, key string) {
 
 func (d *Dashboard) addLane(command engine.Command) {
 	d.race.Send(command)
+	d.only = nil
 	d.selected = d.laneCount
 	d.laneCount++
 }
@@ -169,7 +170,7 @@ func (d *Dashboard) nextMetric(v *view, _ string) {
 }
 
 func (d *Dashboard) toggleFit(v *view, _ string) {
-	if !hasFit(v.problem) {
+	if !report.HasFit(v.now.Setup) {
 		d.message = "the fit can be drawn for one or two features"
 		return
 	}
@@ -185,6 +186,8 @@ func (d *Dashboard) back(v *view, _ string) {
 		d.gaze = gaze{}
 	case d.zoomed:
 		d.zoomed = false
+	case d.only != nil:
+		d.only = nil
 	default:
 		d.setInspector(false)
 	}

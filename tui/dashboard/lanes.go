@@ -78,7 +78,7 @@ func offLines(v *view, width int) (lines []string) {
 func laneKey(v *view) []string {
 	const mostLines, nameWidth = 2, 24
 	var names []string
-	for _, lane := range v.now.Racing() {
+	for _, lane := range v.drawn() {
 		names = append(names, v.laneName(lane, nameWidth))
 	}
 	lines := look.Flow(names, v.Width)

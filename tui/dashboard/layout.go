@@ -57,7 +57,7 @@ func (d *Dashboard) top(v *view) []string {
 	if d.help.open {
 		return lines
 	}
-	if bare := d.inspector.open || d.zoomed; !bare || v.caption != nil {
+	if bare := d.inspector.open || d.zoomed; !bare || v.teaching != nil {
 		lines = append(lines, d.band.lines...)
 	}
 	if d.zoomed && d.focus <= sidePlace {
@@ -93,13 +93,13 @@ func (d *Dashboard) rows(v *view, room int) []row {
 // side is the pane beside the chart, or nil.
 func (d *Dashboard) side(v *view) pane {
 	switch {
-	case hasFit(v.problem) && d.fit.wanted:
+	case report.HasFit(v.now.Setup) && d.fit.wanted:
 		return &d.fit
 	case report.HasSurface(v.now.Setup):
 		return &d.surface
 	case v.problem.TestRows > 0:
 		return errorPane{}
-	case hasFit(v.problem):
+	case report.HasFit(v.now.Setup):
 		return &d.fit
 	}
 	return nil

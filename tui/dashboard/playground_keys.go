@@ -67,6 +67,7 @@ func (d *Dashboard) leavePlayground(*view, string) {
 func (d *Dashboard) racePlayground(v *view, _ string) {
 	p, set := *d.playground.problem, d.playground.now
 	p.Given.Lesson, p.Spec.Lesson = "", "" // whose captions would no longer be true
+	p.Given.LessonText, p.Spec.LessonText = "", ""
 	set.Paused = false
 	d.playground, d.help.open = nil, false
 	d.begin(v, "racing what you set", func(end engine.Snapshot) (*problem.Problem, engine.Snapshot) {

@@ -103,6 +103,13 @@ func movesDiagram(in inspection, rows int) diagram {
 		d.spots = append(d.spots, plot.Spot{Pen: plot.Pen{Ink: look.Accent, Mark: '◇'}, At: from, Labels: []string{"look-ahead", "ahead"}})
 	}
 	d.addGradients(in, rows, from, against(from, eta, in.Gradient), against(from, eta, in.TrueGradient))
+	if rows == 2 && len(in.Rows) == 1 && coasted == before { // the true gradient is then midway between the two rows'
+		own, midway := d.arrows[0].To, d.arrows[1].To
+		other := plot.Arrow{Pen: plot.Pen{Ink: look.Alert}, From: from, To: plot.XY{2*midway[0] - own[0], 2*midway[1] - own[1]}}
+		other.Labels = []string{"the other point's pull", "other point", "other"}
+		d.arrows[0].Labels = []string{"this point's pull", "this point", "g"}
+		d.arrows = append(d.arrows, other)
+	}
 	if from != before { // the contrast is then with the gradient that plain momentum would take
 		d.arrows = d.arrows[:1]
 		d.arrows[0].Labels = []string{"gradient there", "g there", "g"}

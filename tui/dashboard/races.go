@@ -16,6 +16,10 @@ func (d *Dashboard) save(v *view, _ string) {
 }
 
 func (d *Dashboard) restart(v *view, _ string) {
+	if v.teaching != nil {
+		d.replayLesson(v)
+		return
+	}
 	d.begin(v, "restarted", func(end engine.Snapshot) (*problem.Problem, engine.Snapshot) {
 		return v.problem, end.Restarted(v.problem)
 	})
@@ -54,6 +58,10 @@ func staysIn(path string) string {
 // follow turns to the race that the keeper is running.
 func (d *Dashboard) follow() {
 	d.race, d.refusalsSeen = d.keeper.Race(), 0
+	d.only = nil
+	if d.teaching != nil {
+		d.teaching.scene = betweenScenes
+	}
 	d.laneCount = len(d.race.Snapshot().Lanes)
 	d.selected = min(d.selected, d.laneCount-1)
 }

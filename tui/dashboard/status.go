@@ -34,7 +34,11 @@ func header(v *view) string {
 		speed = "×1/" + look.Count(1<<-s.Speed)
 	}
 	status := v.Theme.Paint(look.Strong, state(v)) + v.Theme.Paint(look.Dim, " · "+position+" · "+speed)
-	return screen.TitleBar(v.Theme, report.Title(s.Setup), status, v.Width)
+	title := report.Title(s.Setup)
+	if v.teaching != nil {
+		title = v.teaching.Title + " · " + title
+	}
+	return screen.TitleBar(v.Theme, title, status, v.Width)
 }
 
 func state(v *view) string {
@@ -65,6 +69,8 @@ func (d *Dashboard) footer(v *view) []string {
 	for _, b := range v.bindings {
 		if h := (screen.Hint{Key: strings.TrimRight(b.label, " →←"), Word: b.hint, Rank: b.rank}); h.Word != "" {
 			switch {
+			case h.Key == "space" && v.teaching != nil && v.teaching.leadsOn(v.now):
+				h.Word = "next scene"
 			case h.Key == "space" && v.now.Paused:
 				h.Word = "resume"
 			case h.Key == "space" && v.now.Over():

@@ -84,7 +84,7 @@ func (p *surfacePane) draw(v *view, a area) look.Pane {
 			title = longer
 		}
 	}
-	if longer := title + v.Theme.Paint(look.Dim, "  f fit"); hasFit(v.problem) && p.held == nil && fitsBorder(longer, a) {
+	if longer := title + v.Theme.Paint(look.Dim, "  f fit"); report.HasFit(v.now.Setup) && p.held == nil && fitsBorder(longer, a) {
 		title = longer
 	}
 	return look.Pane{Title: title, Legend: legend, Lines: drawn.Lines}

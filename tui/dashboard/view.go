@@ -8,7 +8,6 @@ import (
 	"descent/engine/analyze"
 	"descent/engine/problem"
 	"descent/engine/train"
-	"descent/tui/lesson"
 	"descent/tui/look"
 	"descent/tui/report"
 	"descent/tui/screen"
@@ -38,7 +37,9 @@ type view struct {
 	fine        bool          // curves are braille
 	withTest    bool          // the test loss is drawn beside the training loss
 	gaze        gaze
-	caption     lesson.Caption
+	only        []int     // the lanes that are drawn, with the selected one; nil for all
+	teaching    *teaching // nil unless the race is a lesson's
+	caption     string
 	bindings    []binding
 	explanation string // in the help, in place of the usual one
 	optimum     *background[struct{}, *analyze.Optimum]
@@ -51,12 +52,20 @@ func (v *view) lane() *train.Lane { return &v.now.Lanes[v.selected] }
 // stacked returns the lanes that are on, in the order to draw them: the calm over
 // the noisy, and the selected one on top.
 func (v *view) stacked() []int {
-	lanes := report.Stacked(v.now)
+	lanes := slices.DeleteFunc(report.Stacked(v.now), v.leavesOut)
 	if i := slices.Index(lanes, v.selected); i >= 0 {
 		lanes = append(slices.Delete(lanes, i, i+1), v.selected)
 	}
 	return lanes
 }
+
+// leavesOut reports whether a scene keeps a lane out of the drawings.
+func (v *view) leavesOut(lane int) bool {
+	return v.only != nil && lane != v.selected && !slices.Contains(v.only, lane)
+}
+
+// drawn returns the lanes that are in the drawings, in their order.
+func (v *view) drawn() []int { return slices.DeleteFunc(v.now.Racing(), v.leavesOut) }
 
 // plot is what the charts and the surface show.
 func (v *view) plot() report.Plot {

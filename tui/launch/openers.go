@@ -8,7 +8,6 @@ import (
 	"descent/engine/dataset"
 	"descent/engine/problem"
 	"descent/engine/store"
-	"descent/tui/lesson"
 	"descent/tui/screen"
 )
 
@@ -27,23 +26,6 @@ func Fresh(spec problem.Spec) Opener {
 	}
 }
 
-// Teach runs the lesson of that name, or with none lists them.
-func (s Session) Teach(ctx context.Context, name string) error {
-	if name == "" {
-		var entries [][2]string
-		for _, l := range lesson.All() {
-			entries = append(entries, [2]string{l.Name, l.About})
-		}
-		return s.Page().Print(s.Page().Glossary("descent lesson NAME", entries))
-	}
-	l, err := lesson.Named(name)
-	if err != nil {
-		return err
-	}
-	s.Open, s.Lesson, s.Paused = Fresh(l.Spec), l, s.Paused || l.Paused
-	return s.Run(ctx)
-}
-
 // Resume goes on with the race saved at path, or with none the latest, to a
 // larger budget if one is given. A file that the user named is kept up to date.
 func (s Session) Resume(ctx context.Context, path string, budget problem.Budget) (err error) {
@@ -60,9 +42,6 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 	if err != nil {
 		return err
 	}
-	if l, err := lesson.Named(saved.Spec.Lesson); err == nil && len(saved.Lanes) >= len(l.Spec.Lanes) {
-		s.Lesson = l
-	}
 	s.saver, s.SavePath = saver, ""
 	s.Open = func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
 		stdin := os.Stdin
@@ -71,5 +50,5 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 		}
 		return engine.Reload(ctx, saved, stdin, progress)
 	}
-	return s.Run(ctx)
+	return s.resuming(saved.Spec).Run(ctx)
 }

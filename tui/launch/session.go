@@ -31,10 +31,10 @@ type Session struct {
 	Output
 	flags.Showing
 	Open     Opener
-	Lesson   lesson.Lesson // if it is one
-	Headless bool          // even on a terminal
+	Headless bool // even on a terminal
 
-	saver *store.Saver // of a race that is resumed, which is saved even without a screen or a path
+	lesson *lesson.Lesson // if it is one
+	saver  *store.Saver   // of a race that is resumed, which is saved even without a screen or a path
 }
 
 // Run shows the dashboard if there is a terminal for it, and else only the results.
@@ -80,6 +80,14 @@ type opened struct {
 
 // open prepares a race with no screen, and passes on the notes about its data.
 func (o Output) open(ctx context.Context, open Opener) opened {
+	result := o.prepare(ctx, open)
+	if result.err == nil {
+		o.note(dataset.ShortNotes(result.problem.Notes)...)
+	}
+	return result
+}
+
+func (o Output) prepare(ctx context.Context, open Opener) opened {
 	bar := newProgress()
 	stop := bar.onStderr(o.ASCII)
 	result, err := prepared(ctx, func() (r opened) {
@@ -89,9 +97,6 @@ func (o Output) open(ctx context.Context, open Opener) opened {
 	stop()
 	if err != nil {
 		return opened{err: err}
-	}
-	if result.err == nil {
-		o.note(dataset.ShortNotes(result.problem.Notes)...)
 	}
 	return result
 }
@@ -104,7 +109,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		return o.err
 	}
 	detail, bar := train.PerEpoch, newProgress()
-	if s.Lesson.Caption != nil || s.Plot != "" || !s.ForMachines() && o.race.Spec.Budget.Clock == problem.Steps {
+	if s.lesson != nil || s.Plot != "" || !s.ForMachines() && o.race.Spec.Budget.Clock == problem.Steps {
 		detail = train.PerStep
 	}
 	var latest atomic.Pointer[engine.Snapshot]
@@ -116,11 +121,14 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		s.note(saver.TakeNotes()...)
 		go saver.Watch(running, func() engine.Snapshot { return *latest.Load() }, func(line string) { s.note(line) })
 	}
+	scenes := transcript{lesson: s.lesson, problem: o.problem, page: s.Page()}
 	stopBar := bar.onStderr(s.ASCII)
 	end := engine.Run(ctx, o.problem, o.race, detail, func(now engine.Snapshot) {
 		latest.Store(&now)
+		scenes.take(now)
 		bar.set("racing", now.Progress())
 	})
+	scenes.take(end)
 	var path string
 	var saveNotes []string
 	var err error
@@ -142,9 +150,8 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 
 	return errors.Join(err, plotErr, patiently(ctx, func() error {
 		err := s.results(end, optimum)
-		if s.Lesson.Caption != nil && !s.ForMachines() && err == nil {
-			page := s.Page()
-			err = page.Print(append([]string{""}, look.Wrap(s.Lesson.Caption(o.problem, end), page.Width)...))
+		if err == nil {
+			err = scenes.print()
 		}
 		s.note(saveNotes...)
 		if path != "" && (s.saver == nil || !o.race.Over()) {

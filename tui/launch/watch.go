@@ -31,7 +31,7 @@ func (s Session) watch(ctx context.Context, keys *os.File, saver *store.Saver) e
 		}
 		race.Paused = race.Paused || s.Paused
 		d := running.start(loading, p, race, saver)
-		d.Teach(s.Lesson)
+		d.Teach(s.lesson)
 		d.Draws(s.Fine, s.Plot)
 		shown.Store(d)
 		return d, nil

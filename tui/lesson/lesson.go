@@ -1,155 +1,222 @@
-// Package lesson holds the prepared races. A caption's figures come from its race.
+// Package lesson reads lessons: a race, and the scenes at which it pauses to say
+// what can be seen. The built-in ones are files like any other.
 package lesson
 
 import (
+	"cmp"
 	"fmt"
-	"strings"
-	"sync"
+	"slices"
 
 	"descent/engine"
 	"descent/engine/analyze"
-	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/train"
 	"descent/tui/look"
+	"descent/tui/report"
 )
 
-// A Lesson is a race and a caption that says what to watch in it.
+// A Lesson is a race and its scenes.
 type Lesson struct {
-	Name, About string
-	Spec        problem.Spec
-	Paused      bool
-	Selected    int  // lane
-	Distance    bool // to the optimum is the metric
-	Caption     Caption
+	Title        string
+	Spec         problem.Spec // which holds the lesson's text, so that a save does
+	Fine, Paused bool
+	Scenes       []Scene
+
+	places places
+	lanes  []int // that start switched on, and that the scenes are about
 }
 
-// A Caption is two or three lines about a race as it stands.
-type Caption func(*problem.Problem, engine.Snapshot) string
+// A Scene is a place at which the race pauses, and how the screen then looks.
+type Scene struct {
+	At       problem.Budget
+	Selected int   // a lane, or Unselected
+	Lanes    []int // the only ones drawn, unless nil
+	Show     Pane
+	Zoom     bool
+	Metric   Metric // or "" for the dashboard's own choice
+	Clock    problem.Clock
+	Linear   bool
+	Since    float64 // where on the clock the chart and the paths begin
 
-func budget(clock problem.Clock, amount float64) problem.Budget {
-	return problem.Budget{Clock: clock, Amount: amount}
+	caption *caption
 }
 
-// All returns the lessons in teaching order.
-func All() []Lesson {
-	all := []Lesson{
-		{
-			Name: "steps", About: "an epoch is 1, N or N/B updates, and what that means on a plateau", Paused: true, Caption: steps,
-			Spec: problem.Spec{Problem: "sigmoid", Budget: budget(problem.Epochs, 30), Lanes: []string{"gd", "sgd", "gd,batch=8"}},
-		},
-		{
-			Name: "noise", About: "a larger batch is a better guess at the gradient, as 1/√B", Caption: noise(), Selected: 5, Distance: true,
-			Spec: problem.Spec{Problem: "sigmoid-1024", Init: "0.8,-0.3", Budget: budget(problem.Steps, 150), Lanes: []string{
-				"gd,batch=1,name=B=1", "gd,batch=2,name=B=2", "gd,batch=16,name=B=16",
-				"gd,batch=32,name=B=32", "gd,batch=64,name=B=64", "gd",
-			}},
-		},
-		{
-			Name: "momentum", About: "momentum leaves the plateau, and Nesterov turns sooner", Caption: momentum,
-			Spec: problem.Spec{Problem: "two-points", Budget: budget(problem.Steps, momentumSteps), Lanes: []string{
-				"sgd,name=plain", "momentum,batch=1,name=momentum", "nesterov,batch=1,name=nesterov",
-			}},
-		},
-		{
-			Name: "budgets", About: "who wins on MNIST depends on what is counted", Caption: budgets,
-			Spec: problem.Spec{Problem: "mnist-pca", Budget: budget(problem.Epochs, 200), Lanes: []string{
-				"gd,lr=1e-4", "sgd,lr=1e-4,stop=500,name=500 steps", "gd,lr=1e-4,batch=500,stop=4100", "sgd,lr=1e-4,stop=2050000",
-			}},
-		},
+// Unselected is the selection of a scene that leaves it alone.
+const Unselected = -1
+
+// A Pane is what a scene shows.
+type Pane string
+
+// The panes.
+const (
+	Chart     Pane = "chart"
+	Split     Pane = "split"
+	Surface   Pane = "surface"
+	Fit       Pane = "fit"
+	Lanes     Pane = "lanes"
+	Epochs    Pane = "epochs"
+	Inspector Pane = "inspector"
+	Pulls     Pane = "pulls"
+)
+
+var panes = []Pane{Chart, Split, Surface, Fit, Lanes, Epochs, Inspector, Pulls}
+
+// A Metric is what a scene's chart draws.
+type Metric string
+
+// The metrics.
+const (
+	TrainLoss    Metric = "train loss"
+	TestLoss     Metric = "test loss"
+	TestError    Metric = "test error"
+	AboveOptimum Metric = report.AboveOptimumName
+)
+
+var metrics = []Metric{TrainLoss, TestLoss, TestError, AboveOptimum}
+
+// Place is where the scene is, as in "step 20".
+func (s Scene) Place() string {
+	return unitOf(s.At.Clock) + " " + report.OnClock(s.At.Clock, s.At.Amount)
+}
+
+func unitOf(clock problem.Clock) string {
+	if clock == problem.Steps {
+		return "step"
 	}
-	for i := range all {
-		all[i].Spec.Seed, all[i].Spec.Lesson = problem.DefaultSeed, all[i].Name
-	}
-	return all
+	return "epoch"
 }
 
-// Named returns the lesson of that name.
-func Named(name string) (Lesson, error) {
-	var names []string
-	for _, l := range All() {
-		if names = append(names, l.Name); l.Name == name {
-			return l, nil
+// Stage returns a race of the lesson, new or saved, that pauses at its scenes.
+func (l *Lesson) Stage(race engine.Snapshot) engine.Snapshot {
+	race.Stops = nil
+	for _, scene := range l.Scenes {
+		race.Stops = append(race.Stops, scene.At)
+	}
+	if !race.Stepped() {
+		race.Clock = l.Scenes[0].Clock
+		race.Paused = l.Paused || l.Scenes[0].At.Amount == 0
+	}
+	return race
+}
+
+// Rewound returns the lesson's race at its start, without any changes that were made in it.
+func (l *Lesson) Rewound(p *problem.Problem, race engine.Snapshot) engine.Snapshot {
+	race.Lanes = slices.Clone(race.Lanes[:listedLanes(p)])
+	for i := range race.Lanes {
+		lane := &race.Lanes[i]
+		lane.On = slices.Contains(l.lanes, i)
+		lane.Edits = []train.Edit{{Factor: 1, Batch: lane.Spec.Batch}}
+	}
+	return l.Stage(race.Restarted(p))
+}
+
+func listedLanes(p *problem.Problem) int { return cmp.Or(len(p.Spec.Lanes), len(p.DefaultLanes())) }
+
+// ScenesAt returns the scenes at which a race stands. Several may share a place.
+func (l *Lesson) ScenesAt(race engine.Snapshot) (scenes []int) {
+	if !race.Paused && !race.Over() {
+		return nil
+	}
+	for i, scene := range l.Scenes {
+		if race.StandsAt(scene.At, l.lanes) {
+			scenes = append(scenes, i)
 		}
 	}
-	return Lesson{}, problem.SpecError(fmt.Sprintf("no lesson named %q: want %s", name, strings.Join(names, ", ")))
+	return scenes
 }
 
-// list writes a figure of each of some lanes, as "a, b and c".
-func list(lanes []train.Lane, figure func(*train.Lane) string) string {
-	var parts []string
-	for i := range lanes {
-		parts = append(parts, figure(&lanes[i]))
+// Next is the first scene that the race has still to come to, or the number of scenes.
+func (l *Lesson) Next(race engine.Snapshot) int { return race.StopsReached(l.lanes) }
+
+// Altered returns a lane that is not as the lesson has it, if there is one. No
+// caption can then be trusted.
+func (l *Lesson) Altered(race engine.Snapshot) (lane int, found bool) {
+	for _, i := range l.lanes {
+		lane := &race.Lanes[i]
+		edited := func(e train.Edit) bool { return e.Factor != 1 || e.Batch != lane.Spec.Batch }
+		if !lane.On || slices.ContainsFunc(lane.Edits, edited) {
+			return i, true
+		}
 	}
-	return strings.Join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1]
+	return 0, false
 }
 
-func steps(_ *problem.Problem, s engine.Snapshot) string {
-	lanes, sofar := s.Lanes[:3], "Watch the steps column."
-	if lanes[0].Now.Step > 0 {
-		sofar = fmt.Sprintf("After %s steps the losses are %s.",
-			list(lanes, func(l *train.Lane) string { return look.Count(l.Now.Step) }),
-			list(lanes, func(l *train.Lane) string { return look.Short(l.Curve.Last().TrainLoss, 3) }))
+// Caption is what a scene says of a race that stands at it, with lane names in their colours.
+func (l *Lesson) Caption(scene int, p *problem.Problem, race engine.Snapshot, theme look.Theme) string {
+	text, err := l.Scenes[scene].caption.write(figures{problem: p, race: race, lanes: l.lanes}, theme)
+	if err != nil {
+		return l.places.errorf(scene, "caption", "%v", err).Error()
 	}
-	return fmt.Sprintf("One epoch is %s updates. On a plateau each is tiny, so the lane with the most leaves first. "+
-		"%s Press e for an epoch, n for a step, space to run.",
-		list(lanes, func(l *train.Lane) string { return look.Count(l.StepsPerEpoch()) }), sofar)
+	return text
 }
 
-func noise() Caption {
-	var once sync.Once
-	var text string
-	return func(p *problem.Problem, s engine.Snapshot) string {
-		once.Do(func() {
-			lanes := s.Lanes[:6]
-			text = fmt.Sprintf("A batch guesses the gradient, as coin tosses guess the odds. Batches of %s miss by %s: the error falls as 1/√B. "+
-				"Watch the paths tighten; v parts the curves, i shows one step.",
-				list(lanes, func(l *train.Lane) string { return look.Count(min(l.Spec.Batch, l.EpochRows())) }),
-				list(lanes, func(l *train.Lane) string { return fmt.Sprintf("%.0f%%", 100*analyze.GradientNoise(p, l.Spec.Batch)) }))
-		})
-		return text
+// Check finds the faults that show only once the lesson's problem is loaded. The
+// race is its lineup, or a saved one.
+func (l *Lesson) Check(p *problem.Problem, race engine.Snapshot) error {
+	if len(race.Lanes) < max(len(l.lanes), listedLanes(p)) {
+		return l.places.errorf(noScene, "race", "the saved race lacks some of its lanes")
 	}
+	for i := range l.Scenes {
+		for _, check := range []func(int, *problem.Problem, engine.Snapshot) error{l.checkPlace, l.checkView, l.checkCaption} {
+			if err := check(i, p, race); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
-const (
-	plateauSteps  = 60
-	momentumSteps = 200
-)
-
-// overshoot is how far a path has been beyond where it now is, in w: the
-// length of its U-turn.
-func overshoot(path history.Series) (furthest float64) {
-	for _, point := range path {
-		furthest = max(furthest, point.At[0]-path.Last().At[0])
-	}
-	return furthest
+// InRace gives the place in the file to a fault that was found in loading the lesson's race.
+func (l *Lesson) InRace(err error) error {
+	return fmt.Errorf("%s: %w", l.places.of(noScene, "race"), err)
 }
 
-func momentum(_ *problem.Problem, s engine.Snapshot) string {
-	lanes := s.Lanes[:3]
-	if min(lanes[0].Now.Step, lanes[1].Now.Step, lanes[2].Now.Step) < plateauSteps {
-		return "All three start on a plateau and step on one point at a time. Watch momentum and Nesterov gather speed, " +
-			"overshoot the minimum ◆ and turn back. Press space in a turn, then j and i, to see the look-ahead."
+func (l *Lesson) checkPlace(i int, p *problem.Problem, race engine.Snapshot) error {
+	scene, withinBudget := l.Scenes[i], p.Spec.Budget.Clock == problem.Time
+	key := unitOf(scene.At.Clock)
+	for _, lane := range l.lanes {
+		spec := race.Lanes[lane].Spec
+		here := epochsAt(scene.At, &p.Setup, spec)
+		if i > 0 && here < epochsAt(l.Scenes[i-1].At, &p.Setup, spec) {
+			return l.places.errorf(i, key, "lane %d comes to %s before the scene above, at %s: put the scenes in order",
+				lane+1, scene.Place(), l.Scenes[i-1].Place())
+		}
+		withinBudget = withinBudget || here <= epochsAt(p.Spec.Budget, &p.Setup, spec)
 	}
-	return fmt.Sprintf("After %d stochastic steps the losses were %s: plain descent was still on the plateau. "+
-		"Momentum's U-turn is %.2f wide in w; Nesterov looks ahead, and turns in %.2f. Press r to watch again.",
-		plateauSteps, list(lanes, func(l *train.Lane) string { return look.Loss(l.Curve.Until(plateauSteps).Last().TrainLoss) }),
-		overshoot(lanes[1].Curve), overshoot(lanes[2].Curve))
+	if !withinBudget {
+		budget := p.Spec.Budget
+		return l.places.errorf(i, key, "the race ends before %s: it has --%s %s", scene.Place(), budget.Clock, look.Count(int(budget.Amount)))
+	}
+	return nil
 }
 
-const equalEpochs = 10
-
-func budgets(_ *problem.Problem, s engine.Snapshot) string {
-	wrong := func(l *train.Lane) string { return look.Percent(l.Curve.Last().TestError) }
-	level := []train.Lane{s.Lanes[0], s.Lanes[2], s.Lanes[3]}
-	epoch := min(equalEpochs, len(level[0].Epochs)-1, len(level[1].Epochs)-1, len(level[2].Epochs)-1)
-	if epoch < equalEpochs {
-		return "Lanes 1 to 3 get very different budgets: 200 full epochs, 500 stochastic steps and 50 mini-batch epochs. " +
-			"Lane 4 is stochastic descent given 50 epochs too. Watch the test error."
+// epochsAt puts steps and epochs on one scale, for a lane.
+func epochsAt(at problem.Budget, p *problem.Setup, lane problem.LaneSpec) float64 {
+	if at.Clock != problem.Steps {
+		return at.Amount
 	}
-	return fmt.Sprintf("500 stochastic steps look hopeless: %s wrong, against %s for full and %s for mini-batch. "+
-		"After %d epochs each, lanes 1, 3 and 4 agree at %s, but took %s: press x twice.",
-		wrong(&s.Lanes[1]), wrong(&s.Lanes[0]), wrong(&s.Lanes[2]), epoch,
-		list(level, func(l *train.Lane) string { return look.Percent(l.Epochs[epoch].TestError) }),
-		list(level, func(l *train.Lane) string { return look.Seconds(l.Epochs[epoch].Seconds) }))
+	batch := min(lane.Batch, p.EpochRows())
+	return at.Amount / float64((p.EpochRows()+batch-1)/batch)
+}
+
+func (l *Lesson) checkView(i int, p *problem.Problem, _ engine.Snapshot) error {
+	switch scene := l.Scenes[i]; {
+	case scene.Show == Surface && !report.HasSurface(&p.Setup):
+		return l.places.errorf(i, "show", "a surface needs two parameters, and this problem has %s", look.Count(p.Parameters))
+	case scene.Show == Fit && !report.HasFit(&p.Setup):
+		return l.places.errorf(i, "show", "a fit can be drawn only for data with one or two features")
+	case (scene.Metric == TestLoss || scene.Metric == TestError) && p.TestRows == 0:
+		return l.places.errorf(i, "metric", "this problem has no test rows")
+	case scene.Metric == AboveOptimum && !analyze.HasOptimum(&p.Setup):
+		return l.places.errorf(i, "metric", "this problem's optimum can't be searched for")
+	}
+	return nil
+}
+
+func (l *Lesson) checkCaption(i int, p *problem.Problem, race engine.Snapshot) error {
+	_, err := l.Scenes[i].caption.write(figures{problem: p, race: race, lanes: l.lanes, rehearsal: true}, look.Theme{})
+	if err != nil {
+		return l.places.errorf(i, "caption", "%v", err)
+	}
+	return nil
 }
