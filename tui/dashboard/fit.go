@@ -55,6 +55,9 @@ const (
 	someRows = 300
 )
 
+// cellsPerRow is the room that rows need to be drawn over the curves without hiding them.
+const cellsPerRow = 12
+
 func newFit(v *view, a area) fit {
 	f := fit{view: v, area: a, gauge: analyze.NewGauge(v.problem)}
 	f.lanes = slices.DeleteFunc(v.stacked(), func(lane int) bool { return v.now.Lanes[lane].Diverged })
@@ -110,6 +113,8 @@ func (f fit) curves() look.Pane {
 		switch {
 		case len(f.points) <= fewRows:
 			plane.Put(point, plot.Pen{Ink: look.Strong, Mark: '●'})
+		case len(f.points)*cellsPerRow <= f.width*f.height:
+			plane.Put(point, plot.Pen{Mark: '•'})
 		case len(f.points) <= someRows:
 			plane.Scatter(point, plot.Pen{Mark: '•'})
 		default:

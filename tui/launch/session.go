@@ -178,7 +178,7 @@ func (s Session) results(race engine.Snapshot, optimum *analyze.Optimum) error {
 		return report.CSV(os.Stdout, race)
 	}
 	page := s.Page()
-	if err := page.Race(race, s.Fine); err != nil || found == nil {
+	if err := page.Race(race, optimum, s.Fine); err != nil || found == nil {
 		return err
 	}
 	return page.Print(append([]string{""}, look.Wrap(found[0], page.Width)...))

@@ -63,7 +63,7 @@ func newPlane(canvas *Canvas, xName, yName string, rulers func(columns, rows int
 func equalRulers(low, high XY, columns, rows int) (x, y ruler) {
 	need := max(2*(high[0]-low[0])/float64(columns-1), (high[1]-low[1])/float64(rows-1)) // per row
 	bestStep, bestRows := math.Inf(1), 1
-	for perStep := leastRowSpacing; perStep <= max(leastRowSpacing+1, rows/2); perStep++ {
+	for perStep := leastRowSpacing; perStep <= max(leastRowSpacing+1, rows/3); perStep++ {
 		if step := roundUp(need * float64(perStep)); step/float64(perStep) < bestStep/float64(bestRows)*(1-slack) {
 			bestStep, bestRows = step, perStep
 		}
@@ -84,7 +84,7 @@ func Square(theme look.Theme, width, height int, points ...XY) Plane {
 	across, down := max(1, dotsAcross*width-margin), max(1, dotsDown*height-margin)
 	perDot := max((high[0]-low[0])/float64(across), (high[1]-low[1])/float64(down), tiny)
 	around := func(i, dots int) Axis {
-		middle := (low[i] + high[i]) / 2 + perDot/4 // off the border of two dots, where a level line would flicker
+		middle := (low[i]+high[i])/2 + perDot/4 // off the border of two dots, where a level line would flicker
 		half := max(perDot, 1e-15*math.Abs(middle)) * float64(max(1, dots)) / 2
 		return Axis{Low: middle - half, High: middle + half}
 	}

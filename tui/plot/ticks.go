@@ -52,7 +52,7 @@ func (a Axis) rhythms(most int) (all []rhythm) {
 	const coarser = 1.5 // is enough to reach the next round step
 	decades := a.even(a.High) - a.even(a.Low)
 	if !a.Log || decades < 1 {
-		for step := roundUp((a.High - a.Low) / float64(most+1)); step <= a.High-a.Low; step = roundUp(step * coarser) {
+		for step := roundUp((a.High - a.Low) / float64(most+1)); step > 0 && step <= a.High-a.Low; step = roundUp(step * coarser) {
 			all = append(all, multiples(step))
 		}
 	}

@@ -60,21 +60,28 @@ func (p Plot) Surface(start history.Point, gauge *analyze.Gauge, minima []plot.X
 		s.Trails = append(s.Trails, trail(lane, path, lastSeen, place))
 	}
 	if p.Window.Width == 0 || !seen.any {
-		seen.add(withRoom(append([]plot.XY{s.Start}, s.Minima...))...)
-		switch {
-		case p.Formula != "" && s.Profile:
-			seen.add(plot.XY{p.View.Low[0], s.Start[1]}, plot.XY{p.View.High[0], s.Start[1]})
-		case p.Formula != "":
-			seen.add(p.View.Low, p.View.High)
-		case len(minima) == 0: // nothing says where the lanes will go
-			seen.add(plot.XY{s.Start[0] - elbowRoom, s.Start[1]}, plot.XY{s.Start[0] + elbowRoom, s.Start[1]})
-		}
+		seen.add(p.landmarks(s)...)
 	}
 	if s.Profile {
 		seen.addSlopes(s.Loss)
 	}
 	s.Low, s.High = seen.low, seen.high
 	return s
+}
+
+// landmarks are the points that a view of the whole race holds, wherever the lanes go.
+func (p Plot) landmarks(s plot.Surface) []plot.XY {
+	points := withRoom(append([]plot.XY{s.Start}, s.Minima...))
+	level := func(x float64) plot.XY { return plot.XY{x, s.Start[1]} }
+	switch {
+	case p.Formula != "" && s.Profile:
+		return append(points, level(p.View.Low[0]), level(p.View.High[0]))
+	case p.Formula != "":
+		return append(points, p.View.Low, p.View.High)
+	case len(s.Minima) == 0: // nothing says where the lanes will go
+		return append(points, level(s.Start[0]-elbowRoom), level(s.Start[0]+elbowRoom))
+	}
+	return points
 }
 
 // trail follows a path a little past its last point that is worth seeing, and then
@@ -172,7 +179,7 @@ func (b *box) add(points ...plot.XY) {
 
 // addSlopes widens a box around part of a function's graph, to show what lies on either side.
 func (b *box) addSlopes(loss func(plot.XY) float64) {
-	const samples, wider, taller = 64, 0.25, 0.5
+	const samples, wider, taller = 64, 0.05, 0.3
 	width, height := b.high[0]-b.low[0], b.high[1]-b.low[1]
 	from, lowest, highest := b.low[0]-wider*width, b.low[1]-taller*height, b.high[1]+taller*height
 	for i := range samples + 1 {

@@ -59,11 +59,15 @@ func (p Page) Summary(s engine.Snapshot) []string {
 	return append(lines, p.tables(s).seedsVerdict(p.Width)...)
 }
 
-// Race writes all that `run` shows. Fine curves are braille.
-func (p Page) Race(s engine.Snapshot, fine bool) error {
+// Race writes all that `run` shows. Given the optimum of a linear model, its chart
+// is of the loss above that. Fine curves are braille.
+func (p Page) Race(s engine.Snapshot, optimum *analyze.Optimum, fine bool) error {
 	const chartHeight = 16
 	t := p.tables(s)
 	whole := PlotOf(s)
+	if SuitsOptimum(s.Setup) && IsSure(optimum) {
+		whole.Metric = AboveOptimum(s.Setup, optimum)
+	}
 	chart := whole.Chart()
 	chart.Fine = fine
 	picture := slices.Concat(
