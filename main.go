@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"descent/engine/dataset"
+	"descent/engine/memory"
 	"descent/engine/optim"
 	"descent/engine/problem"
 	"descent/tui/complete"
@@ -74,6 +75,9 @@ type tuneCommand struct {
 }
 
 func (t *tuneCommand) Run(ctx context.Context, c *cli) error {
+	if t.Seeds > 0 {
+		return problem.SpecError("tune takes no --seeds, as it runs its finalists on five fresh seeds anyway; add --seeds to the command that it prints")
+	}
 	return launch.Tune(ctx, t.Spec(t.Problem), t.Save, launch.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
 }
 
@@ -167,6 +171,7 @@ func help(options kong.HelpOptions, ctx *kong.Context) error {
 }
 
 func main() {
+	memory.CollectInTime()
 	var c cli
 	optimizers := "sgd " + names(optim.All, func(o *optim.Optimizer) string { return o.Name })
 	parser := flags.NewParser(&c,

@@ -127,7 +127,7 @@ func ScaleBatch(lane, doublings int) Command {
 func Copy(lane int) Command {
 	return Command{timing: passesSlowSteps, apply: func(c *coordinator) {
 		if !c.hasLane(lane) {
-			c.Refusals = append(c.Refusals, Refusal{Err: fmt.Errorf("there is no lane %d to copy", lane+1), NewLane: true})
+			c.Refusals = append(c.Refusals, Refusal{Err: c.whyNoLane(lane), NewLane: true})
 			return
 		}
 		twin := c.Lanes[lane]
@@ -138,6 +138,14 @@ func Copy(lane int) Command {
 		}
 		c.addLane(twin)
 	}}
+}
+
+// whyNoLane is for a lane that was asked for and refused, and is then to be copied.
+func (c *coordinator) whyNoLane(lane int) error {
+	if len(c.Refusals) > 0 {
+		return c.Refusals[len(c.Refusals)-1].Err
+	}
+	return fmt.Errorf("there is no lane %d", lane+1)
 }
 
 // Add returns the command that adds a lane to a race like s. It will catch up.

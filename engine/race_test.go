@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"time"
 
 	"descent/engine"
 	"descent/engine/problem"
@@ -246,5 +247,34 @@ func TestASlowEpochHoldsNothingUp(t *testing.T) {
 	race.Send(engine.ScaleRate(0, 1))
 	if l := race.Stop().Lanes[0]; l.Current().Rate() != 0.2 {
 		t.Errorf("stopped as %s", l.Current())
+	}
+}
+
+func TestALongRewindIsDoneInSlices(t *testing.T) {
+	p := load(t, problem.Spec{Problem: "spiral", Budget: steps(3000)})
+	const spec = "adam,batch=4,lr=0.01"
+	l := run(t, p, train.PerEpoch, spec)[0]
+	l.Past = nil // as after a save that had no room for checkpoints
+	runner, calls := train.NewRunner(t.Context(), p, l.Spec, train.PerEpoch), 0
+	for ; l.Now.Step == 3000; calls++ {
+		runner.RewindUntil(&l, 2999, time.Now())
+	}
+	if want := run(t, p.WithBudget(steps(2999)), train.AtEnd, spec)[0]; calls < 2 || bits(l) != bits(want) {
+		t.Errorf("after %d slices it is at step %d, with other values", calls, l.Now.Step)
+	}
+}
+
+func TestAnEditWaitsOnlyForItsOwnLane(t *testing.T) {
+	// The second lane's epoch takes many seconds, and the first ends after two steps.
+	p := gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:100,100,100,100", Precision: 64})
+	race := watch(t, p, "gd,batch=1,lr=0.001,stop=2", "adadelta,batch=1,lr=0.1")
+	for _, c := range []engine.Command{engine.FinishEpoch(), engine.FinishEpoch(), engine.StepBack(), engine.ScaleRate(0, 1)} {
+		race.Send(c)
+	}
+	for len(race.Snapshot().Lanes[0].Edits) == 1 {
+		<-race.Changed()
+	}
+	if s := race.StopAtOnce(); s.Lanes[0].Edits[1].Step != 1 || s.Lanes[1].Now.Step >= 2*p.TrainRows-1 {
+		t.Errorf("edited at %v, with the other lane at step %d", s.Lanes[0].Edits, s.Lanes[1].Now.Step)
 	}
 }

@@ -19,6 +19,7 @@ var mnistFiles embed.FS
 
 const (
 	mnistPixels     = 28 * 28
+	mnistTestRows   = 10_000
 	mnistPCARows    = 41_000
 	mnistComponents = 300
 )
@@ -60,6 +61,11 @@ func (s *Set[T]) pick(rows []int32) Set[T] {
 }
 
 func mnist[T kernel.Float](ctx context.Context, trainRows int, sparse bool, progress Progress) (*Data[T], error) {
+	// The half on top is for what is made of the pixels, such as their components.
+	bytes := int64(trainRows+mnistTestRows) * mnistPixels * int64(kernel.Size[T]()) * 3 / 2
+	if err := CheckMemory("MNIST", bytes); err != nil {
+		return nil, err
+	}
 	d := &Data[T]{Info: Info{Task: Classification, Target: unscaled("digit")[0]}}
 	for digit := range 10 {
 		d.Classes = append(d.Classes, fmt.Sprint(digit))
@@ -70,7 +76,7 @@ func mnist[T kernel.Float](ctx context.Context, trainRows int, sparse bool, prog
 	d.Info = d.withTransform()
 	var group errgroup.Group
 	group.Go(func() error { return readDigits(ctx, &d.Train, "train", trainRows, sparse, progress) })
-	group.Go(func() error { return readDigits(ctx, &d.Test, "t10k", 10_000, sparse, noProgress) })
+	group.Go(func() error { return readDigits(ctx, &d.Test, "t10k", mnistTestRows, sparse, noProgress) })
 	return d, group.Wait()
 }
 

@@ -85,12 +85,12 @@ func TestVersion1GoesOnAsItDidWhenReleased(t *testing.T) {
 // In each case the file's bytes are the same, and the rows that come of them are not.
 func TestAFileThatIsNowReadDifferentlyIsNoticed(t *testing.T) {
 	for name, misread := range map[string]func(*problem.Spec){
-		"two-spellings": func(*problem.Spec) {},
-		"one-hot":       func(s *problem.Spec) { s.File.Scale = "auto" },
-		"dated":         func(s *problem.Spec) { s.File.Split = "time" },
-		"missing":       func(s *problem.Spec) { s.File.Version1 = false },
-		"float32":       func(s *problem.Spec) { s.File.Drop = []string{"noise"} },
-		"mlp":           func(s *problem.Spec) { s.File.Target = "gone" },
+		"dashes":  func(*problem.Spec) {},
+		"one-hot": func(s *problem.Spec) { s.File.Scale = "auto" },
+		"dated":   func(s *problem.Spec) { s.File.Split = "time" },
+		"missing": func(s *problem.Spec) { s.File.Version1 = false },
+		"float32": func(s *problem.Spec) { s.File.Drop = []string{"noise"} },
+		"mlp":     func(s *problem.Spec) { s.File.Target = "gone" },
 	} {
 		saved := must(store.Read(filepath.Join(releasedSaves, name+".descent")))
 		misread(&saved.Spec)

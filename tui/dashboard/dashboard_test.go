@@ -81,10 +81,11 @@ func shown(d *Dashboard, theme look.Theme, width, height int) []string {
 }
 
 func TestAnyKeysAtAnySize(t *testing.T) {
-	const keys = "  nneebbr1234567jjk\r[]]]]]]{}cisxymvfgt..,<>hHl\t\tz\x1b?a"
+	const keys = "  nneebbru1234567jjk\r[]]]]]]{}cisxymvfgt..,<>hHl\t\tz\x1b?a"
 	for seed, spec := range []problem.Spec{
 		{}, {Problem: "two-points", Budget: problem.Budget{Clock: problem.Steps, Amount: 50}}, {Problem: "beale", Lanes: []string{"nesterov,gamma=0", "gd,lr=1e300", "adam,name=日本語の名前"}},
 		{Problem: "spiral", Model: "mlp:4", Budget: problem.Budget{Clock: problem.Time, Amount: 0.001}}, {Problem: "spiral", Model: "linear", Budget: problem.Budget{Clock: problem.Epochs}},
+		{Problem: "spiral", Model: "mlp:4", Seeds: 3, Lanes: []string{"gd,lr=300", "adam,lr=0.1"}, Budget: problem.ForEpochs(4)},
 	} {
 		rng, d := rand.New(rand.NewPCG(uint64(seed), 0)), open(t, spec)
 		for range 250 {

@@ -78,7 +78,10 @@ func (p *epochsPane) draw(v *view, a area) look.Pane {
 		if len(standings) > a.height-standingsExtra { // no room for both
 			return look.Pane{Title: "standings: " + goal, Legend: v.Theme.Paint(look.Dim, "tab here for epochs"), Lines: standings}
 		}
-		goal = "─ standings: " + goal + " "
+		if named := "standings: " + goal; len(named)+2 < a.width {
+			goal = named
+		}
+		goal = "─ " + goal + " "
 		rule := v.Theme.Paint(look.Dim, goal) + v.Theme.Paint(look.Faint, strings.Repeat("─", max(0, a.width-ansi.StringWidth(goal))))
 		standings = append([]string{rule}, standings...)
 	}
@@ -113,13 +116,16 @@ func (p *epochsPane) draw(v *view, a area) look.Pane {
 func epochLines(v *view, ends history.Series, width int) (lines []string, lanesShown int) {
 	const leastColumn = 7
 	lanes := v.now.Racing()
+	if len(ends) == 0 {
+		return nil, 0
+	}
 	wanted := v.tables(lanes, 0).Digits(v.tabled, ends)
 	head := "epoch"
 	if width < len(head)+(wanted+5)*len(lanes) {
 		head = "#"
 	}
 	numbers := max(3, len(head), len(look.Count(int(ends.Last().Epoch))))
-	if report.Seeded(v.now.Setup) && len(lanes) > 0 {
+	if report.Seeded(v.now.Setup) {
 		tables := v.tables(lanes, (width-numbers)/len(lanes)-3)
 		tables.Spreads = true
 		if table := tables.EpochTable(ends, v.tabled, head, look.LossDigits); table.Width(0) <= width {

@@ -79,7 +79,7 @@ func laneKey(v *view) []string {
 	const mostLines, nameWidth = 2, 24
 	var names []string
 	for _, lane := range v.drawn() {
-		names = append(names, v.laneName(lane, nameWidth))
+		names = append(names, v.laneName(lane, min(nameWidth, v.Width-len(" 1 "))))
 	}
 	lines := look.Flow(names, v.Width)
 	return lines[:min(len(lines), mostLines)]
