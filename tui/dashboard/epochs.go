@@ -24,15 +24,16 @@ type epochsPane struct {
 // following is the foot of an epoch table that keeps up with the race.
 var following = math.Inf(1)
 
-// A lag scrolls a running table only twice a second. That is easier to read, and
-// scrolling is most of what a link carries.
+// A lag scrolls a running table only twice a second, and a tall one less often.
+// That is easier to read, and scrolling is most of what a link carries.
 type lag struct {
 	rows  int
 	moved time.Time
 }
 
 func (l *lag) behind(rows, height int) int {
-	const rest = 450 * time.Millisecond // just under four frames
+	const usualRest, usualHeight = 450 * time.Millisecond, 7 // just under four frames
+	rest := usualRest * time.Duration(max(height, usualHeight)) / usualHeight
 	if rows < max(l.rows, height) || time.Since(l.moved) > rest {
 		l.rows, l.moved = rows, time.Now()
 	}
