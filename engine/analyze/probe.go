@@ -38,9 +38,11 @@ func ChooseRate(ctx context.Context, p *problem.Problem, s problem.LaneSpec) flo
 	t.search()
 	t.confirmAlone()
 	rung := t.safestGood(s.Batch < p.TrainRows || p.IsSurface())
-	const closeCall = 0.1 // of the way from the best score to guessing
-	if t.cutShort && t.score(rung-1)-t.score(rung) < closeCall*(t.unlearnt()-t.score(rung)) && t.isRough(t.paths[rung]) {
-		rung-- // in the longer race it will catch up, and be calmer
+	// Too high a rate never makes an adaptive rule blow up, so only the loss warns of it,
+	// and a cut-down race may not. A close call goes to the lower rate.
+	const closeCall = 0.05 // of the way from the best score to guessing
+	if t.cutDown && s.Optimizer.Adaptive && t.score(rung-1)-t.score(rung) < closeCall*(t.unlearnt()-t.score(rung)) {
+		rung--
 	}
 	return Rung(RungOf(Rung(rung) * t.rateScale))
 }

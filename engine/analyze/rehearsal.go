@@ -20,7 +20,7 @@ type rehearsal struct {
 	watch train.Watch
 	// rateScale turns a rate of the rehearsal into one of the race.
 	rateScale float64
-	cutShort  bool // it has fewer steps than the race
+	cutDown   bool // it trains on fewer rows than the race
 	// goal is the loss at a surface's lowest minimum, and −Inf if none is known.
 	// Going below it is to run off downhill, which is no better than staying above.
 	goal float64
@@ -75,7 +75,7 @@ func rehearse(ctx context.Context, p *problem.Problem, s problem.LaneSpec) rehea
 	// A short trial flatters a high rate, whose noise the longer race must end on.
 	const mostShortfall = 25
 	shortfall := float64(p.UsualEpochs*stepsIn(all, batch)) / float64(epochs*stepsIn(len(rows), rehearsed))
-	r.cutShort = shortfall > 1
+	r.cutDown = all*p.UsualEpochs > len(rows)*epochs
 	r.rateScale = 1 / math.Sqrt(min(max(1, shortfall), mostShortfall))
 	if p.SumsRows() { // the gradient shrinks with the batch
 		share := float64(rehearsed) / float64(batch)
