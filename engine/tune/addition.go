@@ -75,14 +75,18 @@ func (s *Search) scheduled(st State, winner Finalist) [][]Trial {
 	return slices.Collect(slices.Chunk(trials, train.StackWidth(s.splits[0], trials[0].Spec)))
 }
 
-// penalised gives the winner 1, 10 and 100 times the penalty that is usual for its
-// number of rows: that of half the squared parameters, beside the sum of all losses.
+// penalised gives the winner 1, 10 and 100 times a usual penalty. That is 1 over the
+// number of rows, and less where the data is less noisy, as its loss then shows.
 func (s *Search) penalised(st State, winner Finalist) (groups [][]Trial) {
-	const decades = 3
+	const decades, leastNoise = 3, 1e-4
 	if _, given := st.Arms[winner.Arm].Spec.Keys[optim.L2]; given || st.ValidationRows == 0 {
 		return nil
 	}
-	usual := 1 / float64(st.TrainRows)
+	noise := 1.0
+	if winner.Loss < st.Unlearnt {
+		noise = max(leastNoise, winner.Loss/st.Unlearnt)
+	}
+	usual := noise / float64(st.TrainRows)
 	if st.SumsRows() {
 		usual *= float64(min(winner.Spec.Batch, st.TrainRows))
 	}

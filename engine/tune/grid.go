@@ -83,10 +83,13 @@ func ladderFor(split *problem.Problem, arms []Arm) ladder {
 
 // firstRungs are the rates round one that is usual for the arm, nearest first.
 func (l ladder) firstRungs(split *problem.Problem, s problem.LaneSpec) []int {
-	const usualRate, fullBatchFactor = 0.01, 5
+	const usualRate, sharedRate, fullBatchFactor = 0.01, 0.02, 5
 	usual := cmp.Or(s.Optimizer.UsualRate, usualRate)
 	if s.Batch >= split.TrainRows && !split.IsSurface() && l == loneLadder { // few steps, and no noise
 		usual *= fullBatchFactor
+	}
+	if l == stackedLadder && usual >= usualRate && usual < 10*usualRate { // it is wide enough for these to share
+		usual = sharedRate
 	}
 	if split.SumsRows() && !s.Optimizer.Adaptive {
 		usual /= float64(max(1, min(s.Batch, split.TrainRows)))

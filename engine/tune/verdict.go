@@ -12,6 +12,7 @@ import (
 // Sizes of a [State.Excess].
 const (
 	alwaysTied = 0.002 // that no one would care about
+	closeCall  = 0.005 // within which the luck of the validation rows counts for less than training
 	contending = 0.05  // the most that a tie may be behind and still win
 	wide       = 0.02  // the least that an erratic setting's seeds spread
 )
@@ -137,8 +138,8 @@ func (st State) Ranking() []Finalist {
 }
 
 // winnerOf picks from the settings that contend with the first. One that is not
-// next to divergence comes first, then the one that trained furthest, and of those
-// that trained as far, the one with the fewest steps.
+// next to divergence comes first, and then the lowest loss. A close call goes to the
+// one that trained furthest, and of those that trained as far, to the fewest steps.
 func (st State) winnerOf(ranking []Finalist) Trial {
 	if st.Final != nil {
 		return Trial{Arm: st.Final.Arm, Rung: st.Final.Rung}
@@ -156,6 +157,8 @@ func (st State) winnerOf(ranking []Finalist) Trial {
 	if len(safe) == 0 {
 		safe = all
 	}
+	lowest := slices.MinFunc(safe, byLoss).Loss
+	safe = slices.DeleteFunc(safe, func(t Trial) bool { return st.Excess(t.Loss, lowest) > closeCall })
 	furthest := slices.MinFunc(safe, byTrainingLoss).End.TrainLoss
 	safe = slices.DeleteFunc(safe, func(t Trial) bool { return st.Excess(t.End.TrainLoss, furthest) > alwaysTied })
 	return slices.MinFunc(safe, func(a, b Trial) int { return a.End.Step - b.End.Step })

@@ -77,7 +77,7 @@ func (t Tables) names() look.Column {
 	for _, i := range t.Shown {
 		name := t.Name(i, t.NameWidth)
 		if l := &t.Lanes[i]; Warning(l) != "" || l.DivergedSeeds() > 0 && !mostlyDiverged(l) {
-			name += t.Theme.Paint(look.Alert, WarningMark)
+			name = t.Name(i, t.NameWidth-len(WarningMark)) + t.Theme.Paint(look.Alert, WarningMark)
 		}
 		c.Cells = append(c.Cells, name)
 	}

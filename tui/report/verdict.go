@@ -169,6 +169,9 @@ func (v *verdict) sayDoubts() {
 	if !v.IsSurface() && v.best.Loss > nextToGuessing*v.Unlearnt {
 		v.say("but", "always guessing has a loss of %s, so the model has learnt next to nothing", look.Loss(v.Unlearnt))
 	}
+	if v.Final != nil && v.TestRows > 0 && v.Final.Lane().Curve.Last().TestError >= v.Guess.Error {
+		v.say("but", "its %s is no lower than that of always guessing", TestError(v.Setup).Name)
+	}
 	if math.IsNaN(v.Floor) {
 		v.say("but", "the function has no known floor, so the lowest loss may only be the quickest fall")
 	}
@@ -217,6 +220,7 @@ func (v *verdict) sayBatch() {
 }
 
 func (v *verdict) sayAdditions() {
+	const clearly = 0.25
 	for _, added := range v.Additions {
 		switch setting := Setting(v.State, added.Spec); {
 		case added.Helps:
@@ -225,6 +229,8 @@ func (v *verdict) sayAdditions() {
 			v.say(added.Key, "adds nothing: every trial with one diverged")
 		case v.IsSurface():
 			v.say(added.Key, "adds nothing")
+		case v.Excess(added.Loss, v.best.Loss) > clearly:
+			v.say(added.Key, "did worse: at best %s, with %s", look.Loss(added.Loss), setting)
 		default:
 			v.say(added.Key, "adds nothing beyond noise: at best %s, with %s", look.Loss(added.Loss), setting)
 		}
@@ -234,7 +240,7 @@ func (v *verdict) sayAdditions() {
 func (v *verdict) sayRivals() {
 	rivals := v.ranking[1:]
 	if slices.ContainsFunc(rivals, func(f tune.Finalist) bool { return f.Tied }) {
-		v.say("a tie", "the best is within the noise of those below; training loss and steps decided")
+		v.say("a tie", "the gap to those marked tied could be noise")
 	}
 	for _, f := range rivals {
 		label := "behind"
