@@ -59,11 +59,16 @@ func (t *probe) search() {
 	for next := top; t.ctx.Err() == nil && next > lowestRung && t.wantsLower(); next -= stride * count {
 		t.try(next, count, -stride)
 	}
-	highest := top
+	if t.ctx.Err() != nil {
+		return
+	}
+	lowest, highest := t.tried()[0]-RungsPerDecade, top
 	for tried := 0; t.ctx.Err() == nil && tried < len(t.paths); {
 		tried = len(t.paths)
 		best := t.best()
-		t.try(best-1, 1, -1)
+		if best > lowest {
+			t.try(best-1, 1, -1)
+		}
 		if highest < top+extraRungs && t.wantsHigher(best, highest) {
 			t.try(highest+stride, count, stride)
 			highest += stride * count
@@ -126,7 +131,11 @@ func (t *probe) wantsLower() bool {
 
 func (t *probe) tried() []int { return slices.Sorted(maps.Keys(t.paths)) }
 
-func (t *probe) byScore(a, b int) int { return cmp.Compare(t.score(a), t.score(b)) }
+// byScore puts the best rung first. Of those that do just as well, that is the nearest to a usual rate.
+func (t *probe) byScore(a, b int) int {
+	unusual := func(rung int) int { return max(rung-RungOf(usualRate), RungOf(usualRate)-rung) }
+	return cmp.Or(cmp.Compare(t.score(a), t.score(b)), unusual(a)-unusual(b))
+}
 
 func (t *probe) best() int { return slices.MinFunc(t.tried(), t.byScore) }
 

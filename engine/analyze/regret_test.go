@@ -252,3 +252,12 @@ func TestProbedRatesOnFormulas(t *testing.T) {
 		}
 	}
 }
+
+func TestAProbeEndsWhereNoRateMakesADifference(t *testing.T) {
+	for _, spec := range []problem.Spec{{Problem: "0*x+0*y"}, {Problem: "x^2+y^2", Init: "0,0"}} {
+		p := loaded(t, spec)
+		if rate := analyze.ChooseRate(t.Context(), p, filled(t, p, "gd")); rate < 1e-3 || rate > 10 {
+			t.Errorf("%s gets the rate %v", spec.Problem, rate)
+		}
+	}
+}
