@@ -75,9 +75,6 @@ type tuneCommand struct {
 }
 
 func (t *tuneCommand) Run(ctx context.Context, c *cli) error {
-	if t.Seeds > 0 {
-		return problem.SpecError("tune takes no --seeds, as it runs its finalists on five fresh seeds anyway; add --seeds to the command that it prints")
-	}
 	return launch.Tune(ctx, t.Spec(t.Problem), t.Save, launch.Output{JSON: t.JSON, CSV: t.CSV, ASCII: c.ASCII})
 }
 

@@ -33,7 +33,11 @@ func processLimits() (limits []Limit) {
 // usable is the heap that fits in some address space. Go takes that space in whole
 // arenas and never gives it back, so the gaps that large blocks leave count too.
 func usable(space uint64) uint64 {
-	const arena, gaps = 64 << 20, 3 // a third may be gaps
-	space = space / arena * arena
-	return space - space/gaps + arena/2 // the first arena is among what is reserved
+	const (
+		arena       = 64 << 20
+		bookkeeping = 16 << 20  // that Go maps beside its arenas
+		inFirst     = arena / 4 // the first arena is already reserved, and the heap begins somewhere inside it
+	)
+	arenas := (space - min(space, bookkeeping)) / arena
+	return arenas*arena*2/3 + inFirst
 }

@@ -59,6 +59,7 @@ func staysIn(path string) string {
 func (d *Dashboard) follow() {
 	d.race, d.refusalsSeen = d.keeper.Race(), 0
 	d.only = nil
+	d.inspector.setOpen(d.inspector.open) // which forgets the other race's step
 	if d.teaching != nil {
 		d.teaching.scene = betweenScenes
 	}

@@ -88,7 +88,7 @@ func TestStandingsTellNoiseFromADifference(t *testing.T) {
 			t.Errorf("%s: no %q in\n%s", lanes, want, out)
 		}
 	}
-	for _, args := range []string{"run --seeds 0", "run --seeds 101", "tune sigmoid --seeds 3"} {
+	for _, args := range []string{"run --seeds 0", "run --seeds 101"} {
 		if _, errs, status := u.run(strings.Fields(args)...); status != 2 || !strings.Contains(errs, "--seeds") {
 			t.Errorf("%s: status %d, %s", args, status, errs)
 		}

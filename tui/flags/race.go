@@ -20,7 +20,7 @@ type Race struct {
 	Model      string    `spec:"Model" group:"Race" placeholder:"MODEL" suggest:"linear sigmoid mlp:128" help:"linear, sigmoid or mlp:128,64."`
 	Activation string    `spec:"Activation" group:"Race" placeholder:"relu|tanh" suggest:"relu tanh" help:"Of an MLP."`
 	Seed       uint64    `spec:"Seed" group:"Race" default:"${seed}" help:"For start values, shuffles and the split."`
-	Seeds      seedCount `spec:"Seeds" group:"Race" placeholder:"N" help:"Run every lane on N seeds, from --seed up, on one split. Not for tune."`
+	Seeds      seedCount `spec:"Seeds" group:"Race" placeholder:"N" help:"Run every lane on N seeds, from --seed up, on one split. For tune: each finalist."`
 	Init       string    `spec:"Init" group:"Race" placeholder:"VALUES" suggest:"zeros random" help:"zeros, random or V1,V2,..., layer by layer: weights, then biases."`
 	Reduction  string    `spec:"Reduction" group:"Race" placeholder:"mean|sum" suggest:"mean sum" help:"Average or add a batch's gradients."`
 	NoShuffle  bool      `spec:"NoShuffle" group:"Race" help:"Keep the rows in stored order."`
