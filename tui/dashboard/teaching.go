@@ -36,7 +36,14 @@ func (d *Dashboard) Teach(l *lesson.Lesson) {
 		return
 	}
 	d.teaching = &teaching{Lesson: l, scene: betweenScenes}
-	d.approach(d.view(screen.Display{}))
+	d.openLesson(d.view(screen.Display{}))
+}
+
+// openLesson sets up a race that starts between scenes. One that starts at a scene is left to followLesson.
+func (d *Dashboard) openLesson(v *view) {
+	if !v.now.Paused && !v.now.Over() {
+		d.approach(v)
+	}
 }
 
 // followLesson sets up the scene that the race has come to. It reports whether the view is out of date.
@@ -135,7 +142,7 @@ func (d *Dashboard) replayLesson(v *view) {
 	d.begin(v, "the lesson starts again", func(end engine.Snapshot) (*problem.Problem, engine.Snapshot) {
 		return v.problem, t.Rewound(v.problem, end)
 	})
-	d.approach(d.view(v.Display))
+	d.openLesson(d.view(v.Display))
 }
 
 // says is the lesson's text under the title. A caption is shown only while the race
