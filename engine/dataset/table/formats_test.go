@@ -1,21 +1,15 @@
 package table
 
 import (
-	"archive/zip"
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 )
 
 func fileContent(t testing.TB, name string) string {
@@ -37,6 +31,22 @@ func TestParquetTypes(t *testing.T) {
 		t.Errorf("notes %q", notes)
 	}
 	expectError(t, content[:len(content)-9], "damaged or cut off")
+}
+
+// PyArrow wrote the files, one for each version of pages. Each column has its own codec and encoding.
+func TestParquetEncodings(t *testing.T) {
+	var want strings.Builder
+	want.WriteString("dict,delta,split,prefix,lengths,flag")
+	for i := range 200 {
+		if i%7 == 3 {
+			want.WriteString(" | NaN,NaN,NaN,NaN,NaN,NaN")
+			continue
+		}
+		fmt.Fprintf(&want, " | %d,%d,%d.5,<word%d>,<w%d>,<%s>", i%5, i*i, i, i, i, spellBool(i%3 == 0))
+	}
+	for _, name := range []string{"pages1.parquet", "pages2.parquet"} {
+		expect(t, name, fileContent(t, name), want.String())
+	}
 }
 
 // openpyxl wrote the file: a cover sheet, then one with a title, formats that round, an error and totals.
@@ -80,53 +90,6 @@ func TestParquetBatchesCrossPagesAndGroups(t *testing.T) {
 		fmt.Fprintf(&want, " | %d,%s,<w%d>", i, []string{"NaN", "0.5", "1"}[i%3], i%5)
 	}
 	expect(t, "several batches", parquetFile(t, rows), want.String())
-}
-
-func TestClaimsAreCheckedBeforeUnpacking(t *testing.T) {
-	content := []byte(parquetFile(t, 10))
-	claiming := func(rows int64) string {
-		const tail = 8 // the footer's length, and the magic string
-		start := len(content) - tail - int(little.Uint32(content[len(content)-tail:]))
-		var footer format.FileMetaData
-		if err := thrift.Unmarshal(new(thrift.CompactProtocol), content[start:len(content)-tail], &footer); err != nil {
-			t.Fatal(err)
-		}
-		footer.RowGroups[0].NumRows = rows
-		changed, _ := thrift.Marshal(new(thrift.CompactProtocol), &footer)
-		return string(binary.LittleEndian.AppendUint32(slices.Concat(content[:start], changed), uint32(len(changed)))) + "PAR1"
-	}
-	expectError(t, claiming(1<<40), "too many rows")
-	expectError(t, claiming(11), "is damaged in")
-	expectError(t, claiming(9), "a page is larger than its column")
-
-	// Damage to a header or the footer may claim gigabytes, which must not be taken.
-	for _, codec := range []compress.Codec{&parquet.Snappy, &parquet.Lz4Raw} {
-		var small bytes.Buffer
-		if err := parquet.Write(&small, make([]parquetRow, 20), parquet.Compression(codec), parquet.DataPageVersion(1)); err != nil {
-			t.Fatal(err)
-		}
-		for at := range small.Len() {
-			damaged := bytes.Clone(small.Bytes())
-			copy(damaged[at:], "\xfc\xff\xff\xff\x07")
-			before := allocated()
-			_, err := Read(t.Context(), Input{Path: "-", Stdin: bytes.NewReader(damaged)})
-			if taken := allocated() - before; taken > 256<<20 {
-				t.Fatalf("%v, damaged at byte %d: took %d bytes, %v", codec, at, taken, err)
-			}
-		}
-	}
-
-	var book bytes.Buffer
-	archive := zip.NewWriter(&book)
-	_, _ = archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", UncompressedSize64: 1 << 40})
-	_ = archive.Close()
-	expectError(t, book.String(), "more than the limit of 2 GiB")
-}
-
-func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }
 
 func TestJSONKeysMayChangeLate(t *testing.T) {

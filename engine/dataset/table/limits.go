@@ -16,6 +16,9 @@ const (
 	maxCells      = 10_000_000_000
 	maxDimensions = 32
 	maxLineBytes  = 64 << 20
+	// A window is how far back packed data may refer. Its memory is taken at once,
+	// on the file's word. No numbered level of xz or zstd has a larger one.
+	maxWindowBytes = 128 << 20
 )
 
 func checkShape(rows, columns int) error {

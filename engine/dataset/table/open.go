@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -73,8 +73,10 @@ func (t *Table) read(ctx context.Context, in Input) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF), errors.Is(err, xz.ErrBuf):
 		return t.Errorf("%w", errCutOff)
+	case errors.Is(err, xz.ErrMemlimit), errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return t.Errorf("packed with a window past the limit of %d MiB; unpack it first", maxWindowBytes>>20)
 	case err != nil:
 		return t.Errorf("%w", err)
 	case t.earlierRows+t.Rows == 0:
@@ -125,13 +127,13 @@ func (t *Table) readContent(ctx context.Context, in Input, c content) error {
 	case c.has(0, "BZh") && c.has(len("BZh9"), "1AY&SY"):
 		return t.readUnpacked(ctx, in, c, bzip2.NewReader(c))
 	case c.has(0, "\xfd7zXZ"):
-		unpacked, err := xz.NewReader(c)
+		unpacked, err := xz.NewReader(c, maxWindowBytes)
 		if err != nil {
 			return err
 		}
 		return t.readUnpacked(ctx, in, c, unpacked)
 	case c.has(0, "\x28\xb5\x2f\xfd", "\x50\x2a\x4d\x18"):
-		unpacked, err := zstd.NewReader(c, zstd.WithDecoderConcurrency(1))
+		unpacked, err := zstd.NewReader(c, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxWindowBytes))
 		if err != nil {
 			return err
 		}

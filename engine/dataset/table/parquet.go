@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
 	"golang.org/x/sync/errgroup"
@@ -32,19 +33,21 @@ func (t *Table) readParquet(ctx context.Context, c content) (err error) {
 	if t.Width == 0 {
 		return errors.New("every column is nested")
 	}
-	if err := t.checkParquetSize(ctx, file, packed, leaves); err != nil {
+	if err := t.checkParquetSize(file); err != nil {
 		return err
 	}
 	p := newPipeline(t.add)
 	batches := make([]*parquetBatch, len(p.slots))
 	const batchCells, fewestRows = 1 << 17, 64
 	batchRows := int64(max(batchCells/t.Width, fewestRows))
-	for _, group := range file.RowGroups() {
+	for _, group := range file.Metadata().RowGroups {
+		var inUse atomic.Int64
 		columns := make([]parquetColumn, t.Width)
 		for j, leaf := range leaves {
-			columns[j] = leaf.open(group)
+			pages := newPageSource(packed, &group.Columns[leaf.Index()].MetaData, group.NumRows, leaf.Optional(), &inUse)
+			columns[j] = leaf.open(pages)
 		}
-		for left := group.NumRows(); left > 0; left -= batchRows {
+		for left := group.NumRows; left > 0; left -= batchRows {
 			slot, err := p.nextSlot()
 			if err != nil {
 				return err
@@ -57,11 +60,21 @@ func (t *Table) readParquet(ctx context.Context, c content) (err error) {
 			}
 			p.start(batches[slot].toBlock)
 		}
-		for _, column := range columns {
-			column.close()
-		}
 	}
 	return p.finish()
+}
+
+// checkParquetSize holds the rows that a file claims against the limits.
+func (t *Table) checkParquetSize(file *parquet.File) error {
+	rows := 0
+	for _, group := range file.Metadata().RowGroups {
+		rows += int(min(max(group.NumRows, 0), maxRows+1))
+	}
+	if err := checkShape(rows, t.Width); err != nil || t.isStreamed() {
+		return err
+	}
+	const leastCellBytes = 1 + 4 // as read, and when prepared
+	return CheckMemory("the table", leastCellBytes*int64(rows)*int64(t.Width))
 }
 
 // chooseLeaves names the table's columns and returns them. pandas stores its
@@ -101,8 +114,11 @@ func (t *Table) chooseLeaves(file *parquet.File) []parquetLeaf {
 	return leaves
 }
 
-// damagedColumn doesn't wrap err: an early end here is no sign that the file was cut off.
-func (t *Table) damagedColumn(j int, err error) error {
+// columnError doesn't wrap damage: an early end here is no sign that the file was cut off.
+func (t *Table) columnError(j int, err error) error {
+	if _, isSound := errors.AsType[refusedPageError](err); isSound {
+		return fmt.Errorf("%.40s: %w", t.Name(j), err)
+	}
 	return fmt.Errorf("the Parquet file is damaged in %.40s (%.100s)", t.Name(j), err.Error())
 }
 
@@ -122,7 +138,7 @@ func (t *Table) fillBatch(ctx context.Context, b *parquetBatch, columns []parque
 			defer recoverDamage(&err, "Parquet file")
 			for j := part; j < len(columns) && ctx.Err() == nil; j += parts {
 				if err := columns[j].read(&b.columns[j], rows); err != nil {
-					return t.damagedColumn(j, err)
+					return t.columnError(j, err)
 				}
 			}
 			return ctx.Err()

@@ -2,13 +2,10 @@ package table
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,10 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-const (
-	maxWorkbookBytes = 2 << 30 // unpacked
-	sheetHeadRows    = 1000    // that settle which of a sheet's columns the table has
-)
+const maxWorkbookBytes = 2 << 30 // unpacked
 
 // readWorkbook reads a sheet of an .xlsx file by way of CSV, so that its titles,
 // header and totals are treated just as they are there.
@@ -30,22 +24,9 @@ func (t *Table) readWorkbook(ctx context.Context, name string, packed io.Reader,
 		return err
 	}
 	defer book.Close()
-	names := book.GetSheetList()
-	if name == "" && t.like != nil && slices.Contains(names, t.like.Sheet) {
-		name = t.like.Sheet
-	}
-	if name == "" {
-		t.Sheet, err = findTable(ctx, book)
-	} else if at := slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) }); at >= 0 {
-		t.Sheet = names[at]
-	} else {
-		err = &UnknownPartError{Part: "sheet", Names: names}
-	}
+	t.Sheet, err = t.chooseSheet(ctx, book, name)
 	if err != nil {
 		return err
-	}
-	if name == "" && len(names) > 1 {
-		t.notef("Read the sheet %s; --sheet chooses among %s.", t.Sheet, strings.Join(names, ", "))
 	}
 	sheet, err := openSheet(ctx, book, t.Sheet)
 	if err != nil {
@@ -60,6 +41,26 @@ func (t *Table) readWorkbook(ctx context.Context, name string, packed io.Reader,
 	return t.readDelimited(ctx, s, t.sample(s.lines(), ',', 0))
 }
 
+// chooseSheet takes the sheet that was asked for, else the precedent's, else the first with a table.
+func (t *Table) chooseSheet(ctx context.Context, book *excelize.File, wanted string) (string, error) {
+	names := book.GetSheetList()
+	if wanted != "" {
+		at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+		if at < 0 {
+			return "", &UnknownPartError{Part: "sheet", Names: names}
+		}
+		return names[at], nil
+	}
+	if t.like != nil && slices.Contains(names, t.like.Sheet) {
+		return t.like.Sheet, nil
+	}
+	found, err := findTable(ctx, book)
+	if len(names) > 1 {
+		t.notef("Read the sheet %s; --sheet chooses among %s.", found, strings.Join(names, ", "))
+	}
+	return found, err
+}
+
 // recoverDamage, when deferred, turns a library's panic over a damaged file into an error.
 func recoverDamage(err *error, what string) {
 	if recover() != nil {
@@ -67,21 +68,40 @@ func recoverDamage(err *error, what string) {
 	}
 }
 
-func (t *Table) openWorkbook(packed io.Reader, archive *zip.Reader) (*excelize.File, error) {
-	// A zip reader never gives more than a file claims, so the claims can be trusted.
-	var size int64
+// unparsedPart matches the parts of a workbook that may be large, and that the library only holds.
+var unparsedPart = regexp.MustCompile(`^xl/(media|embeddings|pivotcache|model|drawings|externallinks)/`)
+
+// checkWorkbookSize goes by what the parts claim, as a zip reader never gives more.
+func (t *Table) checkWorkbookSize(archive *zip.Reader) error {
+	// A sheet is held as text, or if streamed waits in a temporary file when it is large.
+	// Other parts, such as the styles and the shared strings, become structs many times their size.
+	const textCopies, structGrowth = 2, 32
+	var size, memory int64
 	for _, f := range archive.File {
-		size += int64(min(f.UncompressedSize64, maxWorkbookBytes+1))
+		part := int64(min(f.UncompressedSize64, maxWorkbookBytes+1))
+		size += part
+		switch name := strings.ToLower(f.Name); {
+		case strings.HasPrefix(name, "xl/worksheets/sheet") && t.isStreamed():
+			memory += textCopies * min(part, excelize.StreamChunkSize)
+		case strings.HasPrefix(name, "xl/worksheets/"), unparsedPart.MatchString(name):
+			memory += textCopies * part
+		default:
+			memory += structGrowth * part
+		}
 	}
 	if size > maxWorkbookBytes {
-		return nil, fmt.Errorf("the workbook unpacks to more than the limit of %d GiB; save the sheet as CSV", maxWorkbookBytes>>30)
+		return fmt.Errorf("the workbook unpacks to more than the limit of %d GiB; save the sheet as CSV", maxWorkbookBytes>>30)
+	}
+	return CheckMemory("the workbook", memory)
+}
+
+func (t *Table) openWorkbook(packed io.Reader, archive *zip.Reader) (*excelize.File, error) {
+	if err := t.checkWorkbookSize(archive); err != nil {
+		return nil, err
 	}
 	options := excelize.Options{UnzipSizeLimit: maxWorkbookBytes, ShortDatePattern: "yyyy-mm-dd hh:mm:ss"}
-	if !t.isStreamed() { // otherwise large sheets wait in temporary files
+	if !t.isStreamed() {
 		options.UnzipXMLSizeLimit = maxWorkbookBytes
-		if err := CheckMemory("the workbook", 2*size); err != nil {
-			return nil, err
-		}
 	}
 	book, err := excelize.OpenReader(packed, options)
 	if err != nil {
@@ -178,101 +198,4 @@ func findTable(ctx context.Context, book *excelize.File) (fullest string, err er
 		return "", errors.New("no sheet has a table")
 	}
 	return fullest, nil
-}
-
-// sheetReader reads a sheet as CSV, with one line for each of its rows.
-type sheetReader struct {
-	ctx         context.Context
-	rows        *excelize.Rows
-	head        [][]string // rows read ahead
-	left, right int        // the columns in use
-	row         int        // the last one taken
-	emptyRows   int        // held back, as those below the table don't count
-	text        bytes.Buffer
-	csv         *csv.Writer
-}
-
-func openSheet(ctx context.Context, book *excelize.File, name string) (*sheetReader, error) {
-	rows, err := book.Rows(name)
-	if err != nil {
-		return nil, err
-	}
-	s := &sheetReader{ctx: ctx, rows: rows, left: math.MaxInt}
-	s.csv = csv.NewWriter(&s.text)
-	const enoughCells = 100 * sheetHeadRows
-	for cellsSeen := 0; len(s.head) < sheetHeadRows && (cellsSeen < enoughCells || len(s.head) < headLines); {
-		cells, err := s.readRow()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, errors.Join(err, rows.Close())
-		}
-		s.head = append(s.head, cells)
-		cellsSeen += len(cells)
-		if len(cells) > 0 {
-			s.left = min(s.left, slices.IndexFunc(cells, func(cell string) bool { return cell != "" }))
-			s.right = max(s.right, len(cells))
-		}
-	}
-	return s, nil
-}
-
-// readRow returns the sheet's next row, up to its last filled cell.
-func (s *sheetReader) readRow() ([]string, error) {
-	if err := s.ctx.Err(); err != nil {
-		return nil, err
-	}
-	if !s.rows.Next() {
-		if err := s.rows.Error(); err != nil {
-			return nil, err
-		}
-		return nil, io.EOF
-	}
-	cells, err := s.rows.Columns()
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells, err
-}
-
-func (s *sheetReader) Read(p []byte) (int, error) {
-	for s.text.Len() == 0 {
-		if err := s.writeRow(); err != nil {
-			return 0, err
-		}
-	}
-	return s.text.Read(p)
-}
-
-var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ")
-
-func (s *sheetReader) writeRow() (err error) {
-	var cells []string
-	if s.row < len(s.head) {
-		cells = s.head[s.row]
-	} else if cells, err = s.readRow(); err != nil {
-		return err
-	}
-	s.row++
-	if len(cells) == 0 {
-		s.emptyRows++
-		return nil
-	}
-	if len(cells) > s.right || slices.IndexFunc(cells, func(cell string) bool { return cell != "" }) < s.left {
-		return fmt.Errorf("row %d has a cell outside the table's columns; clear it", s.row)
-	}
-	record := make([]string, s.right-s.left)
-	emptyRow := strings.Repeat(",", len(record)-1) + "\n"
-	if s.emptyRows*len(emptyRow) > maxLineBytes {
-		return fmt.Errorf("row %d has a cell far below the table; clear it", s.row)
-	}
-	if s.emptyRows == s.row-1 {
-		emptyRow = "\n" // above the table, they are no rows of it
-	}
-	s.text.WriteString(strings.Repeat(emptyRow, s.emptyRows))
-	s.emptyRows = 0
-	for j, cell := range cells[s.left:] {
-		record[j] = strings.TrimSpace(lineBreaks.Replace(cell))
-	}
-	return s.csv.WriteAll([][]string{record})
 }
