@@ -263,6 +263,7 @@ var claims = map[string][]func(s shown){
 		func(s shown) {
 			st := analyze.StandingsOf(s.race.Lanes)
 			s.claim(": stochastic (3).", st.Reached[1].Epoch < min(st.Reached[0].Epoch, st.Reached[2].Epoch))
+			s.claim("gives stochastic the most updates", s.lane(2).StepsPerEpoch() > s.lane(3).StepsPerEpoch())
 			for n := 1; n <= 3; n++ { // the rates suit the lanes
 				spec := s.lane(n).Spec
 				for _, rival := range s.instead(spec.WithRate(spec.Rate()/2).String(), spec.WithRate(spec.Rate()*2).String()) {

@@ -153,6 +153,9 @@ func (f figures) leader(clock problem.Clock) (string, error) {
 		return "", notAmong(clock, problem.Clocks)
 	}
 	st := analyze.StandingsOf(f.race.Lanes)
+	if len(st.Reached) == 0 {
+		return "nobody", nil
+	}
 	var names []string
 	for lane := range f.race.Lanes {
 		if st.Leads(lane, clock) {

@@ -122,7 +122,7 @@ func (l *Lesson) readRace(args []string) error {
 
 // addScene returns the key that is at fault along with an error.
 func (l *Lesson) addScene(f sceneFile) (key string, err error) {
-	s := Scene{Selected: Unselected, Show: cmp.Or(f.Show, Chart), Zoom: f.Zoom, Metric: f.Metric, Linear: f.Linear, Since: f.Since}
+	s := Scene{Selected: Unselected, Show: cmp.Or(lower(f.Show), Chart), Zoom: f.Zoom, Metric: lower(f.Metric), Linear: f.Linear, Since: f.Since}
 	switch {
 	case (f.Step == nil) == (f.Epoch == nil):
 		return "", errors.New("want either a step or an epoch, at which the race pauses")
@@ -131,7 +131,7 @@ func (l *Lesson) addScene(f sceneFile) (key string, err error) {
 	default:
 		s.At = problem.ForEpochs(*f.Epoch)
 	}
-	s.Clock = cmp.Or(f.Clock, s.At.Clock)
+	s.Clock = cmp.Or(lower(f.Clock), s.At.Clock)
 	if f.Select != nil {
 		s.Selected = *f.Select - 1
 	}
@@ -178,6 +178,8 @@ func (l *Lesson) checkLanes(lanes []int) error {
 func noSuchLane(lane int, lanes []int) error {
 	return fmt.Errorf("there is no lane %d: the race starts with %s, numbered from 1", lane+1, look.Counted(len(lanes), "lane"))
 }
+
+func lower[T ~string](word T) T { return T(strings.ToLower(string(word))) }
 
 func notAmong[T ~string](given T, allowed []T) error {
 	words := make([]string, len(allowed))
