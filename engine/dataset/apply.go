@@ -107,7 +107,7 @@ func (t *Transform) resolveIn(piece *table.Table) ([]input, error) {
 	}
 	columns := make([]input, len(t.Inputs))
 	for i, in := range t.Inputs {
-		column, err := piece.Resolve(places[i], &table.Column{Reading: in.Reading, Words: in.Categories})
+		column, err := piece.ResolveNeeded(places[i], &table.Column{Reading: in.Reading, Words: in.Categories})
 		if err != nil {
 			return nil, err
 		}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -124,10 +125,8 @@ func (r resolver) bestDates() (name string, days []float64) {
 	return name, days
 }
 
-const secondsPerDay = 24 * 60 * 60
-
 // firstDay is that of year 1. Times of day with no date fall before it, and say nothing of the rows' order.
-var firstDay = float64(time.Time{}.Unix()) / secondsPerDay
+var firstDay = float64(time.Time{}.Unix()) / table.SecondsPerDay
 
 // filledForward gives a missing date that of the row above, or at the top the first there is.
 func filledForward(days []float64) []float64 {
@@ -188,7 +187,7 @@ func (s *Source) noteSplit(train, test []int32) {
 		s.notes.onScoresf("Validation rows are the latest by %s (see --split).", brief(by.timeColumn))
 	default:
 		first := slices.MinFunc(test, func(a, b int32) int { return cmp.Compare(by.times[a], by.times[b]) })
-		day := time.Unix(int64(by.times[first]*secondsPerDay), 0).UTC().Format(time.DateOnly)
+		day := time.Unix(int64(by.times[first]*table.SecondsPerDay), 0).UTC().Format(time.DateOnly)
 		s.notes.onScoresf("Test rows are the latest by %s, from %s (see --split).", brief(by.timeColumn), day)
 	}
 	if s.task == Classification {
@@ -205,7 +204,7 @@ func (s *Source) noteClasses(train []int32) {
 	var shares, untrained []string
 	byCount := func(a, b string) int { return counts[b] - counts[a] }
 	for _, class := range slices.SortedStableFunc(slices.Values(s.classes), byCount) {
-		shares = append(shares, class+" "+percent(counts[class], len(train)))
+		shares = append(shares, fmt.Sprintf("%s (%s)", class, percent(counts[class], len(train))))
 		if counts[class] == 0 {
 			untrained = append(untrained, class)
 		}

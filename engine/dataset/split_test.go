@@ -99,7 +99,7 @@ func TestGroupsStayOnOneSide(t *testing.T) {
 		}
 	}
 	expectWhole(train)
-	if len(train) != 160 || !strings.Contains(notes, "Class shares: 0 75%, 1 25%.") || !strings.Contains(notes, "patient (--group)") {
+	if len(train) != 160 || !strings.Contains(notes, "Class shares: 0 (75%), 1 (25%).") || !strings.Contains(notes, "patient (--group)") {
 		t.Errorf("%d training rows; notes %q", len(train), notes)
 	}
 	var all []int32

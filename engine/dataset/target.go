@@ -90,7 +90,8 @@ func (s *Source) resolveTarget(f *file, like *table.Column) (column *table.Colum
 	if s.hasOneHotLabels() {
 		column = &table.Column{Reading: table.Reading{Kind: table.Number}}
 		y, err = hotColumns(f.labels)
-	} else if column, err = f.labels.Resolve(f.labelColumn, like); err == nil {
+	} else {
+		column, err = f.labels.ResolveNeeded(f.labelColumn, like)
 		y = slices.Clone(f.labels.Values(f.labelColumn))
 	}
 	if err != nil {

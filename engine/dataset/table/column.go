@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -47,13 +48,25 @@ var plainColumn = &Column{Reading: Reading{Kind: Number}}
 // words their values. If like isn't nil, the column is read as that one was,
 // and words that are among like's get the same spelling.
 func (t *Table) Resolve(j int, like *Column) (*Column, error) {
+	return t.resolve(j, like, ", or --drop the column")
+}
+
+// ResolveNeeded is Resolve for a column that can't be dropped, such as the target.
+func (t *Table) ResolveNeeded(j int, like *Column) (*Column, error) { return t.resolve(j, like, "") }
+
+func (t *Table) resolve(j int, like *Column, orDrop string) (*Column, error) {
 	c := &Column{Reading: Reading{Kind: t.declared[j]}, index: j}
 	var known []string
 	if like != nil {
 		c.Reading, known = like.Reading, like.Words
 		c.Kind = cmp.Or(c.Kind, Number)
 	}
-	if _, hasWords := t.worded[j]; !hasWords {
+	_, hasWords := t.worded[j]
+	inMilliseconds := !hasWords && cmp.Or(c.Kind, Date) == Date && t.holdsMilliseconds(j, c.Kind == Date)
+	if inMilliseconds {
+		c.Kind = Date
+	}
+	if !hasWords {
 		switch stored := cmp.Or(t.declared[j], Number); {
 		case stored == Date && c.Kind == Number:
 			return nil, t.CellErrorf(0, j, "the column holds dates, but in training it held numbers")
@@ -64,15 +77,17 @@ func (t *Table) Resolve(j int, like *Column) (*Column, error) {
 		}
 	}
 	s := t.survey(j)
-	c.values = s.values
+	s.orDrop, c.values = orDrop, s.values
 	if c.Kind == "" {
 		c.Kind, c.Unit = s.guessKind()
 	}
 	var err error
-	switch c.Kind {
-	case Date:
+	switch {
+	case inMilliseconds:
+		s.readMilliseconds()
+	case c.Kind == Date:
 		err = s.readDates(&c.Reading)
-	case Text:
+	case c.Kind == Text:
 		s.readText(c, known)
 	default:
 		err = s.readNumbers(&c.Reading)
@@ -90,19 +105,45 @@ func (t *Table) Resolve(j int, like *Column) (*Column, error) {
 // HasWords reports whether column j has cells other than plain numbers and missing ones.
 func (t *Table) HasWords(j int) bool {
 	_, has := t.worded[j]
-	return has || t.declared[j] == Date
+	return has || t.declared[j] == Date || t.holdsMilliseconds(j, false)
 }
 
 // IsEmpty reports whether every cell of column j is missing.
 func (t *Table) IsEmpty(j int) bool {
-	_, hasWords := t.worded[j]
-	return !hasWords && !slices.ContainsFunc(t.Values(j), func(v float64) bool { return !math.IsNaN(v) })
+	if _, hasWords := t.worded[j]; hasWords {
+		return false
+	}
+	for v := range t.cellsOf(j) {
+		if !math.IsNaN(v) {
+			return false
+		}
+	}
+	return true
+}
+
+// cellsOf is like Values, for callers that may stop after a few rows.
+func (t *Table) cellsOf(j int) iter.Seq[float64] {
+	if c := t.worded[j]; c != nil {
+		return slices.Values(c.values)
+	}
+	return func(yield func(float64) bool) {
+		var cell [1]float64
+		for _, b := range t.blocks {
+			for i := range b.rows {
+				b.decode(cell[:], i*t.Width+j)
+				if !yield(cell[0]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // survey is one column's cells, with its words counted.
 type survey struct {
 	table  *Table
 	column int
+	orDrop string // ends a piece of advice, if the column can be dropped
 	values []float64
 	wordAt []int32 // for each row, 1 + its index in words, or 0
 	words  []tally // in order of appearance

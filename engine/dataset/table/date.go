@@ -39,9 +39,11 @@ func (c calendar) follows(earlier string) bool {
 	return c.name == yearFirst && earlier != timeOfDay
 }
 
+// SecondsPerDay is the length of the unit that dates are read in.
+const SecondsPerDay = 24 * 60 * 60
+
 func daysOf(moment time.Time) float64 {
-	const secondsPerDay = 24 * 60 * 60
-	return (float64(moment.Unix()) + float64(moment.Nanosecond())/float64(time.Second)) / secondsPerDay
+	return (float64(moment.Unix()) + float64(moment.Nanosecond())/float64(time.Second)) / SecondsPerDay
 }
 
 // dateShape spares most other words from being tried against every layout.

@@ -13,6 +13,15 @@ type element struct {
 	size int
 }
 
+var (
+	uint8Element   = element{'u', 1}
+	float16Element = element{'f', 2}
+	float32Element = element{'f', 4}
+	float64Element = element{'f', float64Bytes}
+)
+
+const float64Bytes = 8
+
 var little = binary.LittleEndian
 
 func (e element) isValid() bool {
@@ -28,19 +37,19 @@ func (e element) isValid() bool {
 // decode fills dst from the start of src.
 func (e element) decode(dst []float64, src []byte) {
 	switch e {
-	case element{'u', 1}:
+	case uint8Element:
 		for i, b := range src[:len(dst)] {
 			dst[i] = byteValues[b]
 		}
-	case element{'f', 2}:
+	case float16Element:
 		for i := range dst {
 			dst[i] = halfFloat(little.Uint16(src[2*i:]))
 		}
-	case element{'f', 4}:
+	case float32Element:
 		for i := range dst {
 			dst[i] = float64(math.Float32frombits(little.Uint32(src[4*i:])))
 		}
-	case element{'f', 8}:
+	case float64Element:
 		for i := range dst {
 			dst[i] = math.Float64frombits(little.Uint64(src[8*i:]))
 		}
@@ -97,20 +106,18 @@ func pack(values []float64) (element, []byte) {
 		for i, v := range values {
 			cells[i] = byte(v)
 		}
-		return element{'u', 1}, cells
+		return uint8Element, cells
 	}
 	if !slices.ContainsFunc(values, func(v float64) bool { return float64(float32(v)) != v && !math.IsNaN(v) }) {
 		cells := make([]byte, 4*len(values))
 		for i, v := range values {
 			little.PutUint32(cells[4*i:], math.Float32bits(float32(v)))
 		}
-		return element{'f', 4}, cells
+		return float32Element, cells
 	}
 	cells := make([]byte, 8*len(values))
 	for i, v := range values {
 		little.PutUint64(cells[8*i:], math.Float64bits(v))
 	}
-	return element{'f', 8}, cells
+	return float64Element, cells
 }
-
-const float64Bytes = 8

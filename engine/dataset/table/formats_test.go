@@ -103,3 +103,24 @@ func TestJSONIsNeverTakenForCSV(t *testing.T) {
 	expectError(t, "// by hand\n{\"a\":1}\n{\"a\":-Infinity}", `line 3, column 1 (a): "-inf" is not a finite`)
 	expectError(t, "[1,2]\n[3,4]\n", "line 1 is not a whole JSON object")
 }
+
+func TestJSONDatesFromPandas(t *testing.T) {
+	expect(t, "whole days", `{"month":694224000000,"y":1}`+"\n"+`{"month":null,"y":2}`, "month,y | 8035,1 | NaN,2")
+	expect(t, "named", `{"sold_at":694267200000,"y":1}`, "sold_at,y | 8035.5,1")
+	expect(t, "amounts", `{"gdp":694267200000,"time":86400000}`, "gdp,time | 6.942672e+11,8.64e+07")
+
+	later := mustRead(t, `{"month":86400000}`)
+	if _, err := later.Resolve(0, &Column{Reading: Reading{Kind: Date}}); err != nil || later.Values(0)[0] != 1 {
+		t.Errorf("a column that held dates in training gave %v, %v", later.Values(0), err)
+	}
+	if _, err := mustRead(t, `{"month":202401}`).Resolve(0, &Column{Reading: Reading{Kind: Date}}); err == nil {
+		t.Error("202401 was taken for milliseconds")
+	}
+}
+
+func TestNoAdviceToDropANeededColumn(t *testing.T) {
+	_, err := mustRead(t, "y\n1\n2\n3\n4\n***\n").ResolveNeeded(0, nil)
+	if err == nil || !strings.HasSuffix(err.Error(), "or else mend the cell") {
+		t.Error(err)
+	}
+}

@@ -53,7 +53,7 @@ type jsonChunk struct {
 // may first turn up anywhere. Chunks are parsed with the keys known so far, and
 // the few that bring news are parsed again.
 func (t *Table) readJSONLines(ctx context.Context, s *textBuffer) error {
-	t.mark = '.'
+	t.mark, t.isJSON = '.', true
 	var known atomic.Pointer[jsonKeys]
 	known.Store(&jsonKeys{nested: map[string]bool{}})
 	again := &jsonParser{builder: t.newBuilder()}
@@ -70,7 +70,8 @@ func (t *Table) readJSONLines(ctx context.Context, s *textBuffer) error {
 				return err
 			}
 			known.Store(keys)
-			if c, err = again.parse(c.text, c.line, keys); err != nil || c.rows == nil {
+			c, err = again.parse(c.text, c.line, keys)
+			if err != nil || c.rows == nil {
 				return err
 			}
 		}

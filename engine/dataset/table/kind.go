@@ -78,15 +78,7 @@ const (
 	ambiguousMark = "could have a decimal mark or a thousands mark; save the numbers with no thousands marks, and fractions like 1.2340"
 )
 
-// orDrop ends a piece of advice. A model that is being applied needs all its columns.
-func (s *survey) orDrop() string {
-	if s.table.isStreamed() {
-		return ""
-	}
-	return ", or --drop the column"
-}
-
-func (s *survey) mendOrDrop() string { return "; mend the cell" + s.orDrop() }
+func (s *survey) mendOrDrop() string { return "; mend the cell" + s.orDrop }
 
 func (s *survey) errorf(row int, format string, args ...any) error {
 	return s.table.CellErrorf(row, s.column, format, args...)
@@ -94,7 +86,7 @@ func (s *survey) errorf(row int, format string, args ...any) error {
 
 // strayAdvice offers the ways past a word that doesn't belong in its column.
 func (s *survey) strayAdvice(word string) string {
-	return fmt.Sprintf("; if it means missing give %.80s, or else mend the cell%s", s.table.naFlag(word), s.orDrop())
+	return fmt.Sprintf("; if it means missing give %.80s, or else mend the cell%s", s.table.naFlag(word), s.orDrop)
 }
 
 // readNumbers gives the words their values, and r the column's own decimal mark if it has one.
@@ -182,7 +174,7 @@ func (s *survey) readDates(r *Reading) error {
 		return s.errorf(stray.firstRow, "%.40q is not a date like the rest of the column%s", stray.text, s.strayAdvice(stray.text))
 	case clash != nil:
 		return s.errorf(clash.firstRow,
-			"%.40q could be day first or month first; write dates like 2024-01-31%s", clash.text, s.orDrop())
+			"%.40q could be day first or month first; write dates like 2024-01-31%s", clash.text, s.orDrop)
 	}
 	r.Calendar = chosen
 	s.assign(days)

@@ -31,6 +31,7 @@ type Table struct {
 	mark     byte  // the decimal mark; 0 if the file doesn't show which it uses
 	resolved []*Column
 	worded   map[int]*Column // the columns with words; nil until resolved
+	isJSON   bool            // and so may have dates as numbers
 	declared map[int]Kind    // the columns whose kind the file states
 
 	missing      markers

@@ -3,6 +3,7 @@ package table
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"fmt"
 	"io"
@@ -281,13 +282,17 @@ func TestSentinels(t *testing.T) {
 		"1990 2005 2011 1998 2020 -1 -1":       "--na -1,",
 		"280 285 290 275 281 1e20 1e20":        "may be a code",
 		"0 0 0 0 0 0 0 -3 -5 -80 -80":          "",
+		"1 2 3 4 5 99 99 200":                  "",
+		"$1 $2 $3 $4 $5 $999 $999":             "--na 999",
 		"18 35 52 64 80 99 99":                 "",
 		"-1 -1 0.20 0.21 0.22 0.23 0.24":       "",
 		"-200 -200 -150 -20 30 90 170":         "",
 		"0 999 0 999 0 0 0":                    "",
 		"1 2 3 4 5 1000 1000":                  "",
 	} {
-		err := mustRead(t, "x\n"+strings.ReplaceAll(cells, " ", "\n")).CheckSentinels([]int{0})
+		table := mustRead(t, "x\n"+strings.ReplaceAll(cells, " ", "\n"))
+		_, err := table.Resolve(0, nil)
+		err = cmp.Or(err, table.CheckSentinels([]int{0}))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", cells, err, want)
 		}
