@@ -124,10 +124,10 @@ func (t *Trial) judge(results []train.TrialResult) {
 func whereToStop(losses []float64, best int) (stop int, steady float64) {
 	const realRise = 0.02
 	last := len(losses) - 1
-	if best == last {
-		return last, losses[last]
+	if last == 0 {
+		return 0, losses[0]
 	}
-	soonAfter := stat.Mean(losses[best+1:min(best+3+best/4, last+1)], nil)
+	soonAfter := stat.Mean(losses[min(best+1, last):min(best+3+best/4, last+1)], nil)
 	late := stat.Mean(losses[max(best, last*3/4):], nil)
 	if late > soonAfter*(1+realRise) {
 		return best, (losses[best] + soonAfter) / 2

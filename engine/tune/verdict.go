@@ -43,14 +43,19 @@ func (st State) Excess(loss, best float64) float64 {
 }
 
 // ties reports whether f is within two standard errors of best. The error has a part
-// from the few validation rows, fold against fold, and a part from the seeds. That is
-// the steadier setting's, or any setting could tie by being unreliable enough.
+// from the few validation rows, fold against fold, and a part from the seeds. A wide
+// spread there counts only as the other's, or any setting could tie by being unreliable enough.
 func (st State) ties(f, best Finalist) bool {
 	if f.Diverged || f.Failures > best.Failures || f.Erratic && !best.Erratic {
 		return false
 	}
-	spread := min(f.Spread, best.Spread)
-	variance := spread*spread/float64(f.Runs) + spread*spread/float64(best.Runs)
+	ofSeeds := func(own, other Finalist) float64 {
+		if st.isErratic(own, other.Spread) {
+			own.Spread = other.Spread
+		}
+		return own.Spread * own.Spread / float64(own.Runs)
+	}
+	variance := ofSeeds(f, best) + ofSeeds(best, f)
 	if n := len(f.folds); n > 1 {
 		variance += stat.Variance(floats.SubTo(make([]float64, n), f.folds, best.folds), nil) / float64(n)
 	}
@@ -137,9 +142,19 @@ func (st State) Ranking() []Finalist {
 	return slices.Concat(ranking[at:at+1], ranking[:at], ranking[at+1:])
 }
 
-// winnerOf picks from the settings that contend with the first. One that is not
-// next to divergence comes first, and then the lowest loss. A close call goes to the
-// one that trained furthest, and of those that trained as far, to the fewest steps.
+// endsOnFewRows reports whether an epoch over all the training rows would end on a
+// batch far shorter than the rest. Its step is as long as theirs and much noisier,
+// and the validation split, with other rows, may not have shown that.
+func (st State) endsOnFewRows(f Finalist) bool {
+	const farShorter = 8
+	left := st.TrainRows % f.Spec.Batch
+	return !st.SumsRows() && f.Spec.Batch < st.TrainRows && left > 0 && left*farShorter < f.Spec.Batch
+}
+
+// winnerOf picks from the settings that contend with the first. One that is neither
+// next to divergence nor ends on few rows comes first, and then the lowest loss. A close
+// call goes to the one that trained furthest, and of those that trained as far, to
+// the fewest steps.
 func (st State) winnerOf(ranking []Finalist) Trial {
 	if st.Final != nil {
 		return Trial{Arm: st.Final.Arm, Rung: st.Final.Rung}
@@ -150,7 +165,7 @@ func (st State) winnerOf(ranking []Finalist) Trial {
 			continue
 		}
 		all = append(all, f.Trial)
-		if !st.OnTheEdge(f) {
+		if !st.OnTheEdge(f) && !st.endsOnFewRows(f) {
 			safe = append(safe, f.Trial)
 		}
 	}

@@ -64,9 +64,17 @@ func TestWhereToStop(t *testing.T) {
 		2: {3, 2, 1, 1.1, 1.2, 1.4, 1.6, 1.8, 2, 2.2},        // it overfits
 		5: {3, 2, 1, 1.001, 1, 1.001, 1, 0.99, 1.005, 1.005}, // it levels off at the third look
 		3: {4, 3, 2, 1},
+		1: {1.0003, 1.0002, 1.0001, 1}, // it is lowest at the end, but by nothing that matters
 	} {
 		if got, _ := whereToStop(losses, floats.MinIdx(losses)); got != want {
 			t.Errorf("%v stops at %d, want %d", losses, got, want)
 		}
+	}
+}
+
+func TestATieGoesToABatchThatLeavesNoStub(t *testing.T) {
+	st := madeUp([]int{499, 250}, []float64{1}, []float64{1.001}) // of 1,000 rows
+	if winner := st.Ranking()[0]; winner.Spec.Batch != 250 {
+		t.Errorf("%s wins", winner.Spec)
 	}
 }

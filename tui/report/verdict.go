@@ -240,7 +240,11 @@ func (v *verdict) sayAdditions() {
 func (v *verdict) sayRivals() {
 	rivals := v.ranking[1:]
 	if slices.ContainsFunc(rivals, func(f tune.Finalist) bool { return f.Tied }) {
-		v.say("a tie", "the gap to those marked tied could be noise")
+		if v.ValidationRows > 0 {
+			v.say("a tie", "the gap to those marked tied could be the luck of the validation rows, which ± leaves out")
+		} else {
+			v.say("a tie", "the gap to those marked tied is too small to matter")
+		}
 	}
 	for _, f := range rivals {
 		label := "behind"
