@@ -93,11 +93,12 @@ func (p *epochsPane) draw(v *view, a area) look.Pane {
 	}
 	shown := epochsShown(v, a)
 	foot := min(len(ends), max(p.footOf(v, ends), shown))
-	if foot < len(ends) {
+	switch {
+	case foot < len(ends):
 		pane.Legend = "↓ " + look.Count(len(ends)-foot) + " more"
-	} else if a.focused {
+	case a.focused:
 		pane.Legend = "↑ ↓ scroll"
-	} else if standings != nil && report.Seeded(v.now.Setup) {
+	case standings != nil && report.Seeded(v.now.Setup):
 		pane.Legend = report.StandingsKey(v.now.Setup)
 	}
 	ends = ends[max(0, foot-shown):foot]

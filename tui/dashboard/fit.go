@@ -173,10 +173,10 @@ func (f fit) regions() look.Pane {
 	}
 	classify := func(at plot.XY) float64 { return classOf(f.gauge.Predict(at[0], at[1])) }
 	pens := classPens(len(names), f.now.Racing())
+	key := f.classKey(names, pens)
 
 	low, high := plot.Bounds(f.points...)
-	const keyRows = 1
-	plane := plot.NewPlane(f.Theme, f.width, f.height-keyRows, plot.Around(low[0], high[0]), plot.Around(low[1], high[1]), "", "")
+	plane := plot.NewPlane(f.Theme, f.width, f.height-len(key), plot.Around(low[0], high[0]), plot.Around(low[1], high[1]), "", "")
 	pane := look.Pane{Legend: f.axes(f.problem.Features[1].Name)}
 	for _, lane := range f.lanes {
 		f.use(lane)
@@ -190,12 +190,21 @@ func (f fit) regions() look.Pane {
 	for i, point := range f.points {
 		plane.Scatter(point, pens[int(classOf(f.targets[i]))])
 	}
-	var key []string
-	for class, name := range names {
-		key = append(key, f.Theme.Paint(pens[class].Ink, string(pens[class].Mark)+" "+dataset.Printable(name)))
-	}
-	pane.Lines = append(plane.Lines(), " "+strings.Join(key, "  "))
+	pane.Lines = append(plane.Lines(), key...)
 	return pane
+}
+
+// classKey names the classes in a line, or in a tall pane in a few.
+func (f fit) classKey(names []string, pens []plot.Pen) []string {
+	const rowsPerLine = 6
+	var entries []string
+	for class, name := range names {
+		entries = append(entries, f.Theme.Paint(pens[class].Ink, string(pens[class].Mark)+" "+dataset.Printable(name)))
+	}
+	if lines := look.Flow(entries, f.width); len(lines) <= f.height/rowsPerLine {
+		return lines
+	}
+	return []string{" " + strings.Join(entries, "  ")}
 }
 
 // classPens gives each class a sign, and a hue that no lane on the screen has.

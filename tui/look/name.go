@@ -21,8 +21,9 @@ func Abridge(name string, width int) string {
 	if ansi.StringWidth(name) <= width || !several || strings.Contains(first, "=") {
 		return Cut(name, width)
 	}
+	stem, _, _ := strings.Cut(first, "-")
 	for _, letters := range []int{3, 1} {
-		if abridged := ansi.Truncate(first, letters+1, ".") + " " + rest; ansi.StringWidth(abridged) <= width {
+		if abridged := ansi.Truncate(stem, letters+1, ".") + " " + rest; ansi.StringWidth(abridged) <= width {
 			return abridged
 		}
 	}
