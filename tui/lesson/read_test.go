@@ -46,7 +46,7 @@ func TestAFaultIsToldWithItsPlace(t *testing.T) {
 	const further = "\n[[scene]]\ncaption = 'x'\n"
 	for _, c := range []struct{ text, want string }{
 		{"", "my.toml: race: it is missing"},
-		{valley[:strings.Index(valley, "[[")], "it has 0 scenes"},
+		{"race = []", "it has 0 scenes"},
 		{valley + strings.Repeat(further+"step = 20", MaxScenes), "it has 101 scenes"},
 		{valley + strings.Repeat("#", MaxBytes), "at most 64 kB"},
 		{changed("title", "titel"), `my.toml:1: the key "titel" is unknown: want title, race, scene`},
