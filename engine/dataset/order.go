@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -169,46 +168,4 @@ func direction(days []float64, rows int) int {
 func cutsNear(days []float64, rows []int32, share float64) bool {
 	held := float64(len(rows)-lineUp(rows, days).cut(share)) / float64(len(rows))
 	return held >= share/2 && held <= 2*share
-}
-
-// noteSplit says how the rows were split, unless at random, and what came of it for the classes.
-func (s *Source) noteSplit(train, test []int32) {
-	by := s.splitter
-	if by.groups != nil {
-		s.notes.onScoresf("Rows with the same %s stay on one side of the split.", brief(s.main.Name(by.groupColumn)))
-	}
-	switch {
-	case by.times == nil:
-	case by.timeColumn == "":
-		s.notes.onScoresf("Split by time: with no date column, the last rows count as the latest.")
-	case by.groups != nil:
-		s.notes.onScoresf("The groups held out are those that end latest by %s.", brief(by.timeColumn))
-	case len(test) == 0:
-		s.notes.onScoresf("Validation rows are the latest by %s (see --split).", brief(by.timeColumn))
-	default:
-		first := slices.MinFunc(test, func(a, b int32) int { return cmp.Compare(by.times[a], by.times[b]) })
-		day := time.Unix(int64(by.times[first]*table.SecondsPerDay), 0).UTC().Format(time.DateOnly)
-		s.notes.onScoresf("Test rows are the latest by %s, from %s (see --split).", brief(by.timeColumn), day)
-	}
-	if s.task == Classification {
-		s.noteClasses(train)
-	}
-}
-
-// noteClasses gives the classes' shares of the training rows, commonest first.
-func (s *Source) noteClasses(train []int32) {
-	counts := map[string]int{}
-	for _, row := range train {
-		counts[s.classes[int(s.main.y[row])]]++
-	}
-	var shares, untrained []string
-	byCount := func(a, b string) int { return counts[b] - counts[a] }
-	for _, class := range slices.SortedStableFunc(slices.Values(s.classes), byCount) {
-		shares = append(shares, fmt.Sprintf("%s (%s)", class, percent(counts[class], len(train))))
-		if counts[class] == 0 {
-			untrained = append(untrained, class)
-		}
-	}
-	s.noteList("Class shares: ", shares)
-	s.noteList("Classes with no training rows (see --split): ", untrained)
 }

@@ -2,9 +2,7 @@ package dataset
 
 import (
 	"context"
-	"fmt"
 	"runtime/debug"
-	"strings"
 
 	"descent/engine/kernel"
 )
@@ -107,31 +105,6 @@ func (e *encoding) usedOf(f *file) []input {
 		columns[i] = f.inputs[at]
 	}
 	return columns
-}
-
-func (s *Source) noteUnseen(b *binding, test []int32) {
-	var counted []string
-	for i, in := range b.columns {
-		if categories, rows := b.unseen(i, test); categories > 0 {
-			counted = append(counted, fmt.Sprintf("%s (%s, in %s)", b.Name(in.index), countOf(categories, ""), countOf(rows, "row")))
-		}
-	}
-	s.noteList("Test categories that training never saw: ", counted)
-}
-
-func (s *Source) noteList(lead string, items []string) {
-	if len(items) > 0 {
-		s.notes.onScoresf("%s%s.", lead, strings.Join(items, ", "))
-	}
-}
-
-// percent is like "5.2%". It never rounds a few rows to none.
-func percent(part, whole int) string {
-	share := 100 * float64(part) / float64(whole)
-	if part > 0 && share < 0.1 {
-		return "<0.1%"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", share), ".0") + "%"
 }
 
 func checkComponents(components, features int) error {

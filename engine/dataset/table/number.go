@@ -145,19 +145,3 @@ func anyNumber(word string) (unit string, ok bool) {
 	}
 	return unit, ok
 }
-
-// markOf returns the one decimal mark under which a word is a number, or 0.
-func markOf(word string) byte {
-	if !strings.ContainsAny(word, ".,") {
-		return 0
-	}
-	_, _, withPoint := writtenNumber(word, '.')
-	_, _, withComma := writtenNumber(word, ',')
-	switch {
-	case withPoint == withComma:
-		return 0
-	case withPoint:
-		return '.'
-	}
-	return ','
-}

@@ -1,0 +1,154 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"descent/engine/dataset/table"
+)
+
+// matchColumns finds the main file's columns in a test file: by name if both
+// have headers, otherwise by position.
+func (f *file) matchColumns(main *file, notes *notebook) (err error) {
+	if (f.labels == f.Table) != (main.labels == main.Table) || (f.Format == table.LIBSVM) != (main.Format == table.LIBSVM) {
+		return f.Errorf("not in the same format as %s", main.File)
+	}
+	f.labelColumn = rowNameColumns(f.labels)
+	if f.labels == f.Table || f.labelWidth() > 1 || main.labelWidth() > 1 {
+		if f.labelColumn, err = matcher(main.labels, f.labels)(main.labelColumn); err != nil {
+			return err
+		}
+	}
+	match := matcher(main.Table, f.Table)
+	for _, in := range main.inputs {
+		j, err := match(in.index)
+		if err != nil {
+			return err
+		}
+		column, err := f.Resolve(j, in.Column)
+		if err != nil {
+			return err
+		}
+		f.inputs = append(f.inputs, input{j, column})
+		notes.respelled(f.Name(j), column)
+	}
+	return nil
+}
+
+func matcher(main, test *table.Table) func(j int) (int, error) {
+	const several = math.MaxInt
+	positions := map[string]int{}
+	for j, name := range test.Names {
+		if _, seen := positions[strings.ToLower(name)]; seen {
+			j = several
+		}
+		positions[strings.ToLower(name)] = j
+	}
+	byName := main.Names != nil && test.Names != nil && !slices.Equal(main.Names, test.Names) && main.Width > 1
+	return func(j int) (int, error) {
+		if !byName {
+			if main.Width != test.Width && main.Format != table.LIBSVM {
+				return 0, test.Errorf("%s, but %s has %d", countOf(test.Width, "column"), main.File, main.Width)
+			}
+			return j, nil
+		}
+		at, found := positions[strings.ToLower(main.Names[j])]
+		if !found || at == several {
+			return 0, test.Errorf("needs exactly one column named %.40q, as in %s", main.Names[j], main.File)
+		}
+		return at, nil
+	}
+}
+
+// resolveIn finds each input in a table, and reads it as it was read in training.
+func (t *Transform) resolveIn(piece *table.Table) ([]input, error) {
+	places, err := t.placesIn(piece)
+	if err != nil {
+		return nil, err
+	}
+	columns := make([]input, len(t.Inputs))
+	for i, in := range t.Inputs {
+		column, err := piece.ResolveNeeded(places[i], &table.Column{Reading: in.Reading, Words: in.Categories})
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = input{places[i], column}
+	}
+	return columns, nil
+}
+
+// placesIn goes by name if both tables have headers, and otherwise by position.
+func (t *Transform) placesIn(piece *table.Table) ([]int, error) {
+	switch isLIBSVM := piece.Format == table.LIBSVM; {
+	case isLIBSVM && !t.Precedent.LIBSVM:
+		return nil, piece.Errorf("a LIBSVM file, but the model was trained on a table")
+	case !isLIBSVM && t.Precedent.LIBSVM:
+		return nil, piece.Errorf("not a LIBSVM file, as the one that the model was trained on was")
+	case isLIBSVM:
+		return t.positions(false), nil
+	}
+	lacksTarget := t.TargetAt >= 0 && piece.Width == t.Width-1
+	var positions []int
+	if lacksTarget || piece.Width == t.Width {
+		positions = t.positions(lacksTarget)
+	}
+	if piece.Names != nil && slices.ContainsFunc(t.Inputs, func(in Input) bool { return in.Name != "" }) {
+		return t.placesByName(piece, positions)
+	}
+	if positions == nil {
+		width := countOf(t.Width, "")
+		if t.TargetAt >= 0 {
+			width = fmt.Sprintf("%s, or %s with the target", countOf(t.Width-1, ""), width)
+		}
+		return nil, piece.Errorf("%s, but the model needs %s; without names on both sides, they go by position", countOf(piece.Width, "column"), width)
+	}
+	return positions, nil
+}
+
+func (t *Transform) positions(lacksTarget bool) []int {
+	positions := make([]int, len(t.Inputs))
+	for i, in := range t.Inputs {
+		positions[i] = in.Position - oneIf(lacksTarget && in.Position > t.TargetAt)
+	}
+	return positions
+}
+
+// placesByName takes the one column of each input's name, or else of that name in
+// any letter case. positions, unless nil, tell columns of the same name apart.
+func (t *Transform) placesByName(piece *table.Table, positions []int) ([]int, error) {
+	exact, folded, namesakes := map[string][]int{}, map[string][]int{}, map[string]int{}
+	for j, name := range piece.Names {
+		name = Printable(name)
+		exact[name] = append(exact[name], j)
+		folded[strings.ToLower(name)] = append(folded[strings.ToLower(name)], j)
+	}
+	for _, name := range t.Precedent.Names {
+		namesakes[strings.ToLower(Printable(name))]++
+	}
+	places, taken := make([]int, len(t.Inputs)), map[int]bool{}
+	var missing []string
+	for i, in := range t.Inputs {
+		found, lower := exact[in.Name], strings.ToLower(in.Name)
+		if len(found) == 0 && namesakes[lower] <= 1 {
+			found = folded[lower]
+		}
+		if len(found) > 1 && namesakes[lower] > 1 && positions != nil && slices.Contains(found, positions[i]) {
+			found = positions[i : i+1]
+		}
+		switch {
+		case len(found) > 1:
+			return nil, piece.Errorf("several columns are named %.40q, so it is unclear which the model needs", in.Name)
+		case len(found) == 0 || taken[found[0]]:
+			missing = append(missing, in.label())
+		default:
+			places[i], taken[found[0]] = found[0], true
+		}
+	}
+	if len(missing) > 0 {
+		const width = 200
+		return nil, piece.Errorf("lacks %s that the model needs: %s", countOf(len(missing), "column"), listWithin(width, missing))
+	}
+	return places, nil
+}
