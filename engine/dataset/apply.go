@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -28,10 +27,8 @@ func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use f
 	}
 	in := table.Input{Path: o.Path, Stdin: stdin, NA: o.NA, Sheet: o.Sheet, Like: &t.Precedent, ExactWords: o.Version1}
 	notes, err := table.Stream(ctx, in, func(piece *table.Table) error { return a.apply(ctx, piece) })
-	if unknown, ok := errors.AsType[*table.UnknownPartError](err); ok {
-		return nil, usagef("--sheet: %s has no sheet %q; %s", o.Path, o.Sheet, suggest(o.Sheet, unknown.Names))
-	} else if err != nil {
-		return nil, printableError{err}
+	if err != nil {
+		return nil, printableError{asUsageIfUnknown(err, in)}
 	}
 	var unseen []string
 	for i, rows := range a.unseen {
@@ -88,7 +85,8 @@ func (a *applier) apply(ctx context.Context, piece *table.Table) error {
 			for i := range rows {
 				floats.Sub(set.Dense.Row(i)[:len(a.PCA.Mean)], a.PCA.Mean)
 			}
-			if set.Dense, err = project(ctx, &set.Dense, a.axes, len(a.PCA.Axes)); err != nil {
+			set.Dense, err = project(ctx, &set.Dense, a.axes, len(a.PCA.Axes))
+			if err != nil {
 				return err
 			}
 		}

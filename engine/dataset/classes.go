@@ -8,7 +8,10 @@ import (
 	"descent/engine/dataset/table"
 )
 
-const maxClasses = 10_000
+const (
+	maxClasses  = 10_000
+	manyClasses = 20 // more than most tasks have
+)
 
 func labelOf(column *table.Column, v float64) string {
 	if column.Kind == table.Text {
@@ -20,16 +23,17 @@ func labelOf(column *table.Column, v float64) string {
 func (s *Source) findClasses(column *table.Column) error {
 	f, name := s.main, brief(s.target)
 	counts, _ := countValues(f.y, maxClasses)
+	const usualRows, listWidth = 5, 50 // with fewer rows to a class, a lone one is no surprise
 	var lone []string
 	for v, rows := range counts {
 		s.classes = append(s.classes, labelOf(column, v))
-		if rows == 1 && len(f.rows) >= 5*len(counts) {
+		if rows == 1 && len(f.rows) >= usualRows*len(counts) {
 			lone = append(lone, brief(labelOf(column, v)))
 		}
 	}
 	sortLabels(lone)
 	if len(lone) > 0 { // often a slip of the keys
-		s.notes.addf("Classes with a single row: %s.", listWithin(50, lone))
+		s.notes.addf("Classes with a single row: %s.", listWithin(listWidth, lone))
 	}
 	sortLabels(s.classes)
 	s.classes = slices.Compact(s.classes)
@@ -37,8 +41,9 @@ func (s *Source) findClasses(column *table.Column) error {
 	case k == 1:
 		return f.labels.Errorf("the target, %s, has a single class, %.40q; choose another with --target", name, s.classes[0])
 	case k > maxClasses:
-		return f.labels.Errorf("the target, %s, has more classes than the limit of %s; see --target and --task", name, countOf(maxClasses, ""))
-	case s.options.Task == "" && k > 20 && 2*k > len(f.rows):
+		return f.labels.Errorf("the target, %s, has more classes than the limit of %s; see --target and --task",
+			name, countOf(maxClasses, ""))
+	case s.options.Task == "" && k > manyClasses && 2*k > len(f.rows):
 		return f.labels.Errorf("the target, %s, has %d different values in %s, like names; choose another with --target",
 			name, k, countOf(len(f.rows), "row"))
 	}

@@ -27,7 +27,9 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 		return nil, err
 	}
 	e := &encoding{Transform: s.emptyTransform(y), scale: s.options.scale(), rows: len(rows)}
-	var numbers []int // the columns that the target might be a sum of
+	// The columns that the target might be a sum of. Only complete rows can show that.
+	const rowsPerGap = 10
+	var numbers []int
 	for i, in := range f.inputs {
 		name, column, before := f.Name(in.index), summaries[in.index], len(e.Inputs)
 		leaks := false
@@ -44,7 +46,7 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 		default:
 			s.fitNumber(e, in, column)
 			leaks = math.Abs(column.correlation) > leakCorrelation
-			if column.missing <= len(rows)/10 {
+			if column.missing <= len(rows)/rowsPerGap {
 				numbers = append(numbers, in.index)
 			}
 		}
@@ -168,7 +170,8 @@ func (s *Source) fitText(e *encoding, in input, rows []int32) {
 }
 
 func isFreeText(categories, cells int) bool {
-	return categories > 10 && 2*categories > cells || categories > 4 && categories == cells
+	const fewIfMostDiffer, fewIfAllDiffer = 10, 4 // so few may be categories all the same
+	return categories > fewIfMostDiffer && 2*categories > cells || categories > fewIfAllDiffer && categories == cells
 }
 
 // missingCategory is no cell's text, as an empty cell is always missing.
@@ -200,8 +203,9 @@ func (f *file) countCategories(in input, rows []int32) map[string]int {
 // isIdentifier reports whether a column of whole numbers is named as an
 // identifier and seldom repeats, or is first or unnamed and counts the rows.
 func (f *file) isIdentifier(j int, rows []int32) bool {
+	const fewestRows, distinctShare = 20, 0.9
 	named := f.Names != nil && identifierName.MatchString(f.Names[j])
-	mayCount := len(rows) >= 20 && (j == 0 || f.Names != nil && f.Names[j] == "")
+	mayCount := len(rows) >= fewestRows && (j == 0 || f.Names != nil && f.Names[j] == "")
 	if f.Format != table.Tabular || !named && !mayCount {
 		return false
 	}
@@ -214,11 +218,12 @@ func (f *file) isIdentifier(j int, rows []int32) bool {
 	}
 	if named {
 		slices.Sort(values)
-		return 10*len(slices.Compact(values)) >= 9*len(rows)
+		return float64(len(slices.Compact(values)))/float64(len(rows)) >= distinctShare
 	}
 	// Deleted rows may have left a few gaps.
+	const mostStretch, highestStart = 1.1, 2
 	for i, v := range values {
-		if row := float64(rows[i]); v < row || v > 1.1*row+2 || i > 0 && v <= values[i-1] {
+		if row := float64(rows[i]); v < row || v > mostStretch*row+highestStart || i > 0 && v <= values[i-1] {
 			return false
 		}
 	}

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,16 +55,20 @@ func findColumn(t *table.Table, flag, name string) (int, error) {
 
 // suggest lists the names nearest to a misspelt one, or else the first few.
 func suggest(wanted string, names []string) string {
+	const fewestSlips, lettersPerSlip, mostSuggested, listWidth = 2, 3, 3, 100
 	wanted = strings.ToLower(brief(wanted))
+	allowed := min(max(fewestSlips, len(wanted)/lettersPerSlip), len(wanted)-1)
 	distance := map[string]int{}
 	var near, all []string
 	for _, name := range names {
-		if name = brief(name); name == "" {
+		if name == "" {
 			continue
 		}
+		name = brief(name)
 		all = append(all, name)
 		lower := strings.ToLower(name)
-		if d := levenshtein.ComputeDistance(wanted, lower); d <= max(2, len(wanted)/3) && d < len(wanted) || strings.Contains(lower, wanted) {
+		d := levenshtein.ComputeDistance(wanted, lower)
+		if d <= allowed || strings.Contains(lower, wanted) {
 			near, distance[name] = append(near, name), d
 		}
 	}
@@ -71,8 +76,21 @@ func suggest(wanted string, names []string) string {
 	case len(all) == 0:
 		return "none has a name"
 	case len(near) == 0:
-		return "it has " + listWithin(100, all)
+		return "it has " + listWithin(listWidth, all)
 	}
 	slices.SortStableFunc(near, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
-	return "did you mean " + strings.Join(near[:min(3, len(near))], " or ") + "?"
+	return "did you mean " + strings.Join(near[:min(mostSuggested, len(near))], " or ") + "?"
+}
+
+// asUsageIfUnknown blames the flag if a file has no array or sheet of the name given.
+func asUsageIfUnknown(err error, in table.Input) error {
+	unknown, ok := errors.AsType[*table.UnknownPartError](err)
+	if !ok {
+		return err
+	}
+	flag, wanted := "--target", in.Target
+	if unknown.Part == "sheet" {
+		flag, wanted = "--sheet", in.Sheet
+	}
+	return usagef("%s: %s has no %s %q; %s", flag, in.Path, unknown.Part, wanted, suggest(wanted, unknown.Names))
 }

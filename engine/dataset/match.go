@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +16,8 @@ func (f *file) matchColumns(main *file, notes *notebook) (err error) {
 	}
 	f.labelColumn = rowNameColumns(f.labels)
 	if f.labels == f.Table || f.labelWidth() > 1 || main.labelWidth() > 1 {
-		if f.labelColumn, err = matcher(main.labels, f.labels)(main.labelColumn); err != nil {
+		f.labelColumn, err = matcher(main.labels, f.labels)(main.labelColumn)
+		if err != nil {
 			return err
 		}
 	}
@@ -38,28 +38,51 @@ func (f *file) matchColumns(main *file, notes *notebook) (err error) {
 }
 
 func matcher(main, test *table.Table) func(j int) (int, error) {
-	const several = math.MaxInt
-	positions := map[string]int{}
-	for j, name := range test.Names {
-		if _, seen := positions[strings.ToLower(name)]; seen {
-			j = several
-		}
-		positions[strings.ToLower(name)] = j
-	}
-	byName := main.Names != nil && test.Names != nil && !slices.Equal(main.Names, test.Names) && main.Width > 1
-	return func(j int) (int, error) {
-		if !byName {
+	if main.Names == nil || test.Names == nil || slices.Equal(main.Names, test.Names) || main.Width == 1 {
+		return func(j int) (int, error) {
 			if main.Width != test.Width && main.Format != table.LIBSVM {
 				return 0, test.Errorf("%s, but %s has %d", countOf(test.Width, "column"), main.File, main.Width)
 			}
 			return j, nil
 		}
-		at, found := positions[strings.ToLower(main.Names[j])]
-		if !found || at == several {
+	}
+	names := indexNames(main.Names, test.Names)
+	return func(j int) (int, error) {
+		found := names.find(Printable(main.Names[j]))
+		if len(found) != 1 {
 			return 0, test.Errorf("needs exactly one column named %.40q, as in %s", main.Names[j], main.File)
 		}
-		return at, nil
+		return found[0], nil
 	}
+}
+
+// nameIndex finds the training file's columns in a later file. Its names are printable.
+type nameIndex struct {
+	exact, folded map[string][]int // the later file's columns
+	trained       map[string]int   // how many columns of the training file have each folded name
+}
+
+func indexNames(trained, later []string) nameIndex {
+	n := nameIndex{exact: map[string][]int{}, folded: map[string][]int{}, trained: map[string]int{}}
+	for j, name := range later {
+		name = Printable(name)
+		lower := strings.ToLower(name)
+		n.exact[name], n.folded[lower] = append(n.exact[name], j), append(n.folded[lower], j)
+	}
+	for _, name := range trained {
+		n.trained[strings.ToLower(Printable(name))]++
+	}
+	return n
+}
+
+func (n nameIndex) hadNamesakes(name string) bool { return n.trained[strings.ToLower(name)] > 1 }
+
+// find returns the columns of a name, or else of that name in any letter case.
+func (n nameIndex) find(name string) []int {
+	if len(n.exact[name]) > 0 || n.hadNamesakes(name) {
+		return n.exact[name]
+	}
+	return n.folded[strings.ToLower(name)]
 }
 
 // resolveIn finds each input in a table, and reads it as it was read in training.
@@ -102,7 +125,8 @@ func (t *Transform) placesIn(piece *table.Table) ([]int, error) {
 		if t.TargetAt >= 0 {
 			width = fmt.Sprintf("%s, or %s with the target", countOf(t.Width-1, ""), width)
 		}
-		return nil, piece.Errorf("%s, but the model needs %s; without names on both sides, they go by position", countOf(piece.Width, "column"), width)
+		return nil, piece.Errorf("%s, but the model needs %s; without names on both sides, they go by position",
+			countOf(piece.Width, "column"), width)
 	}
 	return positions, nil
 }
@@ -115,26 +139,15 @@ func (t *Transform) positions(lacksTarget bool) []int {
 	return positions
 }
 
-// placesByName takes the one column of each input's name, or else of that name in
-// any letter case. positions, unless nil, tell columns of the same name apart.
+// placesByName takes the one column of each input's name. positions, unless nil,
+// tell columns of the same name apart.
 func (t *Transform) placesByName(piece *table.Table, positions []int) ([]int, error) {
-	exact, folded, namesakes := map[string][]int{}, map[string][]int{}, map[string]int{}
-	for j, name := range piece.Names {
-		name = Printable(name)
-		exact[name] = append(exact[name], j)
-		folded[strings.ToLower(name)] = append(folded[strings.ToLower(name)], j)
-	}
-	for _, name := range t.Precedent.Names {
-		namesakes[strings.ToLower(Printable(name))]++
-	}
+	names := indexNames(t.Precedent.Names, piece.Names)
 	places, taken := make([]int, len(t.Inputs)), map[int]bool{}
 	var missing []string
 	for i, in := range t.Inputs {
-		found, lower := exact[in.Name], strings.ToLower(in.Name)
-		if len(found) == 0 && namesakes[lower] <= 1 {
-			found = folded[lower]
-		}
-		if len(found) > 1 && namesakes[lower] > 1 && positions != nil && slices.Contains(found, positions[i]) {
+		found := names.find(in.Name)
+		if len(found) > 1 && names.hadNamesakes(in.Name) && positions != nil && slices.Contains(found, positions[i]) {
 			found = positions[i : i+1]
 		}
 		switch {

@@ -42,8 +42,11 @@ type spread struct {
 
 // summarize makes two passes over the rows, each in parts that are added up in
 // a fixed order. target gives a row's standardised target.
-func summarize(ctx context.Context, newReader func() rowReader, width int, rows []int32, target func(row int32) float64) ([]summary, error) {
-	parts := min(max(1<<18/width, 1), 8)
+func summarize(ctx context.Context, newReader func() rowReader, width int, rows []int32,
+	target func(row int32) float64,
+) ([]summary, error) {
+	const mostParts, mostSums = 8, 1 << 18 // each part has sums for every column
+	parts := min(max(mostSums/width, 1), mostParts)
 	extents, spreads := make([][]extent, parts), make([][]spread, parts)
 	err := inParts(ctx, len(rows), parts, func(part int) func(int) error {
 		read, columns := newReader(), make([]extent, width)
@@ -77,7 +80,8 @@ func summarize(ctx context.Context, newReader func() rowReader, width int, rows 
 		}
 		s.mean /= float64(max(len(rows)-s.missing, 1))
 		// Values that differ only in their last bits, like 0.3 and 0.1+0.2, are one value.
-		if s.high-s.low > 0x1p-50*max(-s.low, s.high) {
+		const lastBits = 0x1p-50
+		if s.high-s.low > lastBits*max(-s.low, s.high) {
 			start[j] = spread{centre: s.mean, perUnit: 1 / (s.high - s.low), mode: s.mode}
 		} else if s.missing < len(rows) {
 			s.mean = s.low

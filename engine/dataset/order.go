@@ -107,7 +107,8 @@ func (r resolver) bestDates() (name string, days []float64) {
 			continue
 		}
 		// A column that can't be read is one that the user has dropped.
-		if column, err := r.resolve(j, nil); err != nil || column.Kind != table.Date {
+		column, err := r.resolve(j, nil)
+		if err != nil || column.Kind != table.Date {
 			continue
 		}
 		dates := filledForward(r.Values(j))
@@ -146,7 +147,8 @@ func filledForward(days []float64) []float64 {
 // far down as well as at the next row tells that from several series in turn.
 func isInOrder(days []float64) bool {
 	way := direction(days, 1)
-	return way != 0 && direction(days, 1+len(days)/10) == way && direction(days, 1+len(days)/3) == way
+	tenth, third := 1+len(days)/10, 1+len(days)/3
+	return way != 0 && direction(days, tenth) == way && direction(days, third) == way
 }
 
 // direction is 1 if dates nearly always rise over a number of rows, −1 if they

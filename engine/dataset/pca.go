@@ -37,7 +37,8 @@ func reduce[T kernel.Float](ctx context.Context, d *Data[T], components int, pro
 	}
 	progress(stage, 0.85)
 	for _, set := range []*Set[T]{&d.Train, &d.Test} {
-		if set.Dense, err = project(ctx, &set.Dense, axes, components); err != nil {
+		set.Dense, err = project(ctx, &set.Dense, axes, components)
+		if err != nil {
 			return err
 		}
 	}

@@ -16,32 +16,35 @@ func Prepare[T kernel.Float](ctx context.Context, s *Source, seed uint64, prefer
 	if progress == nil {
 		progress = noProgress
 	}
-	d, err := splitAndPrepare[T](ctx, s, seed, preferSparse, progress)
+	progress("preparing", 0)
+	train, test, err := s.split(seed)
 	if err != nil {
 		return nil, printableError{err}
 	}
+	d, err := prepare[T](ctx, s, train, test, preferSparse, progress)
+	if err != nil {
+		return nil, printableError{err}
+	}
+	s.train = train
+	d.Notes = s.describe(len(train), len(test))
 	return d, nil
 }
 
-func splitAndPrepare[T kernel.Float](ctx context.Context, s *Source, seed uint64, preferSparse bool, progress Progress) (d *Data[T], err error) {
-	progress("preparing", 0)
-	if s.splitter, err = s.chooseSplit(); err != nil {
-		return nil, err
-	}
-	train, test, err := s.splitter.holdOut(s.main.rows, s.options.holdout(), seed)
+// split chooses the training rows and the test rows, which are the test file's if there is one.
+func (s *Source) split(seed uint64) (train, test []int32, err error) {
+	s.splitter, err = s.chooseSplit()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	train, test, err = s.splitter.holdOut(s.main.rows, s.options.holdout(), seed)
+	if err != nil {
+		return nil, nil, err
 	}
 	s.noteSplit(train, test)
 	if s.test != nil {
 		test = s.test.rows
 	}
-	if d, err = prepare[T](ctx, s, train, test, preferSparse, progress); err != nil {
-		return nil, err
-	}
-	s.train = train
-	d.Notes = s.describe(len(train), len(test))
-	return d, nil
+	return train, test, nil
 }
 
 // Folds cuts the rows that Prepare trained on into parts for validation.
@@ -60,7 +63,9 @@ func PrepareAgain[T kernel.Float](ctx context.Context, s *Source, train, held []
 }
 
 // prepare takes the test rows from the test file if there is one.
-func prepare[T kernel.Float](ctx context.Context, s *Source, train, test []int32, preferSparse bool, progress Progress) (*Data[T], error) {
+func prepare[T kernel.Float](ctx context.Context, s *Source, train, test []int32,
+	preferSparse bool, progress Progress,
+) (*Data[T], error) {
 	e, err := s.fit(ctx, train)
 	if err != nil {
 		return nil, err

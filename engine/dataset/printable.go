@@ -40,7 +40,8 @@ func (e printableError) Unwrap() error { return e.error }
 // brief shortens a name for a note.
 func brief(name string) string {
 	const longest = 24
-	if name = Printable(name); utf8.RuneCountInString(name) > longest {
+	name = Printable(name)
+	if utf8.RuneCountInString(name) > longest {
 		return fmt.Sprintf("%.*s…", longest-1, name)
 	}
 	return name

@@ -3,7 +3,6 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"math"
 	"path/filepath"
@@ -74,7 +73,8 @@ func Read(ctx context.Context, o Options, stdin io.Reader, progress Progress) (*
 func (s *Source) read(ctx context.Context, stdin io.Reader, progress Progress) (err error) {
 	o, files := s.options, opener{Source: s, ctx: ctx, stdin: stdin, progress: progress}
 	mainLabels, testLabels := o.LabelFiles()
-	if s.main, err = files.openWithLabels(o.Path, mainLabels, nil); err != nil {
+	s.main, err = files.openWithLabels(o.Path, mainLabels, nil)
+	if err != nil {
 		return err
 	}
 	if err := s.chooseColumns(ctx); err != nil {
@@ -122,15 +122,8 @@ func (o opener) open(in table.Input, like *table.Table) (*table.Table, error) {
 		in.Progress = func(share float64) { o.progress(stage, share) }
 	}
 	t, err := table.Read(o.ctx, in)
-	if unknown, ok := errors.AsType[*table.UnknownPartError](err); ok {
-		flag, wanted := "--target", in.Target
-		if unknown.Part == "sheet" {
-			flag, wanted = "--sheet", in.Sheet
-		}
-		return nil, usagef("%s: %s has no %s %q; %s", flag, in.Path, unknown.Part, wanted, suggest(wanted, unknown.Names))
-	}
 	if err != nil {
-		return nil, err
+		return nil, asUsageIfUnknown(err, in)
 	}
 	if in.Sheet != "" && t.Sheet == "" {
 		return nil, usagef("--sheet: %s is not a workbook", t.File)
@@ -158,7 +151,8 @@ func (o opener) openWithLabels(path, labels string, main *file) (*file, error) {
 	f := &file{Table: t, labels: t}
 	switch {
 	case labels != "":
-		if f.labels, err = o.open(table.Input{Path: labels}, like.labels); err != nil {
+		f.labels, err = o.open(table.Input{Path: labels}, like.labels)
+		if err != nil {
 			return nil, err
 		}
 		f.labels = cmp.Or(f.labels.Labels, f.labels)

@@ -33,7 +33,8 @@ func (s *Source) readTargets() error {
 	s.task = cmp.Or(o.Task, s.guessTask(column))
 	var testColumn *table.Column
 	if s.test != nil {
-		if testColumn, err = s.resolveTarget(s.test, column); err != nil {
+		testColumn, err = s.resolveTarget(s.test, column)
+		if err != nil {
 			return err
 		}
 	}

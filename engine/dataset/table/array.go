@@ -20,6 +20,8 @@ type array struct {
 	fortran   bool
 }
 
+const utf32Bytes = 4
+
 // size checks what the header claims against the limits.
 func (a array) size() (rows, width int, err error) {
 	if len(a.shape) > maxDimensions {
@@ -43,10 +45,11 @@ func (a array) size() (rows, width int, err error) {
 
 // readBytes reads n bytes. A header may lie, so room is made only as they come.
 func readBytes(r io.Reader, n int) ([]byte, error) {
+	const firstBytes, growth = 1 << 20, 4
 	var data []byte
 	for len(data) < n {
 		have := len(data)
-		data = append(make([]byte, 0, min(n, max(4*have, 1<<20))), data...)
+		data = append(make([]byte, 0, min(n, max(growth*have, firstBytes))), data...)
 		data = data[:cap(data)]
 		if _, err := io.ReadFull(r, data[have:]); err != nil {
 			return nil, err
@@ -90,7 +93,8 @@ func (t *Table) readArray(r io.Reader, a array) error {
 	}
 	for done := 0; done < rows; {
 		b := &block{rows: min(rows-done, 1+chunkBytes/rowBytes), element: a.element}
-		if b.cells, err = readBytes(source, b.rows*rowBytes); err != nil {
+		b.cells, err = readBytes(source, b.rows*rowBytes)
+		if err != nil {
 			return err
 		}
 		if !a.element.isValid() {
@@ -117,7 +121,7 @@ func isInf(v float64) bool { return math.IsInf(v, 0) }
 // textBlock reads fixed-width strings as the cells of a text file are read.
 func (a array) textBlock(cells []byte, b builder) *block {
 	if a.bigEndian && a.element.kind == 'U' {
-		swapBytes(cells, 4)
+		swapBytes(cells, utf32Bytes)
 	}
 	decoder := utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM).NewDecoder()
 	for cell := range slices.Chunk(cells, a.element.size) {

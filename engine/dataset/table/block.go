@@ -48,12 +48,13 @@ func (b *block) erase(missing markers) {
 }
 
 func (b *block) size() int64 {
-	n := len(b.cells) + 4*(len(b.lines)+len(b.starts)+len(b.columns))
+	const indexBytes, wordBytes, stringBytes = 4, 8, 16
+	n := len(b.cells) + indexBytes*(len(b.lines)+len(b.starts)+len(b.columns))
 	for _, words := range b.words {
-		n += 8 * len(words)
+		n += wordBytes * len(words)
 	}
 	for _, text := range b.texts {
-		n += 16 + len(text)
+		n += stringBytes + len(text)
 	}
 	return int64(n)
 }

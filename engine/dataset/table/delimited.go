@@ -55,12 +55,15 @@ func (p *recordParser) parse(text []byte, line int) (*block, error) {
 	for len(text) > 0 {
 		var record []byte
 		record, text, _ = p.sep.cut(text)
-		switch {
-		case p.layout.repeatsHeader(record):
+		if p.layout.repeatsHeader(record) {
 			p.oddities.add(repeatedHeader, line)
-		case p.addPlain(record):
+			line++
+			continue
+		}
+		wasPlain := p.addPlain(record)
+		if wasPlain {
 			p.endRow(line)
-		default:
+		} else {
 			p.abandonRow()
 			if err := p.addUnusual(record, line); err != nil {
 				return nil, fmt.Errorf("line %d: %w", line, err)
@@ -159,7 +162,8 @@ var totalsWord = regexp.MustCompile(`(?i)^(grand )?(totals?|sum):?$`)
 
 // dropTotals removes a spreadsheet's last row if it alone starts with "Total".
 func (t *Table) dropTotals() {
-	if t.earlierRows+t.Rows < 3 || t.Width < 2 {
+	const fewestRows = 3 // two, and their total
+	if t.earlierRows+t.Rows < fewestRows || t.Width < 2 {
 		return
 	}
 	b := t.blocks[len(t.blocks)-1]

@@ -82,7 +82,7 @@ func (l *layout) chooseHeader(first int) (header int, err error) {
 			distinct[string(cell)] = true
 		}
 		score := 2 * len(distinct)
-		if r.comment {
+		if r.comment { // loses a tie
 			score--
 		}
 		// Of two that tie, one that stands apart is a title.
@@ -206,6 +206,7 @@ func (l *layout) firstRow(from int) int {
 // findNumeric marks the columns that mostly hold values in the sample's second
 // half, which is clear of headings.
 func (l *layout) findNumeric() {
+	const wordsPerValue = 2 // that it outvotes
 	votes := make([]int, l.width)
 	late := l.records[len(l.records)/2:]
 	late = slices.DeleteFunc(slices.Clone(late), func(r record) bool { return !r.fits })
@@ -217,7 +218,7 @@ func (l *layout) findNumeric() {
 			switch {
 			case l.isMissing(cell):
 			case isValue(cell) && (j > 0 || !r.comment):
-				votes[j] += 2
+				votes[j] += wordsPerValue
 			default:
 				votes[j]--
 			}

@@ -7,18 +7,37 @@ import (
 	"unicode/utf8"
 )
 
+// count is a number of cells, and of different ones among them.
+type count struct{ cells, distinct int }
+
+func (c count) plus(more count) count { return count{c.cells + more.cells, c.distinct + more.distinct} }
+
+// areStrayWords reports whether the cells that aren't numbers are too few to make a column text.
+func areStrayWords(all, numbers count, unit string) bool {
+	const (
+		fewKinds, fewCells = 3, 2
+		// Among numbers of a few values, a word such as 3+ is likelier to be one more category.
+		cellsPerStrayIfVaried, cellsPerStray = 20, 100
+	)
+	words, kinds := all.cells-numbers.cells, all.distinct-numbers.distinct
+	if numbers.distinct > manyValues && (kinds <= fewKinds || words <= all.cells/cellsPerStrayIfVaried) {
+		return true
+	}
+	return words == 0 || unit == "" && words < numbers.cells && words <= max(fewCells, all.cells/cellsPerStray)
+}
+
 // guessKind tells numbers and dates, perhaps with stray words among them, from text.
 func (s *survey) guessKind() (kind Kind, unit string) {
-	type count struct{ cells, distinct int }
 	byUnit := map[string]count{"": {s.plain, len(s.distinctPlain)}}
 	all := byUnit[""]
 	for _, w := range s.words {
 		if s.table.missing.hasAmongValues(w.text) {
 			continue
 		}
-		all = count{all.cells + w.count, all.distinct + 1}
+		cells := count{cells: w.count, distinct: 1}
+		all = all.plus(cells)
 		if u, ok := anyNumber(w.text); ok || isInfinite(w.text) {
-			byUnit[u] = count{byUnit[u].cells + w.count, byUnit[u].distinct + 1}
+			byUnit[u] = byUnit[u].plus(cells)
 			if u != "" && (unit == "" || byUnit[u].cells > byUnit[unit].cells) {
 				unit = u
 			}
@@ -27,19 +46,13 @@ func (s *survey) guessKind() (kind Kind, unit string) {
 	numbers, bare := byUnit[unit], byUnit[""]
 	switch {
 	case isCurrency(unit):
-		numbers = count{numbers.cells + bare.cells, numbers.distinct + bare.distinct}
+		numbers = numbers.plus(bare)
 	case numbers.cells <= bare.cells:
 		numbers, unit = bare, ""
 	}
-	others := count{all.cells - numbers.cells, all.distinct - numbers.distinct}
-	varied := numbers.distinct > manyValues
-	switch {
-	case others.cells == 0,
-		varied && (others.distinct <= 3 || others.cells <= all.cells/20),
-		unit == "" && others.cells < numbers.cells && others.cells <= max(2, all.cells/100):
+	if areStrayWords(all, numbers, unit) {
 		return Number, unit
 	}
-
 	dates, sample := 0, s.firstWords()
 	for _, w := range sample {
 		if isDate(w.text) {

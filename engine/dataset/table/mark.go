@@ -38,6 +38,7 @@ func hasPoint(r record) bool {
 // doubtPoints speaks up about a file whose every point has three digits after
 // it. Beside whole numbers like 852, those may well be thousands.
 func (t *Table) doubtPoints(data []record) error {
+	const enoughPoints = 3
 	var example []byte
 	pointed, whole := make([]int, t.Width), make([]int, t.Width)
 	for _, r := range data {
@@ -51,7 +52,7 @@ func (t *Table) doubtPoints(data []record) error {
 			}
 			example = cell
 			pointed[j]++
-			if whole[j] > 0 && pointed[j] >= 3 {
+			if whole[j] > 0 && pointed[j] >= enoughPoints {
 				return fmt.Errorf("line %d, column %d: %q %s", r.line, j+1, cell, ambiguousMark)
 			}
 		}

@@ -12,7 +12,13 @@ import (
 )
 
 // powersOfTen are those that a uint64 holds. A float64 holds them exactly too.
-var powersOfTen = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+var powersOfTen = [...]uint64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+}
+
+// leastInexact is where a float64 stops holding every whole number.
+const leastInexact = 1 << 53
 
 // scanNumber reads the finite decimal number at the start of s and returns its
 // length, or 0 if there is none. The value is correctly rounded. Loading is
@@ -36,9 +42,9 @@ func scanNumber(s []byte, mark byte) (value float64, n int) {
 	switch {
 	case digits+decimals == 0:
 		return 0, 0
-	case digits+decimals >= len(powersOfTen), n < len(s) && s[n]|0x20 == 'e':
+	case digits+decimals >= len(powersOfTen), n < len(s) && isExponent(s[n]):
 		return scanLongNumber(s, n, mark)
-	case mantissa >= 1<<53:
+	case mantissa >= leastInexact:
 		value = roundedQuotient(mantissa, powersOfTen[decimals])
 	case decimals == 0:
 		value = float64(int64(mantissa))
@@ -62,7 +68,7 @@ func roundedQuotient(a, b uint64) float64 {
 
 // scanLongNumber finishes a number whose digits end at s[n].
 func scanLongNumber(s []byte, n int, mark byte) (float64, int) {
-	if n < len(s) && s[n]|0x20 == 'e' {
+	if n < len(s) && isExponent(s[n]) {
 		for n++; n < len(s) && (isDigit(s[n]) || s[n] == '-' || s[n] == '+'); {
 			n++
 		}
@@ -79,6 +85,8 @@ func scanLongNumber(s []byte, n int, mark byte) (float64, int) {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func isExponent(c byte) bool { return c == 'e' || c == 'E' }
 
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }
 

@@ -11,6 +11,8 @@ import (
 // stand, or set a colour or a language.
 var formatLiterals = regexp.MustCompile(`"[^"]*"|[\\_*].|\[[^\]]*\]|(?i:general)`)
 
+var durationCode = regexp.MustCompile(`\[(h|mm?\])`)
+
 // showPlainly replaces a workbook's number formats, so that numbers come
 // unrounded and dates in one unambiguous form. Only its format tells a date from a number.
 func showPlainly(book *excelize.File) {
@@ -37,7 +39,7 @@ func showPlainly(book *excelize.File) {
 		}
 		letters := formatLiterals.ReplaceAllString(code, "")
 		switch {
-		case strings.Contains(code, "[h"), strings.Contains(code, "[m]"), strings.Contains(code, "[mm]"): // a duration
+		case durationCode.MatchString(code):
 			*style.NumFmtID = noFormat
 		case strings.ContainsAny(letters, "yd"), strings.Contains(letters, "mmm"):
 			*style.NumFmtID = dateFormat

@@ -83,7 +83,7 @@ func readNPYHeader(r io.Reader) (a array, err error) {
 	case 'b':
 		a.element.kind = 'u'
 	case 'U':
-		a.element.size *= 4 // UTF-32
+		a.element.size *= utf32Bytes
 		return a, nil
 	case 'S':
 		return a, nil

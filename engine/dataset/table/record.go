@@ -116,12 +116,14 @@ func (s *splitter) split(record []byte) ([][]byte, error) {
 			record = bytes.ReplaceAll(record, []byte{'\t'}, []byte{' '})
 		}
 	}
-	if bytes.Count(record, []byte{byte(s.sep)}) > 4*MaxColumns {
+	const mostPerColumn = 4 // separators, as aligned columns have several
+	if bytes.Count(record, []byte{byte(s.sep)}) > mostPerColumn*MaxColumns {
 		return nil, pastLimit("columns", MaxColumns)
 	}
 	quotes := bytes.Count(record, []byte{'"'})
 	if quotes > 0 {
-		if s.splitQuoted(record) {
+		wellQuoted := s.splitQuoted(record)
+		if wellQuoted {
 			return s.cells, nil
 		}
 		// What is left to try is a line with text after a closing quote.

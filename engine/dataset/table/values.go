@@ -6,9 +6,7 @@ import (
 	"strings"
 )
 
-const (
-	ambiguousMark = "could have a decimal mark or a thousands mark; save the numbers with no thousands marks, and fractions like 1.2340"
-)
+const ambiguousMark = "could have a decimal mark or a thousands mark; save the numbers with no thousands marks, and fractions like 1.2340"
 
 func (s *survey) mendOrDrop() string { return "; mend the cell" + s.orDrop }
 
