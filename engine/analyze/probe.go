@@ -44,13 +44,46 @@ func ChooseRate(ctx context.Context, p *problem.Problem, s problem.LaneSpec) flo
 	if t.cutDown && s.Optimizer.Adaptive && t.score(rung-1)-t.score(rung) < closeCall*(t.unlearnt()-t.score(rung)) {
 		rung--
 	}
+	if p.IsTypedFormula() {
+		rung = t.settling(rung)
+	}
 	return Rung(RungOf(Rung(rung) * t.rateScale))
+}
+
+// settling steps down from a rate that is too high to settle in any of the minima, and owes
+// its score to the basin that it bounced into. A limit far below is a corner's, and no guide.
+func (t *probe) settling(rung int) int {
+	const mostSteps = 2
+	var limits []float64
+	for _, minimum := range t.Minima {
+		limits = append(limits, StableRate(&t.Setup, t.spec, t.curvature(minimum[:t.Parameters])))
+	}
+	for lower := rung; lower >= rung-mostSteps; lower-- {
+		if t.paths[lower] != nil && slices.ContainsFunc(limits, func(limit float64) bool { return !(Rung(lower) > limit) }) {
+			return lower
+		}
+	}
+	return rung
+}
+
+func (t *probe) curvature(at []float64) float64 { return CurvatureAt(t.ctx, t.Problem, at).Steepest }
+
+// topRung is where the search begins. A formula's bowl may be so shallow that the usual rates hardly move in it.
+func (t *probe) topRung() int {
+	const usualHighest = 10
+	highest := cmp.Or(t.spec.Optimizer.HighestRate, usualHighest)
+	if t.IsTypedFormula() && len(t.Minima) > 0 && !t.spec.Optimizer.Adaptive {
+		steepest := max(t.curvature(t.Origin), t.curvature(t.Minima[0][:t.Parameters]))
+		if steepest > 0 {
+			highest = max(highest, 2/steepest)
+		}
+	}
+	return RungOf(highest)
 }
 
 // search comes down the ladder until rates are too low, and then looks round the best.
 func (t *probe) search() {
-	const usualHighest = 10
-	top := RungOf(cmp.Or(t.spec.Optimizer.HighestRate, usualHighest))
+	top := t.topRung()
 	width := train.StackWidth(t.Problem, t.spec)
 	stride, count := 1, width
 	if width == 1 { // each trial costs in full, so go by decades

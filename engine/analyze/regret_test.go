@@ -235,12 +235,14 @@ func BenchmarkProbe(b *testing.B) {
 
 func TestProbedRatesOnFormulas(t *testing.T) {
 	for formula, want := range map[string]struct{ low, high float64 }{
-		"x^2+10*y^2-3":  {-3, -2.999},
-		"1e6*x^2+y^2":   {0, 10},
-		"x^3-3*x":       {-2, -1.999}, // it settles, and doesn't run off downhill
-		"x*y":           {-1e9, -1},
-		"log(x)":        {-5, math.Log(2)},
-		"x-2*sqrt(x)+y": {-1e9, 0},
+		"x^2+10*y^2-3":   {-3, -2.999},
+		"1e6*x^2+y^2":    {0, 10},
+		"x^3-3*x":        {-2, -1.999}, // it settles, and doesn't run off downhill
+		"1e-8*(x^2+y^2)": {0, 1e-12},
+		"abs(x)+abs(y)":  {0, 0.1},
+		"x*y":            {-1e9, -1},
+		"log(x)":         {-5, math.Log(2)},
+		"x-2*sqrt(x)+y":  {-1e9, 0},
 	} {
 		p := loaded(t, problem.Spec{Problem: formula})
 		for _, lane := range []string{"gd", "momentum", "adam"} {
@@ -250,6 +252,14 @@ func TestProbedRatesOnFormulas(t *testing.T) {
 				t.Errorf("%s: %s goes from %v to %v", formula, s, p.Start.TrainLoss, loss)
 			}
 		}
+	}
+}
+
+func TestAProbedRateSettlesAmongSeveralMinima(t *testing.T) {
+	p := loaded(t, problem.Spec{Problem: "sin(3*x) + x^2/4 + y^2"})
+	const stable = 0.147 // 2(1 + γ)/((1 + 2γ)λ), where λ is 9.2 at the second lowest minimum
+	if rate := analyze.ChooseRate(t.Context(), p, filled(t, p, "nesterov")); rate > stable || rate < stable/10 {
+		t.Errorf("nesterov gets the rate %v", rate)
 	}
 }
 
