@@ -56,7 +56,10 @@ func TestExports(t *testing.T) {
 	out, _, _ := u.run("run", "--csv", "--steps", "96", "-l", "sgd,name==1+1")
 	rows, err := csv.NewReader(strings.NewReader(out)).ReadAll()
 	if err != nil || len(rows) != 4 || !reflect.DeepEqual(rows[3][:3], []string{"'=1+1", "1.5", "96"}) {
-		t.Errorf("%v, %q", err, rows)
+		t.Fatalf("%v, %q", err, rows)
+	}
+	if last := len(rows[0]) - 1; rows[0][last] != "passes" || rows[3][last] != "1.5" {
+		t.Errorf("the last column is not the passes: %q", rows)
 	}
 }
 

@@ -187,14 +187,14 @@ func CSV(out io.Writer, s engine.Snapshot) error {
 		}
 		_ = w.Write(row) // Error has any failure
 	}
-	write("seed", "lane", "epoch", "steps", "train_seconds", "train_loss", "test_loss", "test_error", "status")
+	write("seed", "lane", "epoch", "steps", "train_seconds", "train_loss", "test_loss", "test_error", "status", "passes")
 	for _, i := range s.Racing() {
 		name := inert(s.Lanes[i].Current().Name)
 		for k, run := range s.Lanes[i].Seeds() {
 			seed, status := strconv.FormatUint(s.Spec.Seed+uint64(k), 10), statusOf(run)
 			for _, p := range run.Results() {
 				write(seed, name, Number(p.Epoch).String(), strconv.Itoa(p.Step), Number(p.Seconds).String(),
-					Number(p.TrainLoss).String(), Number(p.TestLoss).String(), Number(p.TestError).String(), status)
+					Number(p.TrainLoss).String(), Number(p.TestLoss).String(), Number(p.TestError).String(), status, Number(p.Passes).String())
 			}
 		}
 	}
