@@ -59,7 +59,7 @@ func (p *Setup) CheckMemory(lanes []LaneSpec) error {
 	for _, lane := range lanes {
 		state := f.vector * (1 + stateVectors(lane))
 		largestState = max(largestState, state)
-		if file := lane.Optimizer.File; file != nil && lane.Optimizer.Padded.Double == nil {
+		if file := lane.Optimizer.File; file != nil {
 			bytes += float64(seeds*file.Room()) * f.vector
 		}
 		bytes += float64(seeds) * (f.working(lane.Batch) + state + checkpointBytes(state, room) + historyBytes)
