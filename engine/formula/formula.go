@@ -2,7 +2,10 @@
 // written: numbers, names, arithmetic, comparisons, a choice and a few functions.
 package formula
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The limits on a formula, which keep it quick to read and to run.
 const (
@@ -44,14 +47,7 @@ const (
 	Grad
 )
 
-var (
-	constants = map[string]float64{"pi": math.Pi, "e": math.E}
-	functions = map[string]Op{
-		"sqrt": Sqrt, "abs": Abs, "sign": Sign, "exp": Exp, "log": Log,
-		"sin": Sin, "cos": Cos, "tan": Tan, "tanh": Tanh, "min": Min, "max": Max,
-	}
-	ruleFunctions = map[string]Op{"sum": Sum, "norm": Norm, "grad": Grad}
-)
+var constants = map[string]float64{"pi": math.Pi, "e": math.E}
 
 // An Expr is a formula, or a part of one.
 type Expr struct {
@@ -71,6 +67,11 @@ func (e *Expr) Names() (names []*Expr) {
 		names = append(names, arg.Names()...)
 	}
 	return names
+}
+
+// Uses reports whether an operation occurs anywhere in a formula.
+func (e *Expr) Uses(op Op) bool {
+	return e.Op == op || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Uses(op) })
 }
 
 // Constant works out a formula that has no names.

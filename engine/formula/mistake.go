@@ -59,10 +59,15 @@ func Printable(text string) string {
 	}, text)
 }
 
-// elsewhere holds what other languages call our functions.
+// elsewhere holds what other languages call our functions, or how to write theirs; nothing, if that can't be done.
 var elsewhere = map[string]string{
 	"ln": "log", "sgn": "sign", "fabs": "abs", "maximum": "max", "minimum": "min",
 	"pow": "a^b", "square": "a^2", "where": "a > b ? c : d", "clip": "min(max(a, low), high)",
+	// These are spelled much like functions that we have, which would be the wrong hint.
+	"log10": "log(a)/log(10)", "log2": "log(a)/log(2)", "log1p": "log(1 + a)", "expm1": "exp(a) - 1", "exp2": "2^a",
+	"cosh": "(exp(a) + exp(-a))/2", "sinh": "(exp(a) - exp(-a))/2", "cot": "1/tan(a)", "rsqrt": "1/sqrt(a)",
+	"relu": "max(a, 0)", "sigmoid": "1/(1 + exp(-a))",
+	"asin": "", "acos": "", "atan": "", "atanh": "", "atan2": "", "sinc": "",
 }
 
 // Hint suggests what an unknown name may have meant, as "; did you mean …?". It

@@ -13,27 +13,28 @@ import (
 	"github.com/expr-lang/expr/parser"
 )
 
-// A Dialect says which functions a formula may call.
-type Dialect bool
+// A Dialect is the functions that a formula may call.
+type Dialect map[string]Op
 
 // The dialects. Only a rule has sum, norm and grad.
-const (
-	OfSurface Dialect = false
-	OfRule    Dialect = true
+var (
+	OfSurface = Dialect{
+		"sqrt": Sqrt, "abs": Abs, "sign": Sign, "exp": Exp, "log": Log,
+		"sin": Sin, "cos": Cos, "tan": Tan, "tanh": Tanh, "min": Min, "max": Max,
+	}
+	OfRule = OfSurface.with(Dialect{"sum": Sum, "norm": Norm, "grad": Grad})
 )
 
 // Reserved reports whether a name belongs to one of the language's constants or functions.
 func Reserved(name string) bool {
 	_, constant := constants[name]
-	_, function := OfRule.functions()[name]
+	_, function := OfRule[name]
 	return constant || function
 }
 
-func (d Dialect) functions() map[string]Op {
-	all := maps.Clone(functions)
-	if d == OfRule {
-		maps.Copy(all, ruleFunctions)
-	}
+func (d Dialect) with(more Dialect) Dialect {
+	all := maps.Clone(d)
+	maps.Copy(all, more)
 	return all
 }
 
@@ -44,7 +45,7 @@ func Parse(line Line, from int, dialect Dialect) (*Expr, error) {
 		return nil, line.Mistake(MaxLength, "this has %d characters, and a formula may have %d", length, MaxLength)
 	}
 	// Blanks stand in for what comes before, so that the parser's columns are the line's.
-	r := reader{line: line, text: strings.Repeat(" ", from) + string([]rune(line.Text)[from:]), functions: dialect.functions()}
+	r := reader{line: line, text: strings.Repeat(" ", from) + string([]rune(line.Text)[from:]), functions: dialect}
 	if err := r.checkCharacters(); err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func Parse(line Line, from int, dialect Dialect) (*Expr, error) {
 type reader struct {
 	line      Line
 	text      string
-	functions map[string]Op
+	functions Dialect
 	nodes     int // made so far
 }
 
@@ -69,6 +70,12 @@ var (
 	spellings = map[string]string{
 		"²": "^2", "³": "^3", "−": "-", "–": "-", "×": "*", "·": "*", "÷": "/", "//": "/", "√": "sqrt(…)",
 		"π": "pi", "θ": "theta", "η": "lr", "≤": "<=", "≥": ">=", "[": "(", "{": "(",
+	}
+
+	misplaced = map[string]string{
+		"|": "; write |a| as abs(a)",
+		",": "; a decimal has a point, as in 0.5",
+		"=": "; give only what stands right of it, or write == to compare",
 	}
 
 	// operand matches numbers and names whole, so that 1e5 and beta1 aren't taken for products.
@@ -105,7 +112,7 @@ func (r *reader) explain(err error) error {
 		return r.line.Mistake(end, "the formula ends too soon")
 	case strings.HasPrefix(complaint.Message, "unexpected token"):
 		found := r.text[at:max(at, min(complaint.To, len(r.text)))]
-		return r.line.Mistake(at, "%q doesn't belong here", found)
+		return r.line.Mistake(at, "%q doesn't belong here%s", found, misplaced[found])
 	case strings.Contains(complaint.Message, "literal"):
 		return r.line.Mistake(max(0, r.lastNumberBefore(at)), "this number is out of range or misspelled; write a large one as 1e20")
 	default:
@@ -129,8 +136,12 @@ func (r *reader) checkOperands() error {
 		adjacent := previous != "(" && word != ")" && strings.TrimSpace(r.text[previousEnd:at[0]]) == ""
 		_, called := r.functions[previous]
 		switch {
+		case called && strings.HasPrefix(r.text[previousEnd:], "^"):
+			return r.line.Mistake(previousEnd, "a power comes after a function's brackets%s", suggest(previous+"(…)^"+word))
 		case adjacent && called && word != "(":
 			return r.line.Mistake(at[0], "a function needs brackets%s", suggest(previous+"("+word+")"))
+		case adjacent && !called && (previous == ")" || word == "("):
+			return r.line.Mistake(at[0], "a product needs its *, as in 2*(x + 1)*(x - 1)")
 		case adjacent && !called:
 			return r.line.Mistake(at[0], "a product needs its *%s", suggest(previous+"*"+word))
 		case word == "(":
@@ -253,10 +264,10 @@ func (r *reader) call(name string, column, depth int, args []ast.Node) (*Expr, e
 func (r *reader) unknownFunction(name string, column int) error {
 	known := slices.Sorted(maps.Keys(r.functions))
 	_, constant := constants[name]
-	hint := elsewhere[name]
+	hint, familiar := elsewhere[name]
 	if constant || len(name) == 1 {
 		hint = name + "*(…)"
-	} else if hint == "" {
+	} else if !familiar {
 		hint = nearest(name, known)
 	}
 	if hint == "" {

@@ -136,9 +136,9 @@ func (p *Problem) checkSurfaceStart() error {
 	gradient := p.At(context.Background(), p.Origin).Gradient(p.Train.Rows)
 	switch {
 	case !finite(p.Start.TrainLoss):
-		return SpecErrorf("the loss is not finite at the start, %s: choose another with --init", numbersText(p.Origin))
+		return SpecErrorf("the loss is not finite at the start (%s): choose another with --init", numbersText(p.Origin))
 	case !finite(floats.Norm(gradient, 1)):
-		return SpecErrorf("the gradient is not finite at the start, %s: choose another with --init", numbersText(p.Origin))
+		return SpecErrorf("the gradient is not finite at the start (%s): choose another with --init", numbersText(p.Origin))
 	}
 	return nil
 }

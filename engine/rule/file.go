@@ -242,17 +242,17 @@ func (f *File) hint(name string, known []string) string {
 // compile works out which state is a vector, and plans the steps.
 func (f *File) compile() (err error) {
 	// State is a number until a vector reaches it, which may take several steps.
-	for changed := true; changed; {
-		changed = false
-		for _, g := range []*graph{newGraph(f, f.Starts, nil), newGraph(f, nil, f.Lines)} {
-			for i, variable := range f.State {
-				if !variable.Vector && g.names[variable.Name].vector != nil {
-					f.State[i].Vector, changed = true, true
-				}
-			}
-		}
-	}
 	later := newGraph(f, nil, f.Lines)
+	for {
+		found := f.markVectors(later)
+		if len(f.Starts) > 0 {
+			found += f.markVectors(newGraph(f, f.Starts, nil))
+		}
+		if found == 0 {
+			break
+		}
+		later = newGraph(f, nil, f.Lines)
+	}
 	f.later, err = newPlan(later)
 	if err != nil {
 		return err
@@ -265,8 +265,24 @@ func (f *File) compile() (err error) {
 	return err
 }
 
+// markVectors notes the state to which a graph assigns a vector, and counts what is new.
+func (f *File) markVectors(g *graph) (found int) {
+	for i, variable := range f.State {
+		if !variable.Vector && g.names[variable.Name].vector != nil {
+			f.State[i].Vector = true
+			found++
+		}
+	}
+	return found
+}
+
 // Room is how many vectors as long as θ a step needs, beside θ and the state.
 func (f *File) Room() int { return f.later.kept }
+
+// LooksElsewhere reports whether any line takes a gradient at a point of its own.
+func (f *File) LooksElsewhere() bool {
+	return slices.ContainsFunc(slices.Concat(f.Starts, f.Lines), func(a Assignment) bool { return a.Formula.Uses(formula.Grad) })
+}
 
 // Reads reports whether any line has the name in its formula.
 func (f *File) Reads(name string) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"descent/engine/formula"
@@ -42,6 +43,9 @@ func Explain(err error, args []string) error {
 		if _, mistake := formula.ParseSurface(arg); mistake == nil && len(arg) > len("-x") && arg[0] == '-' {
 			return problem.SpecErrorf("%s looks like a flag: for a formula, write %s", arg, quote("f="+arg))
 		}
+	}
+	if slices.ContainsFunc(args, func(arg string) bool { return arg == "+" || arg == "-" }) {
+		return problem.SpecError(err.Error() + ": a formula with spaces needs quotes, as in 'x^2 + y^2'")
 	}
 	return problem.SpecError(err.Error() + " (descent --help lists the commands and flags)")
 }
