@@ -21,8 +21,11 @@ func (p pullPane) draw(v *view, a area) look.Pane {
 	}
 	onSurface := v.problem.Parameters == 2
 	d := gradientsDiagram(in, v.problem.EpochRows())
-	if onSurface {
+	switch {
+	case onSurface:
 		d = movesDiagram(in, v.problem.EpochRows())
+	case v.problem.Parameters == 1:
+		d = lineDiagram(in)
 	}
 	var points []plot.XY
 	for _, arrow := range d.arrows {
@@ -65,6 +68,22 @@ func gradientsDiagram(in inspection, rows int) diagram {
 		batch = plot.XY{batch[0] * cos, batch[0] * sin}
 	}
 	d.addGradients(in, rows, plot.XY{}, batch, truth)
+	return d
+}
+
+// lineDiagram draws, for a single parameter, which way the gradient points and which way the step went.
+func lineDiagram(in inspection) diagram {
+	d := diagram{title: "directions along x", note: "the gradient points uphill"}
+	d.spots = []plot.Spot{{Pen: plot.Pen{Ink: look.Strong, Mark: '○'}}}
+	const apart = 0.2 // so that two arrows that point the same way both show
+	add := func(value, height float64, ink look.Ink, label string) {
+		if math.Abs(value) > 0 {
+			from, to := plot.XY{0, height}, plot.XY{math.Copysign(1, value), height}
+			d.arrows = append(d.arrows, plot.Arrow{Pen: plot.Pen{Ink: ink}, From: from, To: to, Labels: []string{label}})
+		}
+	}
+	add(in.Gradient[0], apart, look.Plain, "gradient")
+	add(in.After.Theta[0]-in.Before.Theta[0], -apart, look.LaneInk(in.lane), "step")
 	return d
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"descent/engine/analyze"
 	"descent/engine/optim"
 	"descent/engine/problem"
@@ -67,13 +69,29 @@ func (i *inspector) stability(v *view, of inspected, spec problem.LaneSpec, para
 // digitsApart is how many digits tell a rate from its limit.
 func digitsApart(a, b float64) int { return look.DigitsToTell(leastDigits, a, b) }
 
+// brokenName is the first name that a rule file's lines make NaN from a sound gradient, if any.
+func brokenName(in *analyze.Inspection) string {
+	if !(floats.Norm(in.Gradient, 1) < math.Inf(1)) {
+		return ""
+	}
+	for _, line := range in.Lines {
+		if floats.HasNaN(line.After.Numbers) {
+			return line.Name
+		}
+	}
+	return ""
+}
+
 // troubleStory says what sent a lane on its way to diverging.
 func troubleStory(p *problem.Problem, in inspection) string {
 	const nameWidth = 20
 	t := in.trouble
 	digits := digitsApart(in.Spec.Rate(), t.Stable)
 	rate, stable := look.Short(in.Spec.Rate(), digits), look.Short(t.Stable, digits)
+	broken := brokenName(in.Inspection)
 	switch {
+	case broken != "":
+		return "The rule makes " + broken + " NaN, which is not a number. Look in that line for 0/0, or for the root or log of a value below zero."
 	case t.Fate == train.Undefined:
 		return fmt.Sprintf("At the rate %s, this step lands where the function is undefined.", rate)
 	case t.Fate == train.Unbounded:

@@ -62,14 +62,7 @@ func (p stepPane) draw(v *view, a area) look.Pane {
 	for _, line := range abridged(v.Theme, ruleLines(v.Theme, in.Inspection, a.width-2), a.height-linesBesideRule(v)) {
 		lines = append(lines, " "+line)
 	}
-	change := "fell"
-	if !(in.LossAfter <= in.LossBefore) {
-		change = v.Theme.Paint(look.Alert, "rose")
-	} else if in.LossAfter == in.LossBefore {
-		change = "stayed"
-	}
-	digits := max(4, digitsToTell([]float64{in.LossBefore}, []float64{in.LossAfter}))
-	add("loss", fmt.Sprintf("%s → %s: it %s by %s", look.Short(in.LossBefore, digits), look.Short(in.LossAfter, digits), change, look.Short(math.Abs(in.LossAfter-in.LossBefore), 3)))
+	add("loss", lossLine(v.Theme, in.LossBefore, in.LossAfter))
 	if !v.problem.IsSurface() {
 		among := "all " + look.Counted(in.Sample, "row")
 		if in.Sample < v.problem.TrainRows {
@@ -88,6 +81,20 @@ func (p stepPane) draw(v *view, a area) look.Pane {
 		}
 	}
 	return look.Pane{Title: title, Legend: v.Theme.Paint(look.Dim, constants(in.Inspection)), Lines: lines}
+}
+
+func lossLine(theme look.Theme, before, after float64) string {
+	digits := max(leastDigits+1, digitsToTell([]float64{before}, []float64{after}))
+	from, to := look.Short(before, digits)+" → ", look.Short(after, digits)
+	switch {
+	case math.IsNaN(after):
+		return from + theme.Paint(look.Alert, "undefined")
+	case after > before:
+		return from + to + ": it " + theme.Paint(look.Alert, "rose") + " by " + look.Short(after-before, leastDigits)
+	case after < before:
+		return from + to + ": it fell by " + look.Short(before-after, leastDigits)
+	}
+	return from + to + ": it didn't change"
 }
 
 // rowNumber is a training row's number from 1: among its file's rows of data, if it has a file.

@@ -24,10 +24,13 @@ func TestTheInspectorNamesWhatMadeALaneDiverge(t *testing.T) {
 		"homes.csv --holdout 0 -l sgd,lr=0.02":  {"Row #1235 has age = 4100", `1 of 2,000: #1235`},
 		"ravine -l gd,lr=0.045":                 {"began at step 1", "rate 0.045 is above 0.04,"},
 		"ravine -l nesterov,lr=0.045,gamma=0.5": {"rate 0.045 is above 0.03,"},
-		"x-log(x) --init 3 -l gd,lr=5":          {"lands where the function is undefined"},
+		"x-log(x) --init 3 -l gd,lr=5":          {"lands where the function is undefined", "→ undefined", "directions along x"},
+		"x^2+y^2 -l root.rule,lr=0.1":           {"got NaN from its rule", "The rule makes size NaN"},
+		"homes.csv -l root.rule,lr=0.1":         {"The rule makes size NaN"},
 	} {
 		u := newUser(t)
 		u.write("homes.csv", rows.String())
+		u.write("root.rule", "size = sqrt(g)\ntheta = theta - lr*size\n")
 		term := u.open(80, 24, strings.Fields(args)...)
 		term.press("+++++i")
 		term.await(wants...)
