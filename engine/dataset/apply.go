@@ -21,7 +21,8 @@ const applyRows = 1024
 // Apply prepares every row of the file at o.Path, and hands them to use a few at
 // a time, in order and without targets. It returns notes about what it read.
 func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use func(*Set[float64]) error) ([]string, error) {
-	a := applier{encoder: t.encoder(), storage: t.storageForNewRows(), use: use, unseen: make([]int, len(t.Inputs))}
+	a := applier{encoder: t.encoder(), storage: t.storageForNewRows(), use: use}
+	a.filled, a.unseen = make([]int, len(t.Inputs)), make([]int, len(t.Inputs))
 	if t.PCA != nil {
 		a.axes = t.PCA.panels()
 	}
@@ -30,19 +31,26 @@ func (t *Transform) Apply(ctx context.Context, o Options, stdin io.Reader, use f
 	if err != nil {
 		return nil, printableError{asUsageIfUnknown(err, in)}
 	}
-	var unseen []string
-	for i, rows := range a.unseen {
-		if rows > 0 {
-			unseen = append(unseen, fmt.Sprintf("%s (%s)", t.Inputs[i].label(), countOf(rows, "row")))
-		}
-	}
-	if len(unseen) > 0 {
-		notes = append(notes, "Categories that training never saw: "+strings.Join(unseen, ", ")+".")
-	}
+	notes = append(notes, t.noteRows("Missing cells filled with the training mean: ", a.filled)...)
+	notes = append(notes, t.noteRows("Categories that training never saw: ", a.unseen)...)
 	for i, note := range notes {
 		notes[i] = Printable(note)
 	}
 	return notes, nil
+}
+
+// noteRows lists the inputs whose count of rows isn't 0, in one note or in none.
+func (t *Transform) noteRows(lead string, counts []int) []string {
+	var counted []string
+	for i, rows := range counts {
+		if rows > 0 {
+			counted = append(counted, fmt.Sprintf("%s (%s)", t.Inputs[i].label(), countOf(rows, "row")))
+		}
+	}
+	if counted == nil {
+		return nil
+	}
+	return []string{lead + strings.Join(counted, ", ") + "."}
 }
 
 // storageForNewRows is sparse where a row has far fewer cells than there are features.
@@ -63,7 +71,8 @@ type applier struct {
 	storage storage
 	axes    []kernel.Matrix[float64]
 	use     func(*Set[float64]) error
-	unseen  []int // for each input, the rows so far with a category that training never saw
+	// For each input, the rows so far with a missing number, and with a category that training never saw.
+	filled, unseen []int
 }
 
 func (a *applier) apply(ctx context.Context, piece *table.Table) error {
@@ -72,6 +81,7 @@ func (a *applier) apply(ctx context.Context, piece *table.Table) error {
 		return err
 	}
 	b, all := a.bind(&file{Table: piece}, columns), kernel.Sequence(piece.Rows)
+	a.countFilled(piece, columns)
 	for i := range columns {
 		_, rows := b.unseen(i, all)
 		a.unseen[i] += rows
@@ -95,6 +105,21 @@ func (a *applier) apply(ctx context.Context, piece *table.Table) error {
 		}
 	}
 	return nil
+}
+
+func (a *applier) countFilled(piece *table.Table, columns []input) {
+	if piece.Format == table.LIBSVM { // whose rows leave columns out
+		return
+	}
+	cursor := piece.Cursor()
+	for row := range piece.Rows {
+		_, cells := cursor.Row(row)
+		for i, in := range columns {
+			if math.IsNaN(cells[in.index]) && in.Kind != table.Text {
+				a.filled[i]++
+			}
+		}
+	}
 }
 
 func (in *Input) label() string { return cmp.Or(in.Name, fmt.Sprint("column ", in.Position+1)) }

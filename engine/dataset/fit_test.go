@@ -150,3 +150,21 @@ func BenchmarkManyCategories(b *testing.B) {
 		}
 	}
 }
+
+func TestApplyingCountsWhatItMakesUp(t *testing.T) {
+	d := mustPrepare(t, "size,shop,y\n1,p,1.5\n2,q,2\n4,p,3\n", Options{Holdout: new(0.0)})
+	rows := Options{Path: tempFile(t, "shop,size\np,\nr,NA\nq,3\n")}
+	notes, err := d.Transform.Apply(t.Context(), rows, nil, func(*Set[float64]) error { return nil })
+	want := []string{"Missing cells filled with the training mean: size (2 rows).", "Categories that training never saw: shop (1 row)."}
+	if err != nil || !slices.Equal(notes, want) {
+		t.Errorf("notes %q, %v", notes, err)
+	}
+}
+
+func TestTestFileTellsLetterCasesApart(t *testing.T) {
+	test := tempFile(t, "y,A,a\n1,20,3\n")
+	d := mustPrepare(t, "a,A,y\n1,10,1.5\n2,30,2\n4,20,3\n", Options{Test: test, Scale: ScaleNone})
+	if row := rowOf(d, &d.Test, 0); row[0] != 3 || row[1] != 20 {
+		t.Errorf("the test row is %v", row)
+	}
+}

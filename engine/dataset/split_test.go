@@ -102,6 +102,9 @@ func TestGroupsStayOnOneSide(t *testing.T) {
 	if len(train) != 160 || !strings.Contains(notes, "Class shares: 0 (75%), 1 (25%).") || !strings.Contains(notes, "patient (--group)") {
 		t.Errorf("%d training rows; notes %q", len(train), notes)
 	}
+	if !strings.Contains(notes, "8 of 40 groups held out") {
+		t.Errorf("notes %q", notes)
+	}
 	var all []int32
 	for k := range folds.Len() {
 		_, held := folds.Rows(k)

@@ -14,7 +14,9 @@ import (
 func (s *Source) noteSplit(train, test []int32) {
 	by := s.splitter
 	if by.groups != nil {
-		s.notes.onScoresf("Rows with the same %s stay on one side of the split.", brief(s.main.Name(by.groupColumn)))
+		held := by.countGroups(test)
+		s.notes.onScoresf("Rows with the same %s stay on one side of the split: %s of %s held out.",
+			brief(s.main.Name(by.groupColumn)), countOf(held, ""), countOf(held+by.countGroups(train), "group"))
 	}
 	switch {
 	case by.times == nil:
@@ -32,6 +34,14 @@ func (s *Source) noteSplit(train, test []int32) {
 	if s.task == Classification {
 		s.noteClasses(train)
 	}
+}
+
+func (by *splitter) countGroups(rows []int32) int {
+	groups := map[int32]bool{}
+	for _, row := range rows {
+		groups[by.groups[row]] = true
+	}
+	return len(groups)
 }
 
 // noteClasses gives the classes' shares of the training rows, commonest first.
