@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 // element is a little-endian number type. Its kind is NumPy's letter: 'u'
@@ -50,9 +53,7 @@ func (e element) decode(dst []float64, src []byte) {
 			dst[i] = float64(math.Float32frombits(little.Uint32(src[4*i:])))
 		}
 	case float64Element:
-		for i := range dst {
-			dst[i] = math.Float64frombits(little.Uint64(src[8*i:]))
-		}
+		copyFloats(bytesOf(dst), src)
 	default:
 		unused := 64 - 8*e.size
 		for i := range dst {
@@ -64,6 +65,20 @@ func (e element) decode(dst []float64, src []byte) {
 				dst[i] = float64(int64(bits) << unused >> unused)
 			}
 		}
+	}
+}
+
+// bytesOf is the memory of some values. Each pass over a table of decimals decodes
+// every cell, which this makes a plain copy.
+func bytesOf(values []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), float64Bytes*len(values))
+}
+
+// copyFloats fills dst with float64s, between little-endian order and the machine's.
+func copyFloats(dst, src []byte) {
+	copy(dst, src[:len(dst)])
+	if cpu.IsBigEndian {
+		swapBytes(dst, float64Bytes)
 	}
 }
 
@@ -115,9 +130,7 @@ func pack(values []float64) (element, []byte) {
 		}
 		return float32Element, cells
 	}
-	cells := make([]byte, 8*len(values))
-	for i, v := range values {
-		little.PutUint64(cells[8*i:], math.Float64bits(v))
-	}
+	cells := make([]byte, float64Bytes*len(values))
+	copyFloats(cells, bytesOf(values))
 	return float64Element, cells
 }
