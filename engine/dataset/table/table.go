@@ -130,7 +130,8 @@ func (t *Table) add(b *block) error {
 	// The prepared rows will need about as much again, and each column its name
 	// and statistics, even one that a LIBSVM index only implies.
 	const bytesPerColumn = 400
-	return CheckMemory("the table", 2*t.bytes+bytesPerColumn*int64(t.Width))
+	inFlight := min(16*t.bytes, 32<<20) // chunks that are being parsed, and their garbage
+	return CheckMemory("the table", 2*t.bytes+inFlight+bytesPerColumn*int64(t.Width))
 }
 
 func (t *Table) blockOf(row int) *block {
