@@ -117,6 +117,10 @@ func (f file) write(fill func(io.Writer) error) (file, error) {
 		return f, err
 	}
 	defer d.discard()
+	if f.seen != nil { // a private save stays private, while it is written and if it goes beside
+		const ownerWrite = 0o200
+		_ = d.Chmod(f.seen.Mode().Perm() | ownerWrite)
+	}
 	if err := fill(d); err != nil {
 		return f, err
 	}

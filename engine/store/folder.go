@@ -98,7 +98,7 @@ func evict(spared string) {
 		switch c := (candidate{path, info.Size(), seconds}); {
 		case !known: // it is a later release's to judge
 			count, bytes = count-1, bytes-c.bytes
-		case path == spared:
+		case info.Name() == filepath.Base(spared):
 		case i < latest && c.bytes <= small:
 			recent = append(recent, c)
 		default:

@@ -224,7 +224,7 @@ func (s *Saver) putAside() error {
 	_ = makeFolder() // the write tells
 	aside, err := newInFolder(replacedPrefix).write(copyOld)
 	if err != nil {
-		aside, err = file{path: freeNameBeside(old.path)}.write(copyOld)
+		aside, err = file{path: freeNameBeside(old.path), seen: old.seen}.write(copyOld)
 	}
 	if err != nil {
 		return err

@@ -171,6 +171,9 @@ func TestSavingOverAnotherRaceMovesIt(t *testing.T) {
 		t.Fatalf("status %d: %s", status, errs)
 	}
 	u.wantSteps(moved[1:], 7)
+	if mode := u.stat(moved[1]).Mode().Perm(); mode != 0o600 {
+		t.Errorf("the moved race's mode is %v", mode)
+	}
 
 	u.json("resume", "race.descent", "--steps", "4", "--save", "./race.descent")
 	u.wantSteps(append(u.saves(), "race.descent"), 4, 7)
