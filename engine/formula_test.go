@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"descent/engine"
 	"descent/engine/formula"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -99,5 +100,14 @@ func TestMomentumEscapesTheTrap(t *testing.T) {
 		if x := lanes[i].Now.Values.Params()[0]; !near(x, want, 1e-2) {
 			t.Errorf("%s ends at x = %v, want %v", lanes[i].Spec.Name, x, want)
 		}
+	}
+}
+
+func TestOnAFormulaStepsExtendABudgetOfEpochs(t *testing.T) {
+	p := load(t, problem.Spec{Problem: "x^2"})
+	race := engine.Snapshot{Setup: &p.Setup}
+	longer, err := race.Extended(problem.Budget{Clock: problem.Steps, Amount: 300})
+	if err != nil || longer.Spec.Budget != problem.ForEpochs(300) {
+		t.Errorf("%v, %v", longer.Spec.Budget, err)
 	}
 }

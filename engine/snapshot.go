@@ -135,11 +135,17 @@ func cloneLanes(lanes []train.Lane) []train.Lane {
 	return clones
 }
 
+// countsSteps reports whether a clock does so on a surface, where an epoch is one step.
+func countsSteps(clock problem.Clock) bool { return clock == problem.Steps || clock == problem.Epochs }
+
 // Extended returns the race with a larger budget on the same clock. Schedules
 // go on as if they had been planned for it.
 func (s Snapshot) Extended(b problem.Budget) (Snapshot, error) {
 	if err := b.Check(); err != nil {
 		return s, err
+	}
+	if s.IsSurface() && countsSteps(b.Clock) && countsSteps(s.Spec.Budget.Clock) {
+		b.Clock = s.Spec.Budget.Clock
 	}
 	if b.Clock != s.Spec.Budget.Clock || b.Amount < s.Spec.Budget.Amount {
 		return s, problem.SpecErrorf("this race has a budget of --%s %g: it can only be given a larger one", s.Spec.Budget.Clock, s.Spec.Budget.Amount)
