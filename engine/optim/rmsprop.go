@@ -9,7 +9,7 @@ import (
 // RMSProp is Adagrad that forgets (Tieleman and Hinton, 2012).
 var RMSProp = define(Optimizer{
 	Name:        "rmsprop",
-	About:       "scales by a running mean of them",
+	About:       "scales by recent squared gradients",
 	Paper:       "Tieleman and Hinton, 2012",
 	Padded:      Padded{rmsprop[float32], rmsprop[float64]},
 	HighestRate: 1,

@@ -95,7 +95,7 @@ func movesDiagram(in inspection, rows int) diagram {
 	against := func(from plot.XY, by float64, v []float64) plot.XY {
 		return plot.XY{from[0] - by*v[0], from[1] - by*v[1]}
 	}
-	d := diagram{title: "pulls from ○, landing at ●"}
+	d := diagram{title: "pulls from ○, landing at ●", note: "a gradient g pulls along -g"}
 	d.spots = append(d.spots, plot.Spot{Pen: plot.Pen{Ink: look.Strong, Mark: '○'}, At: before})
 
 	coasted := before
@@ -108,11 +108,11 @@ func movesDiagram(in inspection, rows int) diagram {
 	case pull == 0:
 	case o.Velocity == "" && math.Abs(step/pull-1) > rounding:
 		eta *= step / pull // such a rule has no one rate
-		d.note = "gradient scaled to the step"
+		d.note = "-g, scaled to the step"
 	case coasted != before:
 		if times := magnification(floats.Distance(before[:], coasted[:], 2), pull); times > 1 {
 			eta *= times
-			d.note = "gradients drawn ×" + look.Short(times, 1)
+			d.note = "-g, drawn ×" + look.Short(times, 1)
 		}
 	}
 

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,11 +25,19 @@ const (
 func vector(v []float64, digits int) string {
 	switch len(v) {
 	case 1:
-		return look.Short(v[0], digits)
+		return number(v[0], digits)
 	case mostWrittenOut:
-		return "(" + look.Short(v[0], digits) + ", " + look.Short(v[1], digits) + ")"
+		return "(" + number(v[0], digits) + ", " + number(v[1], digits) + ")"
 	}
-	return "‖" + look.Short(floats.Norm(v, 2), digits) + "‖"
+	return "‖" + number(floats.Norm(v, 2), digits) + "‖"
+}
+
+// number writes NaN out, as here it is a result and not a gap.
+func number(x float64, digits int) string {
+	if math.IsNaN(x) {
+		return "NaN"
+	}
+	return look.Short(x, digits)
 }
 
 // digitsToTell is how many digits show a small change, within reason.

@@ -25,7 +25,7 @@ func TestTheInspectorNamesWhatMadeALaneDiverge(t *testing.T) {
 		"ravine -l gd,lr=0.045":                 {"began at step 1", "rate 0.045 is above 0.04,"},
 		"ravine -l nesterov,lr=0.045,gamma=0.5": {"rate 0.045 is above 0.03,"},
 		"x-log(x) --init 3 -l gd,lr=5":          {"lands where the function is undefined", "→ undefined", "directions along x"},
-		"x^2+y^2 -l root.rule,lr=0.1":           {"got NaN from its rule", "The rule makes size NaN"},
+		"x^2+y^2 -l root.rule,lr=0.1":           {"got NaN from its rule", `→ \(NaN, `, "The rule makes size NaN"},
 		"homes.csv -l root.rule,lr=0.1":         {"The rule makes size NaN"},
 	} {
 		u := newUser(t)
