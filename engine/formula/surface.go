@@ -14,7 +14,10 @@ type Surface struct {
 }
 
 // label matches the "f=" or "f(x, y) =" that may come before a surface.
-var label = regexp.MustCompile(`^\s*f\s*(\(\s*x\s*(,\s*y\s*)?\))?\s*=`)
+var label = regexp.MustCompile(`^\s*f\s*(\([xy,\s]*\))?\s*=`)
+
+// Labelled reports whether text starts with "f=" or the like, which says that it is a formula.
+func Labelled(text string) bool { return label.MatchString(text) }
 
 // ParseSurface compiles a formula, which may start with "f=". Its error is a [Mistake].
 func ParseSurface(text string) (*Surface, error) {

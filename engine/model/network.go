@@ -39,7 +39,8 @@ func (s Shape) outputs() int {
 func (s Shape) Parameters() float64 {
 	count, inputs := 0.0, float64(s.Features)
 	for _, width := range s.Hidden {
-		count, inputs = count+(inputs+1)*float64(width), float64(width)
+		count += (inputs + 1) * float64(width)
+		inputs = float64(width)
 	}
 	return count + (inputs+1)*float64(s.outputs())
 }
@@ -65,10 +66,12 @@ func NewNetwork[T kernel.Float](shape Shape) Model[T] {
 	n := &network[T]{Shape: shape}
 	inputs, offset := shape.Features, 0
 	for _, width := range shape.Hidden {
-		l := layer{inputs, width, offset, inputs + 1, kernel.Pad[T](width)}
-		n.layers, inputs, offset = append(n.layers, l), width, l.end()
+		l := layer{inputs: inputs, outputs: width, offset: offset, rows: inputs + 1, stride: kernel.Pad[T](width)}
+		n.layers = append(n.layers, l)
+		inputs, offset = width, l.end()
 	}
-	n.layers = append(n.layers, layer{inputs, shape.outputs(), offset, shape.outputs(), kernel.Pad[T](inputs + 1)})
+	outputs := shape.outputs()
+	n.layers = append(n.layers, layer{inputs: inputs, outputs: outputs, offset: offset, rows: outputs, stride: kernel.Pad[T](inputs + 1)})
 	return n
 }
 

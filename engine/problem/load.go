@@ -120,7 +120,8 @@ func (l *loader) readFile(ctx context.Context, stdin io.Reader) (err error) {
 		for _, b := range Builtins {
 			names = append(names, b.Name)
 		}
-		return SpecErrorf("no file or problem named %q: the built-in ones are %s, and a formula is written like 'x^2 + y^2'", s.Problem, strings.Join(names, ", "))
+		return SpecErrorf("no file or problem named %q: the built-in ones are %s, and a formula is written like 'x^2 + y^2'",
+			s.Problem, strings.Join(names, ", "))
 	}
 	l.table, err = dataset.Read(ctx, s.File, stdin, l.progress)
 	if err != nil {

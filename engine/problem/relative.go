@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"descent/engine/formula"
 	"descent/engine/optim"
 )
 
@@ -18,7 +19,7 @@ func (s Spec) InFolder(folder string) Spec {
 		}
 		return filepath.Join(folder, path)
 	}
-	if builtinNamed(s.Problem) == nil && !markedFormula.MatchString(s.Problem) {
+	if builtinNamed(s.Problem) == nil && !formula.Labelled(s.Problem) {
 		_, missing := os.Stat(within(s.Problem))
 		if missing == nil || !looksLikeFormula(s.Problem) {
 			s.Problem = within(s.Problem)

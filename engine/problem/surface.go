@@ -16,7 +16,6 @@ import (
 const formulaMark = "f="
 
 var (
-	markedFormula = regexp.MustCompile(`^\s*f\s*(\([xy,\s]*\))?\s*=`)
 	// pathLike matches what starts like a path, or ends in an extension.
 	pathLike = regexp.MustCompile(`^(~|\.{0,2}[/\\])|\.[A-Za-z]\w*$`)
 	// formulaLike matches an operator that paths seldom have, or a lone x or y in what has no folders.
@@ -26,7 +25,7 @@ var (
 // isFormula reports whether a problem that is no built-in's name is meant as a formula.
 // Of text that is neither a file nor a sound formula, it guesses which error will help.
 func isFormula(text string) bool {
-	if markedFormula.MatchString(text) {
+	if formula.Labelled(text) {
 		return true
 	}
 	if _, err := os.Stat(text); err == nil {

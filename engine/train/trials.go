@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"slices"
 
 	"descent/engine/history"
 	"descent/engine/model"
@@ -112,12 +113,7 @@ func (h *heat) run(watch Watch) []TrialResult {
 }
 
 func (h *heat) anyLeft() bool {
-	for _, result := range h.results {
-		if !result.Diverged {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.results, func(r TrialResult) bool { return !r.Diverged })
 }
 
 // lookLimit is where a look is taken, counting from 1.
