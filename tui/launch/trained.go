@@ -43,7 +43,7 @@ func (o Output) pick(save string, number *int) (*savedModel, error) {
 	if m.TestRows > 0 {
 		loss = "test loss"
 	}
-	if number == nil {
+	if number == nil && len(race.Racing()) > 1 {
 		loss = "the lowest " + loss + ","
 	}
 	o.note(fmt.Sprintf("Using lane %d (%s) after %s, with %s %s.",
