@@ -2,9 +2,7 @@ package table
 
 import (
 	"cmp"
-	"iter"
 	"math"
-	"slices"
 )
 
 // Kind is what a column holds.
@@ -113,22 +111,4 @@ func (t *Table) IsEmpty(j int) bool {
 		}
 	}
 	return true
-}
-
-// cellsOf is like Values, for callers that may stop after a few rows.
-func (t *Table) cellsOf(j int) iter.Seq[float64] {
-	if c := t.worded[j]; c != nil {
-		return slices.Values(c.values)
-	}
-	return func(yield func(float64) bool) {
-		var cell [1]float64
-		for _, b := range t.blocks {
-			for i := range b.rows {
-				b.decode(cell[:], i*t.Width+j)
-				if !yield(cell[0]) {
-					return
-				}
-			}
-		}
-	}
 }

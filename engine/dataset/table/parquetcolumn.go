@@ -106,7 +106,7 @@ func (r *pageReader[T]) nextPage() error {
 	r.rows, r.values, r.indices = p.count, nil, nil
 	switch {
 	case present == 0:
-	case p.encoding == format.RLEDictionary, p.encoding == format.PlainDictionary:
+	case p.encoding == format.RLEDictionary:
 		r.pageIndices, err = parquet.RLEDictionary.DecodeInt32(r.pageIndices, p.values)
 		if err == nil {
 			r.indices, err = firstOf(r.pageIndices, present)

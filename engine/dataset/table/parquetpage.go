@@ -14,6 +14,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 )
@@ -105,11 +106,18 @@ func describePage(header *format.PageHeader) (page, error) {
 	case format.DictionaryPage:
 		return page{isDictionary: true, count: int(header.DictionaryPageHeader.V.NumValues), encoding: format.Plain}, nil
 	case format.DataPage:
-		return page{count: int(header.DataPageHeader.V.NumValues), encoding: header.DataPageHeader.V.Encoding}, nil
+		return dataPage(header.DataPageHeader.V.NumValues, header.DataPageHeader.V.Encoding), nil
 	case format.DataPageV2:
-		return page{count: int(header.DataPageHeaderV2.V.NumValues), encoding: header.DataPageHeaderV2.V.Encoding}, nil
+		return dataPage(header.DataPageHeaderV2.V.NumValues, header.DataPageHeaderV2.V.Encoding), nil
 	}
 	return page{}, errors.New("a page is of an unknown kind")
+}
+
+func dataPage(rows int32, encoding format.Encoding) page {
+	if encoding == parquet.PlainDictionary.Encoding() { // an older name for the same
+		encoding = format.RLEDictionary
+	}
+	return page{count: int(rows), encoding: encoding}
 }
 
 // split parts the page that was just read. Version 1 packs its levels along with

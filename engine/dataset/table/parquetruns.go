@@ -26,7 +26,7 @@ func (p page) checkCounts() (borrowed int64, err error) {
 		return 0, err
 	}
 	switch p.encoding {
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.RLEDictionary:
 		return 0, checkRuns(p.values[1:], int(p.values[0]), p.count)
 	case format.RLE: // of booleans
 		runs, _, err := cutCounted(p.values)

@@ -5,6 +5,8 @@ package table
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"slices"
 	"sort"
 
 	"descent/engine/kernel"
@@ -143,13 +145,25 @@ func (t *Table) Values(j int) []float64 {
 	if c := t.worded[j]; c != nil {
 		return c.values
 	}
-	values := make([]float64, t.Rows)
-	for _, b := range t.blocks {
-		for i := range b.rows {
-			b.decode(values[b.first+i:][:1], i*t.Width+j)
+	return slices.AppendSeq(make([]float64, 0, t.Rows), t.cellsOf(j))
+}
+
+// cellsOf is like Values, for callers that may stop after a few rows.
+func (t *Table) cellsOf(j int) iter.Seq[float64] {
+	if c := t.worded[j]; c != nil {
+		return slices.Values(c.values)
+	}
+	return func(yield func(float64) bool) {
+		var cell [1]float64
+		for _, b := range t.blocks {
+			for i := range b.rows {
+				b.decode(cell[:], i*t.Width+j)
+				if !yield(cell[0]) {
+					return
+				}
+			}
 		}
 	}
-	return values
 }
 
 // Release drops the cells of all whole blocks before a row, and returns how
