@@ -155,11 +155,13 @@ func drawNames(area draw.Canvas, ends []ending, width vg.Length) {
 	}
 	slices.SortStableFunc(ends, func(a, b ending) int { return cmp.Compare(b.at.Y, a.at.Y) })
 	rows := max(len(ends), int(area.Size().Y/(leading*labelSize))+1)
-	pitch := area.Size().Y / vg.Length(rows-1)
+	pitch := (area.Size().Y - labelSize/2) / vg.Length(rows-1) // the lowest name keeps clear of the x axis's labels
 	var wanted []int
 	var front vg.Length
 	for _, end := range ends {
-		wanted, front = append(wanted, int(math.Round(float64((area.Max.Y-end.at.Y)/pitch)))), max(front, end.at.X)
+		row := int(math.Round(float64((area.Max.Y - end.at.Y) / pitch)))
+		wanted = append(wanted, min(rows-1, row))
+		front = max(front, end.at.X)
 	}
 	for i, row := range plot.Spread(wanted, rows) {
 		end, ink := ends[i], paper.Colour(ends[i].Ink)

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/xml"
 	"errors"
 	"image/gif"
@@ -10,8 +11,10 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/plot/vg"
@@ -128,5 +131,20 @@ func TestANewPictureReplacesNoFile(t *testing.T) {
 	path, err := raced(t, problem.Spec{Problem: "x^2", Budget: steps(2)}).WriteNew(t.Context(), filepath.Join(folder, "race.svg"))
 	if kept, _ := os.ReadFile(mine); err != nil || string(kept) != "mine" || filepath.Base(path) != "race-2.svg" {
 		t.Errorf("wrote %s (%v), and left %.20q", path, err, kept)
+	}
+}
+
+// A viewer would shrink an image of another shape to fit, away from under the paths.
+func TestAnSVGsTerrainHasTheShapeOfItsArea(t *testing.T) {
+	svg := encoded(t, raced(t, problem.Spec{Problem: "rosenbrock", Budget: steps(20)}), "a.svg").String()
+	found := regexp.MustCompile(`<image [^>]*width="(\S+)" height="(\S+)" xlink:href="[^,]*,([^"]*)"`).FindStringSubmatch(svg)
+	if found == nil {
+		t.Fatal("there is no terrain")
+	}
+	width, _ := strconv.ParseFloat(found[1], 64)
+	height, _ := strconv.ParseFloat(found[2], 64)
+	pixels, err := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(found[3])))
+	if gap := height - width*float64(pixels.Height)/float64(pixels.Width); err != nil || !(math.Abs(gap) < 1) {
+		t.Errorf("%d × %d pixels in %g × %g points (%v)", pixels.Width, pixels.Height, width, height, err)
 	}
 }

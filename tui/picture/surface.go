@@ -152,7 +152,7 @@ type terrain struct {
 }
 
 // The loss is worked out on a coarse grid, and interpolated in between.
-const samples, pixelsPerSample = 140, 6
+const samples, pixelsPerPoint = 140, 2
 
 // undefined is the shade of the places where the loss has no value.
 const undefined = 0
@@ -169,17 +169,19 @@ func (t *terrain) survey(g ground, loss func(plot.XY) float64) {
 	if t.image != nil {
 		return
 	}
-	const side, pixels = samples + 1, samples * pixelsPerSample
+	const side = samples + 1
 	losses := plot.Grid{X: g.x, Y: g.y, Columns: side, Rows: side}.Sample(loss)
-	t.relief, t.image = plot.ReliefOf(losses), image.NewPaletted(image.Rect(0, 0, pixels, pixels), shadeColours())
-	between := func(a, b float64, pixel int) float64 {
-		along := (float64(pixel%pixelsPerSample) + 0.5) / pixelsPerSample
-		return (1-along)*a + along*b
-	}
-	for y := range pixels {
-		for x := range pixels {
-			corner := losses[y/pixelsPerSample*side+x/pixelsPerSample:]
-			if value := between(between(corner[0], corner[1], x), between(corner[side], corner[side+1], x), y); !math.IsNaN(value) {
+	// An SVG viewer keeps an image's shape, so that must be the area's, or the paths would miss their valley.
+	width, height := int(g.Size().X*pixelsPerPoint), int(g.Size().Y*pixelsPerPoint)
+	t.relief, t.image = plot.ReliefOf(losses), image.NewPaletted(image.Rect(0, 0, width, height), shadeColours())
+	between := func(a, b, along float64) float64 { return (1-along)*a + along*b }
+	for y := range height {
+		row, down := math.Modf((float64(y) + 0.5) / float64(height) * samples)
+		for x := range width {
+			column, right := math.Modf((float64(x) + 0.5) / float64(width) * samples)
+			corner := losses[int(row)*side+int(column):]
+			value := between(between(corner[0], corner[1], right), between(corner[side], corner[side+1], right), down)
+			if !math.IsNaN(value) {
 				t.image.SetColorIndex(x, y, uint8(t.relief.Shade(value)))
 			}
 		}
