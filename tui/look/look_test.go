@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 )
 
 func TestNumbers(t *testing.T) {
@@ -47,6 +48,15 @@ func TestNoTwoVisibleLanesShareAColour(t *testing.T) {
 				}
 				owners[painted] = lane
 			}
+		}
+	}
+}
+
+func TestTheFirstLanesStandOutFromWhiteIn16Colours(t *testing.T) {
+	theme := Theme{Profile: colorprofile.ANSI, Background: Light}
+	for lane := range 5 {
+		if hue := theme.Colour(LaneInk(lane)); hue == ansi.Yellow || hue == ansi.Cyan {
+			t.Errorf("lane %d has the pale colour %v", lane+1, hue)
 		}
 	}
 }

@@ -30,7 +30,11 @@ var basicHues = []ansi.BasicColor{
 	ansi.BrightGreen, ansi.BrightRed, ansi.BrightCyan, ansi.BrightYellow, ansi.Blue, ansi.BrightBlack, ansi.White,
 }
 
-var basicInks = map[Ink]color.Color{Accent: ansi.Cyan, Alert: ansi.Red}
+// darkBasicHues are the same for a light background, on which yellow and cyan are hard to see.
+var darkBasicHues = []ansi.BasicColor{
+	ansi.Blue, ansi.Red, ansi.Green, ansi.Magenta, ansi.BrightBlack, ansi.Cyan, ansi.BrightBlue,
+	ansi.BrightRed, ansi.BrightMagenta, ansi.Yellow, ansi.Black, ansi.BrightGreen, ansi.BrightCyan, ansi.BrightYellow,
+}
 
 func laneSwatch(lane int) swatch {
 	if lane < len(classicSwatches) {

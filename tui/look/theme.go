@@ -106,9 +106,20 @@ func (t Theme) Colour(ink Ink) color.Color {
 	case t.Shaded():
 		return inkSwatches[ink][t.Background]
 	case lane >= 0:
-		return basicHues[(lane+int(t.moved[lane]))%len(basicHues)]
+		return t.basicHue(lane + int(t.moved[lane]))
+	case ink == Accent:
+		return t.basicHue(0)
+	case ink == Alert:
+		return ansi.Red
 	}
-	return basicInks[ink]
+	return nil
+}
+
+func (t Theme) basicHue(index int) color.Color {
+	if t.Background == Light {
+		return darkBasicHues[index%len(darkBasicHues)]
+	}
+	return basicHues[index%len(basicHues)]
 }
 
 // A Style is an ink and what lies behind it.
