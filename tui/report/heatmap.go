@@ -24,11 +24,12 @@ var grades = []grade{{0.01, "█", "1%"}, {0.05, "▓", "5%"}, {0.25, "▒", "25
 
 // HeatLegend explains a heat map's glyphs.
 func HeatLegend(theme look.Theme) string {
-	text := "◆ best; above it by"
+	var keys []string
 	for _, g := range grades {
-		text += " " + g.glyph + " " + g.label
+		// Spelt alone, as a dot between spaces would become a dash.
+		keys = append(keys, theme.Spell(g.glyph)+theme.Paint(look.Dim, " "+g.label))
 	}
-	return theme.Paint(look.Dim, text+"; × diverged")
+	return theme.Paint(look.Dim, "◆ best; above it by up to ") + strings.Join(keys, "  ") + theme.Paint(look.Dim, "; × diverged")
 }
 
 // A Cell of the grid.

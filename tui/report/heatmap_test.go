@@ -7,6 +7,7 @@ import (
 
 	"descent/engine/problem"
 	"descent/engine/tune"
+	"descent/tui/look"
 )
 
 func TestMapsShareTheirRatesAndTheWinnerIsSolid(t *testing.T) {
@@ -28,5 +29,13 @@ func TestMapsShareTheirRatesAndTheWinnerIsSolid(t *testing.T) {
 	both := strings.Join(slices.Concat(gd, adam), "\n")
 	if rates := gd[len(gd)-1]; rates != adam[len(adam)-1] || !strings.Contains(rates, " 0.1 ") || !strings.Contains(both, "█◆█") {
 		t.Errorf("got\n%s", both)
+	}
+}
+
+func TestTheLegendHasTheMapsSignsInASCII(t *testing.T) {
+	theme := look.Theme{ASCII: true}
+	want := "* best; above it by up to # 1%  & 5%  + 25%  : 100%  . more; x diverged"
+	if got := theme.Spell(HeatLegend(theme)); got != want {
+		t.Errorf("got %s", got)
 	}
 }
