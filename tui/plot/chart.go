@@ -205,13 +205,15 @@ func (s sheet) shade(x, y int, ink look.Ink) {
 
 // steadied returns a trace's heights in whole steps, from its start. The median
 // of noise holds its step until it has moved by most of one, and by a share of
-// its band's height, or it would dither.
+// its band's height, or it would dither. Faint noise is held less, or a slow
+// fall would look like a plateau with a drop at its end.
 func (t Trace) steadied(steps int, bandShare float64) []float64 {
-	const leastHold = 0.9
+	const rounding, usualHold = 0.5, 0.9
 	heights := []float64{math.Round(t.Start * float64(steps))}
 	for _, level := range t.Levels {
 		height := level.Line * float64(steps)
-		hold := max(leastHold, bandShare*level.width()*float64(steps))
+		band := level.width() * float64(steps)
+		hold := max(min(usualHold, rounding+band/2), bandShare*band)
 		if before := heights[len(heights)-1]; level.noisy && math.Abs(height-before) < hold {
 			height = before
 		}

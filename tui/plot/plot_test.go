@@ -280,3 +280,12 @@ func TestOddValuesKeepTheSize(t *testing.T) {
 		}
 	}
 }
+
+func TestFaintNoiseDoesNotHideAFall(t *testing.T) {
+	const n, fall = 3000, 0.85 // of a row
+	curve := curveOf(0, n, func(i int) float64 { return 3 - fall*float64(i)/n + 0.01*float64(i%2) })
+	heights := Chart{X: Axis{High: n - 1}, Y: Axis{High: 5}}.Trace(curve, 50).steadied(5, 0)
+	if heights[20] != 3 || heights[40] != 2 {
+		t.Errorf("the rows are %v", heights)
+	}
+}
