@@ -36,3 +36,14 @@ func TestAPictureThatCannotBeWrittenIsRefusedBeforeTheRace(t *testing.T) {
 		}
 	}
 }
+
+func TestRunChartsTheLossAboveTheOptimumUnasked(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("line.csv", "x,y\n0,0\n1,1\n2,1\n3,0\n") // the best line is level, and misses each row by ½
+	out, _, status := u.run("run", "line.csv", "--holdout", "0", "--task", "regression")
+	if title, _, _ := strings.Cut(out, "\n"); status != 0 || !strings.HasPrefix(title, "loss above optimum by epoch") ||
+		!strings.HasSuffix(title, "lowest possible loss: 0.5") || strings.Contains(out, "optimum:") {
+		t.Errorf("status %d:\n%s", status, out)
+	}
+}

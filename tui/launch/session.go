@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"sync/atomic"
+	"time"
 
 	"descent/engine"
 	"descent/engine/analyze"
@@ -123,11 +124,13 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	}
 	scenes := transcript{lesson: s.lesson, problem: o.problem, page: s.Page()}
 	stopBar := bar.onStderr(s.ASCII)
+	started := time.Now()
 	end := engine.Run(ctx, o.problem, o.race, detail, func(now engine.Snapshot) {
 		latest.Store(&now)
 		scenes.take(now)
 		bar.set("racing", now.Progress())
 	})
+	raced := time.Since(started)
 	scenes.take(end)
 	var path string
 	var saveNotes []string
@@ -138,9 +141,8 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 		saveNotes = saver.TakeNotes()
 	}
 	var optimum *analyze.Optimum
-	if s.Optimum && end.Over() {
-		bar.set("finding the lowest loss", -1)
-		optimum = analyze.FindOptimum(ctx, o.problem)
+	if end.Over() {
+		optimum = s.findOptimum(ctx, o.problem, raced, bar)
 	}
 	plotErr := s.writePlot(ctx, func() picture.Picture {
 		bar.set("drawing", -1)
@@ -164,10 +166,26 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	}))
 }
 
-// results takes a nil optimum if none was searched for.
+// findOptimum searches to the end if --optimum asks. If only the chart wants the
+// optimum, the search gets a share of the time that the race took. Nil is for none.
+func (s Session) findOptimum(ctx context.Context, p *problem.Problem, raced time.Duration, bar *progress) *analyze.Optimum {
+	const leastPatience, quarter = time.Second, 4
+	if !s.Optimum {
+		if s.ForMachines() || !report.SuitsOptimum(&p.Setup) {
+			return nil
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, max(leastPatience, raced/quarter))
+		defer cancel()
+	}
+	bar.set("finding the lowest loss", -1)
+	return analyze.FindOptimum(ctx, p)
+}
+
+// results takes a nil optimum if none is known.
 func (s Session) results(race engine.Snapshot, optimum *analyze.Optimum) error {
 	var found []string
-	if optimum != nil {
+	if s.Optimum && optimum != nil {
 		found = []string{report.OptimumLine(race.Setup, optimum)}
 	}
 	switch {

@@ -37,9 +37,7 @@ func Of(ctx context.Context, p *problem.Problem, whole report.Plot) Picture {
 	if report.SuitsOptimum(&p.Setup) || report.HasSurface(&p.Setup) && analyze.HasOptimum(&p.Setup) {
 		picture.Optimum = analyze.FindOptimum(ctx, p)
 	}
-	if report.SuitsOptimum(&p.Setup) && report.IsSure(picture.Optimum) {
-		picture.Metric = report.AboveOptimum(&p.Setup, picture.Optimum)
-	}
+	picture.Metric = report.OpeningMetric(&p.Setup, picture.Optimum)
 	return picture
 }
 

@@ -59,6 +59,14 @@ func SuitsOptimum(s *problem.Setup) bool {
 // IsSure reports whether a search has found a lowest loss that is worth measuring from.
 func IsSure(o *analyze.Optimum) bool { return o != nil && !o.Separable && !o.Unfinished }
 
+// OpeningMetric is what a race's chart first shows. The optimum may be nil.
+func OpeningMetric(s *problem.Setup, o *analyze.Optimum) Metric {
+	if SuitsOptimum(s) && IsSure(o) {
+		return AboveOptimum(s, o)
+	}
+	return TrainLoss
+}
+
 // Format writes a value with the usual digits.
 func (m Metric) Format(x float64) string { return m.Figure(x, look.LossDigits) }
 

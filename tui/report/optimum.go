@@ -29,6 +29,20 @@ func OptimumLine(s *problem.Setup, o *analyze.Optimum) string {
 	return "optimum: not known, as the model is too large to search"
 }
 
+// OptimumLegend says what a chart of the loss above the optimum measures from. That is nil during the search.
+func OptimumLegend(o *analyze.Optimum) string {
+	const digits = 6
+	switch {
+	case o == nil:
+		return "finding the lowest loss…"
+	case o.Separable:
+		return "separable: no minimum, loss → " + look.Short(o.Loss, look.LossDigits)
+	case o.Unfinished:
+		return "lowest loss found: " + look.Short(o.Loss, digits)
+	}
+	return "lowest possible loss: " + look.Short(o.Loss, digits)
+}
+
 // optimumLoss is left out of the JSON if there was no search, and is null unless that is sure.
 func optimumLoss(o *analyze.Optimum) *Number {
 	switch {

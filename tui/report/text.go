@@ -65,13 +65,15 @@ func (p Page) Race(s engine.Snapshot, optimum *analyze.Optimum, fine bool) error
 	const chartHeight = 16
 	t := p.tables(s)
 	whole := PlotOf(s)
-	if SuitsOptimum(s.Setup) && IsSure(optimum) {
-		whole.Metric = AboveOptimum(s.Setup, optimum)
-	}
+	whole.Metric = OpeningMetric(s.Setup, optimum)
 	chart := whole.Chart()
 	chart.Fine = fine
+	legend := whole.Guessing(chart)
+	if whole.Metric.Name == AboveOptimumName {
+		legend = OptimumLegend(optimum)
+	}
 	picture := slices.Concat(
-		[]string{p.Theme.Paint(look.Strong, whole.Title(chart)) + "   " + p.Theme.Paint(look.Dim, whole.Guessing(chart))},
+		[]string{p.Theme.Paint(look.Strong, whole.Title(chart)) + "   " + p.Theme.Paint(look.Dim, legend)},
 		chart.Draw(t.Theme, p.Width, chartHeight))
 
 	var standings []string
