@@ -3,9 +3,9 @@ package dashboard
 import (
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
-	"descent/engine/analyze"
 	"descent/tui/look"
 	"descent/tui/plot"
 	"descent/tui/report"
@@ -44,22 +44,9 @@ func chartLegend(v *view, shown report.Plot, chart plot.Chart) string {
 		parts = append(parts, shown.Guessing(chart))
 	}
 	if shown.Metric.Name == report.AboveOptimumName {
-		parts = append(parts, optimumLegend(v.findOptimum()))
+		parts = append(parts, report.OptimumLegend(v.findOptimum()))
 	}
 	return v.Theme.Paint(look.Dim, strings.Join(parts, "  "))
-}
-
-func optimumLegend(o *analyze.Optimum) string {
-	const digits = 6
-	switch {
-	case o == nil:
-		return "finding the lowest loss…"
-	case o.Separable:
-		return "separable: no minimum, loss → " + look.Short(o.Loss, look.LossDigits)
-	case o.Unfinished:
-		return "loss above the lowest found, " + look.Short(o.Loss, digits)
-	}
-	return "loss above the lowest possible, " + look.Short(o.Loss, digits)
 }
 
 // The errorPane draws the test error, or the training loss while the chart has that.
@@ -94,14 +81,13 @@ func (errorPane) draw(v *view, a area) look.Pane {
 // if all that comes after would otherwise lie in a sliver at the bottom.
 func pastFirstFall(v *view, shown report.Plot, chart plot.Chart) (y plot.Axis, closer bool) {
 	const longRace, firstFall, sliver = 20, 0.2, 0.3
-	epochs := len(v.tables(shown.Shown, 0).EpochEnds())
-	if shown.Window.Width > 0 || epochs <= longRace || v.now.Rear(shown.Shown) < 2*firstFall*chart.X.High {
+	ends := v.tables(shown.Shown, 0).EpochEnds()
+	epochsInView := sort.Search(len(ends), func(i int) bool { return v.now.Clock.Of(ends[i]) > chart.X.High })
+	if chart.X.Low > 0 || epochsInView <= longRace || v.now.Rear(shown.Shown) < 2*firstFall*chart.X.High {
 		return y, false
 	}
-	y = plot.Covering(chart.Curves, plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}, v.log)
-	if lowest := plot.Covering(chart.Curves, chart.X, false).Low; lowest > 0 { // which may lie early
-		y.Low = min(y.Low, lowest)
-	}
+	later := plot.Axis{Low: firstFall * chart.X.High, High: chart.X.High}
+	y = shown.Covering(chart.Curves, later).Lowered(chart.Curves, chart.X) // the lowest error may lie early
 	return y, chart.Y.Share(y.High) < sliver
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -106,4 +107,63 @@ func TestANegativeLossGetsALinearAxis(t *testing.T) {
 	spec := halving
 	spec.Problem = "x^2 - 3"
 	expect(t, after(open(t, spec), " ", 80, 24), "· linear", "-3┤", "-3.000")
+}
+
+// ticksOf reads the labels of the y axis of the test error's pane, from the top.
+func ticksOf(d *Dashboard) (labels []string, pane look.Pane) {
+	pane = errorPane{}.draw(d.view(screen.Display{}), area{width: 60, height: 20})
+	for _, label := range regexp.MustCompile(`(?m)^ *(\S+)┤`).FindAllStringSubmatch(strings.Join(pane.Lines, "\n"), -1) {
+		labels = append(labels, label[1])
+	}
+	return labels, pane
+}
+
+func TestALaneWithNoWrongRowStaysOnTheChart(t *testing.T) {
+	d := open(t, problem.Spec{Problem: "spiral", Lanes: []string{"adam,batch=16,lr=0.02"}, Budget: problem.ForEpochs(100)})
+	expect(t, after(d, " ", 160, 40), " 0.0% ")
+	for _, keys := range []string{"", "..."} { // zoomed in, it has no other value
+		after(d, keys, 160, 40)
+		labels, pane := ticksOf(d)
+		if drawn := strings.Join(pane.Lines, "\n"); labels[len(labels)-1] != "0%" || strings.Contains(drawn, "↓") {
+			t.Errorf("after %q:\n%s", keys, drawn)
+		}
+	}
+}
+
+func TestTheTestErrorFillsItsPane(t *testing.T) {
+	spec := table(t)
+	spec.Budget = problem.ForEpochs(200)
+	d := open(t, spec)
+	for _, keys := range []string{" ", ".", "<<"} { // the whole race, its second half and its first
+		after(d, keys, 120, 40)
+		labels, pane := ticksOf(d)
+		top, _ := strconv.ParseFloat(labels[0], 64)
+		bottom, _ := strconv.ParseFloat(labels[len(labels)-1], 64)
+		least, end := math.Inf(1), 0.0
+		for _, l := range d.race.Snapshot().Lanes {
+			end = max(end, l.Curve.Last().TestError)
+			for _, point := range l.Curve {
+				if point.TestError < least { // which passes over those that weren't measured
+					least = point.TestError
+				}
+			}
+		}
+		if guess := d.race.Snapshot().Guess.Error; bottom < least-(top-bottom)/4 || top > (end+guess)/2 || pane.Legend != "" {
+			t.Errorf("after %q, for errors from %g and guessing %g:\n%s", keys, least, guess, strings.Join(pane.Lines, "\n"))
+		}
+	}
+}
+
+func TestTheMediansOfSeedsHaveDigitsThatTellLanesApart(t *testing.T) {
+	spec := table(t)
+	spec.Seeds, spec.Lanes = 3, []string{"gd,batch=full,lr=0.3", "gd,batch=32,lr=0.05"}
+	d := open(t, spec)
+	after(d, " ", 120, 40)
+	for _, width := range []int{120, 200} {
+		screen := after(d, "", width, 40)
+		last := regexp.MustCompile(`│ *100 +([\d.]+)(?: ± \S+)? +([\d.]+)`).FindStringSubmatch(screen)
+		if last == nil || last[1] == last[2] {
+			t.Errorf("the last epoch's medians are %q in\n%s", last, screen)
+		}
+	}
 }

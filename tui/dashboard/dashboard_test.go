@@ -111,7 +111,7 @@ func TestWhatKeysShow(t *testing.T) {
 	for _, c := range []struct{ problem, keys, want string }{
 		{"sigmoid", "eex", "train loss by step · log"},
 		{"sigmoid", "eey", "train loss by epoch · linear"},
-		{"sigmoid", "eem", "lowest possible, 0.00574"},
+		{"sigmoid", "eem", "lowest possible loss: 0.00574"},
 		{"sigmoid", "eee]ee", "▲"},
 		{"sigmoid", "456789ccc", "lanes 4-12 of 12"},
 		{"sigmoid", strings.Repeat("e", 20) + "\t\t\tkkk", "↓ 3 more"},

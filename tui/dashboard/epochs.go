@@ -130,7 +130,8 @@ func epochLines(v *view, ends history.Series, width int) (lines []string, lanesS
 	if report.Seeded(v.now.Setup) {
 		tables := v.tables(lanes, (width-numbers)/len(lanes)-3)
 		tables.Spreads = true
-		if table := tables.EpochTable(ends, v.tabled, head, look.LossDigits); table.Width(0) <= width {
+		table := tables.EpochTable(ends, v.tabled, head, wanted)
+		if table.Width(0) <= width { // else the spreads give way to the digits
 			return table.Lines(v.Theme, width), len(lanes)
 		}
 	}

@@ -75,6 +75,29 @@ func (e *extent) add(curve Curve, x Axis) {
 	}
 }
 
+func extentOf(curves []Curve, x Axis) extent {
+	e := extent{starts: emptySpan(), all: emptySpan(), later: emptySpan()}
+	for _, curve := range curves {
+		curve = curve.defined()
+		e.add(curve, x)
+		if curve.Band != nil {
+			e.add(curve.edge(0), x)
+			e.add(curve.edge(1), x)
+		}
+	}
+	return e
+}
+
+// Lowered is a y axis that goes on down to the lowest of the curves along x, if it can show that.
+func (a Axis) Lowered(curves []Curve, x Axis) Axis {
+	all := extentOf(curves, x).all
+	if a.Log {
+		all.low = all.lowestPositive
+	}
+	a.Low = min(a.Low, all.low)
+	return a
+}
+
 // headroom is how many times its start a curve may reach before it leaves the chart.
 const headroom = 4
 
@@ -87,15 +110,7 @@ func Covering(curves []Curve, x Axis, log bool) Axis {
 		costly  = 0.25  // share of the axis, from which a plunge is left out
 		plunge  = 3     // times what follows it
 	)
-	e := extent{starts: emptySpan(), all: emptySpan(), later: emptySpan()}
-	for _, curve := range curves {
-		curve = curve.defined()
-		e.add(curve, x)
-		if curve.Band != nil {
-			e.add(curve.edge(0), x)
-			e.add(curve.edge(1), x)
-		}
-	}
+	e := extentOf(curves, x)
 	low, high, start := e.all.low, e.all.high, e.starts.high
 	if low > high {
 		return Axis{High: 1}

@@ -52,11 +52,29 @@ func (p Plot) Chart() plot.Chart {
 		}
 		chart.Curves = append(chart.Curves, p.curve(lane, p.Metric))
 	}
-	chart.Y = plot.Covering(chart.Curves, chart.X, p.Log)
+	chart.Y = p.Covering(chart.Curves, chart.X)
 	if share := chart.Y.Share(p.guess()); share >= 0 && share <= 1 {
 		chart.Level = p.guess()
 	}
 	return chart
+}
+
+// Covering is the metric's axis for the part of the curves that lies along x.
+// That of a share is linear, as its best value is 0, and starts there unless that would flatten the curves.
+func (p Plot) Covering(curves []plot.Curve, x plot.Axis) plot.Axis {
+	const leastShare = 0.01 // at the top, when no lane gets a row wrong
+	if !p.Metric.Share {
+		return plot.Covering(curves, x, p.Log)
+	}
+	y := plot.Covering(curves, x, false)
+	switch {
+	case y.Low < 0:
+		return plot.Axis{High: leastShare}
+	case y.Low < y.High/2:
+		y.Low = 0
+	}
+	y.High = min(y.High, 1)
+	return y
 }
 
 func (p Plot) curve(lane int, metric Metric) plot.Curve {
