@@ -16,7 +16,9 @@ import (
 	"descent/engine/history"
 	"descent/engine/problem"
 	"descent/engine/store"
+	"descent/tui/lesson"
 	"descent/tui/look"
+	"descent/tui/screen"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden views in testdata")
@@ -66,16 +68,48 @@ func TestGoldenViews(t *testing.T) {
 		t.Run(view.name, func(t *testing.T) {
 			raced := open(t, view.spec)
 			after(raced, view.race, 80, 24)
-			keeper := store.Keep(raced.race.Problem, untimed(raced.race.Snapshot()), &store.Saver{})
-			t.Cleanup(func() { keeper.Race().Stop() })
-			d := New(t.Context(), keeper)
-			d.race.Rest()
+			d := reopened(t, raced.race.Problem, untimed(raced.race.Snapshot()))
 			after(d, view.look, 80, 24)
-			for _, size := range [][2]int{{80, 24}, {120, 40}} {
-				lines := shown(d, look.Theme{Profile: colorprofile.ANSI256}, size[0], size[1])
-				compareGolden(t, fmt.Sprintf("%s-%dx%d.txt", view.name, size[0], size[1]), lines)
-			}
+			compareDashboard(t, view.name, d)
 		})
+	}
+}
+
+func TestGoldenLesson(t *testing.T) {
+	l, err := lesson.Open("momentum")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fresh := open(t, l.Spec).race
+	d := reopened(t, fresh.Problem, l.Stage(fresh.Snapshot()))
+	d.Teach(l)
+	after(d, " ", 80, 24)
+	d = reopened(t, fresh.Problem, untimed(d.race.Snapshot()))
+	d.Teach(l)
+	after(d, "", 80, 24) // for the inspector's measurements
+	compareDashboard(t, "lesson", d)
+}
+
+func reopened(t *testing.T, p *problem.Problem, race engine.Snapshot) *Dashboard {
+	keeper := store.Keep(p, race, &store.Saver{})
+	t.Cleanup(func() { keeper.Race().Stop() })
+	d := New(t.Context(), keeper)
+	d.race.Rest()
+	return d
+}
+
+func compareDashboard(t *testing.T, name string, d *Dashboard) {
+	t.Helper()
+	CompareViews(t, name, func(on screen.Display) []string { return shown(d, on.Theme, on.Width, on.Height) })
+}
+
+// CompareViews checks a screen against its golden views. It is exported for the
+// test of tune's screen, whose package imports this one.
+func CompareViews(t *testing.T, name string, draw func(screen.Display) []string) {
+	t.Helper()
+	for _, size := range [][2]int{{80, 24}, {120, 40}} {
+		lines := draw(screen.Display{Theme: look.Theme{Profile: colorprofile.ANSI256}, Width: size[0], Height: size[1]})
+		compareGolden(t, fmt.Sprintf("%s-%dx%d.txt", name, size[0], size[1]), lines)
 	}
 }
 
