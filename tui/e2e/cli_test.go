@@ -30,7 +30,7 @@ func TestFaultsGetOneLineAndAStatus(t *testing.T) {
 		"run --time 1s -l gd,schedule=linear": {2, "not --time"},
 		"run spiral --model mlp:99999,99999":  {2, "the limit is"},
 		"sigmod":                              {2, "sigmoid, two-points"},
-		"lesson speed":                        {2, "steps, noise"},
+		"lesson speed":                        {2, "steps, points, noise"},
 		"run homes.csv --target prise":        {2, "price"},
 		"run --save homes.csv":                {1, "would overwrite"},
 		"resume homes.csv":                    {1, "not a saved race"},
