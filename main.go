@@ -25,10 +25,11 @@ const about = `Race gradient-descent optimizers side by side.
 
 Examples:
 
-	descent                             the lecture's neuron, in the dashboard
+	descent                             one neuron, in the dashboard
 	descent mnist-pca                   real digits
 	descent sales.csv --target revenue  your own table
 	descent spiral -l adam -l nesterov,batch=32,lr=0.05
+	descent 'x^2 + 10*y^2'              your own function
 	descent run sales.csv --json        the same race with no screen
 	descent tune sales.csv              the best optimizer, batch size and rate
 	descent lesson momentum             a race that stops to explain itself; descent lesson lists them`

@@ -55,7 +55,7 @@ var Builtins = []Builtin{
 		miniBatch: 8, rates: classic(2),
 	},
 	{
-		Name: "two-points", About: "the same neuron on the lecture's two points",
+		Name: "two-points", About: "the same neuron on just two points",
 		recipe:    Spec{Model: "sigmoid", Init: "-2,-2", Reduction: "sum", NoShuffle: true, Budget: ForEpochs(300), Precision: 64},
 		miniBatch: 2, rates: classic(1),
 	},

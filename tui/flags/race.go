@@ -18,9 +18,9 @@ import (
 type Race struct {
 	Lane       []string  `spec:"Lanes" group:"Race" short:"l" sep:"none" placeholder:"SPEC" suggest:"$optimizers" help:"One racer, as in nesterov,batch=32,lr=0.05. Repeat it."`
 	Model      string    `spec:"Model" group:"Race" placeholder:"MODEL" suggest:"linear sigmoid mlp:128" help:"linear, sigmoid or mlp:128,64."`
-	Activation string    `spec:"Activation" group:"Race" placeholder:"relu|tanh" suggest:"relu tanh" help:"Of an MLP."`
-	Seed       uint64    `spec:"Seed" group:"Race" default:"${seed}" help:"For start values, shuffles and the split."`
-	Seeds      seedCount `spec:"Seeds" group:"Race" placeholder:"N" help:"Run every lane on N seeds, from --seed up, on one split. For tune: each finalist."`
+	Activation string    `spec:"Activation" group:"Race" placeholder:"relu|tanh" suggest:"relu tanh" help:"What the hidden neurons of an MLP apply."`
+	Seed       uint64    `spec:"Seed" group:"Race" default:"${seed}" help:"Decides the start values, the shuffles and the test rows."`
+	Seeds      seedCount `spec:"Seeds" group:"Race" placeholder:"N" help:"Run every lane on N seeds, from --seed up, on one split. For tune, it is the seeds of each finalist."`
 	Init       string    `spec:"Init" group:"Race" placeholder:"VALUES" suggest:"zeros random" help:"zeros, random or V1,V2,..., layer by layer: weights, then biases."`
 	Reduction  string    `spec:"Reduction" group:"Race" placeholder:"mean|sum" suggest:"mean sum" help:"Average or add a batch's gradients."`
 	NoShuffle  bool      `spec:"NoShuffle" group:"Race" help:"Keep the rows in stored order."`
@@ -56,9 +56,9 @@ func (n seedCount) Validate() error {
 
 // Limits are the flags that give a budget.
 type Limits struct {
-	Epochs *int           `group:"Budget of each lane" xor:"budget" placeholder:"N" help:"Passes over the training rows."`
-	Steps  *int           `group:"Budget of each lane" xor:"budget" placeholder:"N" help:"Updates."`
-	Time   *time.Duration `group:"Budget of each lane" xor:"budget" placeholder:"5s" help:"Compute time."`
+	Epochs *int           `group:"Budget of each lane" xor:"budget" placeholder:"N" help:"How many times to go through the training rows."`
+	Steps  *int           `group:"Budget of each lane" xor:"budget" placeholder:"N" help:"How many updates to take."`
+	Time   *time.Duration `group:"Budget of each lane" xor:"budget" placeholder:"5s" help:"How much compute time to use."`
 }
 
 // Budget is the one that was given, or the zero budget.

@@ -39,7 +39,7 @@ func (p Page) List() error {
 		problems = append(problems, [2]string{b.Name, b.About})
 	}
 	problems = append(problems, [2]string{"FORMULA", "a loss in x and y, or in x alone, such as 'sin(3*x) + x^2/4 + y^2'"})
-	problems = append(problems, [2]string{"FILE", "CSV or other delimited text, LIBSVM, .npy, .npz or IDX; - is stdin"})
+	problems = append(problems, [2]string{"FILE", "CSV, Parquet, .xlsx, JSON lines, ARFF, LIBSVM, NumPy or IDX; - is stdin"})
 
 	optimizers := [][2]string{{"sgd", "gd with batch=1"}}
 	for _, o := range optim.All {
