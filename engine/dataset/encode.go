@@ -158,7 +158,7 @@ func newWriter[T kernel.Float](b *binding, set *Set[T], rows []int32, store stor
 	}
 	const slack = 1.02 // test rows may hold a little more than training rows
 	room := int(store.perRow*float64(len(rows))*slack) + 1
-	set.Sparse = kernel.Sparse[T]{Start: make([]int, 1, len(rows)+1), Column: make([]int32, 0, room), Value: make([]T, 0, room)}
+	set.Sparse = kernel.NewSparse[T](len(rows), room)
 	return w
 }
 

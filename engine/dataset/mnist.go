@@ -108,7 +108,7 @@ func readDigits[T kernel.Float](ctx context.Context, set *Set[T], name string, r
 	}
 	if sparse {
 		inked := rows * mnistPixels / 5
-		set.Sparse = kernel.Sparse[T]{Start: []int{0}, Column: make([]int32, 0, inked), Value: kernel.Alloc[T](inked)[:0]}
+		set.Sparse = kernel.NewSparse[T](rows, inked)
 	} else {
 		set.Dense = kernel.NewMatrix[T](rows, mnistPixels+1)
 	}

@@ -20,6 +20,9 @@ func sparseBackward(variant int, byRow *byte, byColumn *byte, columns *byte, val
 func sparseDots(variant int, out *byte, w *byte, starts *byte, columns *byte, values *byte, rows *byte, ahead *byte, n int, scale float64)
 
 //go:noescape
+func sparseLogistic(variant int, w *byte, starts *byte, columns *byte, values *byte, rows *byte, ahead *byte, margin *byte, toMargin float64, scale float64)
+
+//go:noescape
 func sparseAdd(variant int, dst *byte, a *byte, starts *byte, columns *byte, values *byte, rows *byte, n int)
 
 //go:noescape
@@ -33,6 +36,9 @@ func project(variant int, z *byte, x *byte, rows *byte, w *byte, zStride int, xS
 
 //go:noescape
 func accumulate(variant int, grad *byte, x *byte, rows *byte, ahead *byte, delta *byte, xStride int, deltaStride int, width int, n int, inputs int, keep int)
+
+//go:noescape
+func transpose(variant int, out *byte, x *byte, rows *byte, ahead *byte, outStride int, xStride int, n int)
 
 //go:noescape
 func lineProduct(variant int, c *byte, a *byte, b *byte, cStride int, aStride int, aStep int, bStride int, bStep int, m int, n int, k int, keep int)

@@ -10597,13 +10597,13 @@ TEXT ·sparseDots(SB), NOSPLIT, $0-80
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
 	JNE          variant523
-	VMOVSD       scale+72(FP), X0
-	VCVTSD2SS    X0, X0, X0
-	VBROADCASTSS X0, Z0
 	MOVQ         starts+24(FP), AX
 	MOVQ         columns+32(FP), CX
 	MOVQ         values+40(FP), DX
 	MOVQ         w+16(FP), BX
+	VMOVSD       scale+72(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
 	XORL         SI, SI
 
 loop524:
@@ -10669,9 +10669,9 @@ done530:
 	VADDPS X3, X1, X1
 	VADDPS X4, X2, X2
 	VADDPS X2, X1, X1
-	VMULPS X0, X1, X5
+	VMULPS X0, X1, X1
 	MOVQ   out+8(FP), DI
-	VMOVSS X5, (DI)(SI*4)
+	VMOVSS X1, (DI)(SI*4)
 	ADDQ   $+1, SI
 	CMPQ   SI, n+64(FP)
 	JL     loop524
@@ -10681,12 +10681,12 @@ done530:
 variant523:
 	CMPQ         AX, $0x48
 	JNE          variant531
-	VMOVSD       scale+72(FP), X0
-	VBROADCASTSD X0, Z0
 	MOVQ         starts+24(FP), AX
 	MOVQ         columns+32(FP), CX
 	MOVQ         values+40(FP), DX
 	MOVQ         w+16(FP), BX
+	VMOVSD       scale+72(FP), X0
+	VBROADCASTSD X0, Z0
 	XORL         SI, SI
 
 loop532:
@@ -10752,9 +10752,9 @@ done538:
 	VADDPD X3, X1, X1
 	VADDPD X4, X2, X2
 	VADDPD X2, X1, X1
-	VMULPD X0, X1, X5
+	VMULPD X0, X1, X1
 	MOVQ   out+8(FP), DI
-	VMOVSD X5, (DI)(SI*8)
+	VMOVSD X1, (DI)(SI*8)
 	ADDQ   $+1, SI
 	CMPQ   SI, n+64(FP)
 	JL     loop532
@@ -10764,13 +10764,13 @@ done538:
 variant531:
 	CMPQ         AX, $0x24
 	JNE          variant539
-	VMOVSD       scale+72(FP), X0
-	VCVTSD2SS    X0, X0, X0
-	VBROADCASTSS X0, Y0
 	MOVQ         starts+24(FP), AX
 	MOVQ         columns+32(FP), CX
 	MOVQ         values+40(FP), DX
 	MOVQ         w+16(FP), BX
+	VMOVSD       scale+72(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
 	XORL         SI, SI
 
 loop540:
@@ -10836,9 +10836,9 @@ done546:
 	VADDPS X3, X1, X1
 	VADDPS X4, X2, X2
 	VADDPS X2, X1, X1
-	VMULPS X0, X1, X5
+	VMULPS X0, X1, X1
 	MOVQ   out+8(FP), DI
-	VMOVSS X5, (DI)(SI*4)
+	VMOVSS X1, (DI)(SI*4)
 	ADDQ   $+1, SI
 	CMPQ   SI, n+64(FP)
 	JL     loop540
@@ -10848,12 +10848,12 @@ done546:
 variant539:
 	CMPQ         AX, $0x28
 	JNE          variant547
-	VMOVSD       scale+72(FP), X0
-	VBROADCASTSD X0, Y0
 	MOVQ         starts+24(FP), AX
 	MOVQ         columns+32(FP), CX
 	MOVQ         values+40(FP), DX
 	MOVQ         w+16(FP), BX
+	VMOVSD       scale+72(FP), X0
+	VBROADCASTSD X0, Y0
 	XORL         SI, SI
 
 loop548:
@@ -10919,9 +10919,9 @@ done554:
 	VADDPD X3, X1, X1
 	VADDPD X4, X2, X2
 	VADDPD X2, X1, X1
-	VMULPD X0, X1, X5
+	VMULPD X0, X1, X1
 	MOVQ   out+8(FP), DI
-	VMOVSD X5, (DI)(SI*8)
+	VMOVSD X1, (DI)(SI*8)
 	ADDQ   $+1, SI
 	CMPQ   SI, n+64(FP)
 	JL     loop548
@@ -10931,579 +10931,617 @@ done554:
 variant547:
 	RET
 
-// func sparseAdd(variant int, dst *byte, a *byte, starts *byte, columns *byte, values *byte, rows *byte, n int)
-// Requires: AVX, FMA3
-TEXT ·sparseAdd(SB), NOSPLIT, $0-64
-	MOVQ variant+0(FP), AX
-	CMPQ AX, $0x44
-	JNE  variant555
-	MOVQ starts+24(FP), AX
-	MOVQ columns+32(FP), CX
-	MOVQ values+40(FP), DX
-	MOVQ dst+8(FP), BX
-	XORL SI, SI
+// func sparseLogistic(variant int, w *byte, starts *byte, columns *byte, values *byte, rows *byte, ahead *byte, margin *byte, toMargin float64, scale float64)
+// Requires: AVX, AVX2, AVX512F, FMA3, MMX+
+TEXT ·sparseLogistic(SB), NOSPLIT, $0-80
+	MOVQ         variant+0(FP), AX
+	CMPQ         AX, $0x44
+	JNE          variant555
+	MOVQ         starts+16(FP), AX
+	MOVQ         columns+24(FP), CX
+	MOVQ         values+32(FP), DX
+	MOVQ         w+8(FP), BX
+	XORL         SI, SI
+	VMOVSD       toMargin+64(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVSD       scale+72(FP), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         rows+40(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          done557
 
 loop556:
-	MOVQ    a+16(FP), DI
-	VMOVSS  (DI)(SI*4), X0
-	MOVQ    rows+48(FP), DI
-	MOVLQSX (DI)(SI*4), DI
-	MOVQ    (AX)(DI*8), R8
-	MOVQ    8(AX)(DI*8), DI
-	SUBQ    $+3, DI
-	CMPQ    R8, DI
-	JGE     done558
-
-loop557:
 	MOVLQSX     (CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS (DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
+	VMOVSS      (DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X2
 	MOVLQSX     4(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 4(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
+	VMOVSS      4(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X3
 	MOVLQSX     8(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 8(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
+	VMOVSS      8(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X4
 	MOVLQSX     12(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 12(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
+	VMOVSS      12(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X5
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JL          loop557
+	JL          loop556
 
-done558:
+done557:
 	ADDQ $+3, DI
 	CMPQ R8, DI
-	JGE  done560
+	JGE  done559
 
-loop559:
+loop558:
 	MOVLQSX     (CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS (DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
+	VMOVSS      (DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X2
 	ADDQ        $+1, R8
 	CMPQ        R8, DI
-	JL          loop559
+	JL          loop558
 
-done560:
-	ADDQ $+1, SI
-	CMPQ SI, n+56(FP)
-	JL   loop556
+done559:
+	VADDPS       X4, X2, X2
+	VADDPS       X5, X3, X3
+	VADDPS       X3, X2, X2
+	VMULPS       Z0, Z2, Z2
+	MOVQ         margin+56(FP), DI
+	VMOVSS       X2, (DI)
+	VMINPS       bits4270000042700000<>+0(SB), Z2, Z2
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z2, Z2
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z7
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z2, Z7
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z7, Z8
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z8, Z2
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z8, Z2
+	VPSLLD       $0x17, Z7, Z7
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z11
+	VMULPS       Z2, Z2, Z9
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z9, Z11
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z9, Z10
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z9, Z11
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z9, Z10
+	VFMADD231PS  Z2, Z11, Z10
+	VMOVUPS      Z2, Z8
+	VFMADD231PS  Z9, Z10, Z8
+	VADDPS       bits3f8000003f800000<>+0(SB), Z7, Z2
+	VFMADD231PS  Z8, Z7, Z2
+	VDIVPS       X2, X1, X1
+	MOVQ         ahead+48(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	ADDQ         $+15, DI
+	CMPQ         R8, DI
+	JGE          done561
+
+loop560:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*4)
+	ADDQ       $+16, R8
+	CMPQ       R8, DI
+	JL         loop560
+
+done561:
+	MOVQ    rows+40(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	MOVQ    (AX)(SI*8), DI
+	MOVQ    8(AX)(SI*8), AX
+	SUBQ    $+3, AX
+	CMPQ    DI, AX
+	JGE     done563
+
+loop562:
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS (DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     4(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 4(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     8(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 8(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     12(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 12(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	ADDQ        $+4, DI
+	CMPQ        DI, AX
+	JL          loop562
+
+done563:
+	ADDQ $+3, AX
+	CMPQ DI, AX
+	JGE  done565
+
+loop564:
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS (DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JL          loop564
+
+done565:
 	VZEROUPPER
 	RET
 
 variant555:
-	CMPQ AX, $0x48
-	JNE  variant561
-	MOVQ starts+24(FP), AX
-	MOVQ columns+32(FP), CX
-	MOVQ values+40(FP), DX
-	MOVQ dst+8(FP), BX
-	XORL SI, SI
+	CMPQ         AX, $0x48
+	JNE          variant566
+	MOVQ         starts+16(FP), AX
+	MOVQ         columns+24(FP), CX
+	MOVQ         values+32(FP), DX
+	MOVQ         w+8(FP), BX
+	XORL         SI, SI
+	VMOVSD       toMargin+64(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVSD       scale+72(FP), X1
+	VBROADCASTSD X1, Z1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         rows+40(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          done568
 
-loop562:
-	MOVQ    a+16(FP), DI
-	VMOVSD  (DI)(SI*8), X0
-	MOVQ    rows+48(FP), DI
-	MOVLQSX (DI)(SI*4), DI
-	MOVQ    (AX)(DI*8), R8
-	MOVQ    8(AX)(DI*8), DI
-	SUBQ    $+3, DI
-	CMPQ    R8, DI
-	JGE     done564
-
-loop563:
+loop567:
 	MOVLQSX     (CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD (DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
+	VMOVSD      (DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X2
 	MOVLQSX     4(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 8(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
+	VMOVSD      8(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X3
 	MOVLQSX     8(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 16(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
+	VMOVSD      16(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X4
 	MOVLQSX     12(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 24(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
+	VMOVSD      24(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X5
 	ADDQ        $+4, R8
 	CMPQ        R8, DI
-	JL          loop563
+	JL          loop567
 
-done564:
+done568:
 	ADDQ $+3, DI
 	CMPQ R8, DI
-	JGE  done566
-
-loop565:
-	MOVLQSX     (CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD (DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	ADDQ        $+1, R8
-	CMPQ        R8, DI
-	JL          loop565
-
-done566:
-	ADDQ $+1, SI
-	CMPQ SI, n+56(FP)
-	JL   loop562
-	VZEROUPPER
-	RET
-
-variant561:
-	CMPQ AX, $0x24
-	JNE  variant567
-	MOVQ starts+24(FP), AX
-	MOVQ columns+32(FP), CX
-	MOVQ values+40(FP), DX
-	MOVQ dst+8(FP), BX
-	XORL SI, SI
-
-loop568:
-	MOVQ    a+16(FP), DI
-	VMOVSS  (DI)(SI*4), X0
-	MOVQ    rows+48(FP), DI
-	MOVLQSX (DI)(SI*4), DI
-	MOVQ    (AX)(DI*8), R8
-	MOVQ    8(AX)(DI*8), DI
-	SUBQ    $+3, DI
-	CMPQ    R8, DI
-	JGE     done570
+	JGE  done570
 
 loop569:
 	MOVLQSX     (CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS (DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
-	MOVLQSX     4(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 4(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
-	MOVLQSX     8(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 8(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
-	MOVLQSX     12(CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS 12(DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
-	ADDQ        $+4, R8
+	VMOVSD      (DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X2
+	ADDQ        $+1, R8
 	CMPQ        R8, DI
 	JL          loop569
 
 done570:
-	ADDQ $+3, DI
-	CMPQ R8, DI
-	JGE  done572
+	VADDPD       X4, X2, X2
+	VADDPD       X5, X3, X3
+	VADDPD       X3, X2, X2
+	VMULPD       Z0, Z2, Z2
+	MOVQ         margin+56(FP), DI
+	VMOVSD       X2, (DI)
+	VMINPD       bits4082c00000000000<>+0(SB), Z2, Z2
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z2, Z2
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z7
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z2, Z7
+	VSUBPD       bits43380000000003ff<>+0(SB), Z7, Z8
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z8, Z2
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z8, Z2
+	VPSLLQ       $0x34, Z7, Z7
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z11
+	VMULPD       Z2, Z2, Z9
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z9, Z11
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z9, Z10
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z9, Z11
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z9, Z10
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z9, Z11
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z9, Z10
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Z9, Z11
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z9, Z10
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z9, Z11
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z9, Z10
+	VFMADD231PD  Z2, Z11, Z10
+	VMOVUPS      Z2, Z8
+	VFMADD231PD  Z9, Z10, Z8
+	VADDPD       bits3ff0000000000000<>+0(SB), Z7, Z2
+	VFMADD231PD  Z8, Z7, Z2
+	VDIVPD       X2, X1, X1
+	MOVQ         ahead+48(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	ADDQ         $+7, DI
+	CMPQ         R8, DI
+	JGE          done572
 
 loop571:
-	MOVLQSX     (CX)(R8*4), R9
-	VMOVSS      (BX)(R9*4), X1
-	VFMADD231SS (DX)(R8*4), X0, X1
-	VMOVSS      X1, (BX)(R9*4)
-	ADDQ        $+1, R8
-	CMPQ        R8, DI
-	JL          loop571
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*8)
+	ADDQ       $+8, R8
+	CMPQ       R8, DI
+	JL         loop571
 
 done572:
-	ADDQ $+1, SI
-	CMPQ SI, n+56(FP)
-	JL   loop568
-	VZEROUPPER
-	RET
+	MOVQ    rows+40(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	MOVQ    (AX)(SI*8), DI
+	MOVQ    8(AX)(SI*8), AX
+	SUBQ    $+3, AX
+	CMPQ    DI, AX
+	JGE     done574
 
-variant567:
-	CMPQ AX, $0x28
-	JNE  variant573
-	MOVQ starts+24(FP), AX
-	MOVQ columns+32(FP), CX
-	MOVQ values+40(FP), DX
-	MOVQ dst+8(FP), BX
-	XORL SI, SI
+loop573:
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD (DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     4(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 8(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     8(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 16(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     12(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 24(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	ADDQ        $+4, DI
+	CMPQ        DI, AX
+	JL          loop573
 
-loop574:
-	MOVQ    a+16(FP), DI
-	VMOVSD  (DI)(SI*8), X0
-	MOVQ    rows+48(FP), DI
-	MOVLQSX (DI)(SI*4), DI
-	MOVQ    (AX)(DI*8), R8
-	MOVQ    8(AX)(DI*8), DI
-	SUBQ    $+3, DI
-	CMPQ    R8, DI
-	JGE     done576
+done574:
+	ADDQ $+3, AX
+	CMPQ DI, AX
+	JGE  done576
 
 loop575:
-	MOVLQSX     (CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD (DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	MOVLQSX     4(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 8(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	MOVLQSX     8(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 16(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	MOVLQSX     12(CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD 24(DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	ADDQ        $+4, R8
-	CMPQ        R8, DI
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD (DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
 	JL          loop575
 
 done576:
-	ADDQ $+3, DI
-	CMPQ R8, DI
-	JGE  done578
-
-loop577:
-	MOVLQSX     (CX)(R8*4), R9
-	VMOVSD      (BX)(R9*8), X1
-	VFMADD231SD (DX)(R8*8), X0, X1
-	VMOVSD      X1, (BX)(R9*8)
-	ADDQ        $+1, R8
-	CMPQ        R8, DI
-	JL          loop577
-
-done578:
-	ADDQ $+1, SI
-	CMPQ SI, n+56(FP)
-	JL   loop574
 	VZEROUPPER
 	RET
 
-variant573:
-	RET
-
-// func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
-// Requires: AVX, AVX2, AVX512F, FMA3
-TEXT ·softmax(SB), NOSPLIT, $0-72
-	MOVQ         variant+0(FP), AX
-	CMPQ         AX, $0x44
-	JNE          variant579
-	VMOVSD       scale+64(FP), X0
-	VCVTSD2SS    X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS      bitsc2700000c2700000<>+0(SB), Z1
-	MOVQ         z+16(FP), AX
-	MOVQ         p+8(FP), CX
-	MOVQ         stride+40(FP), DX
-	MOVQ         m+56(FP), BX
-	XORL         SI, SI
-
-loop580:
-	VMOVUPS (AX)(SI*1), Z2
-	MOVQ    SI, DI
-	XORL    R8, R8
-
-loop581:
-	VMAXPS (AX)(DI*1), Z2, Z2
-	ADDQ   DX, DI
-	ADDQ   $+1, R8
-	CMPQ   R8, BX
-	JL     loop581
-	VXORPS X3, X3, X3
-	MOVQ   SI, DI
-	XORL   R8, R8
-
-loop582:
-	VMOVUPS      (AX)(DI*1), Z4
-	VSUBPS       Z2, Z4, Z4
-	VMAXPS       Z4, Z1, Z4
-	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z5
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z5
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z5, Z6
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z6, Z4
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z6, Z4
-	VPSLLD       $0x17, Z5, Z5
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z8
-	VMOVUPS      bits39500d0139500d01<>+0(SB), Z9
-	VMULPS       Z4, Z4, Z7
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z7, Z9
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z7, Z8
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z7, Z9
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z7, Z8
-	VFMADD231PS  Z4, Z9, Z8
-	VMOVUPS      Z4, Z6
-	VFMADD231PS  Z7, Z8, Z6
-	VFMADD231PS  Z6, Z5, Z5
-	VADDPS       Z5, Z3, Z3
-	VMOVUPS      Z5, (CX)(DI*1)
-	ADDQ         DX, DI
-	ADDQ         $+1, R8
-	CMPQ         R8, BX
-	JL           loop582
-	MOVQ         top+24(FP), DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	MOVQ         sum+32(FP), DI
-	VMOVUPS      Z3, (DI)(SI*1)
-	VDIVPS       Z3, Z0, Z3
-	MOVQ         SI, DI
-	XORL         R8, R8
-
-loop583:
-	VMULPS  (CX)(DI*1), Z3, Z2
-	VMOVUPS Z2, (CX)(DI*1)
-	ADDQ    DX, DI
-	ADDQ    $+1, R8
-	CMPQ    R8, BX
-	JL      loop583
-	ADDQ    $+64, SI
-	CMPQ    SI, width+48(FP)
-	JL      loop580
-	VZEROUPPER
-	RET
-
-variant579:
-	CMPQ         AX, $0x48
-	JNE          variant584
-	VMOVSD       scale+64(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
-	MOVQ         z+16(FP), AX
-	MOVQ         p+8(FP), CX
-	MOVQ         stride+40(FP), DX
-	MOVQ         m+56(FP), BX
-	XORL         SI, SI
-
-loop585:
-	VMOVUPS (AX)(SI*1), Z2
-	MOVQ    SI, DI
-	XORL    R8, R8
-
-loop586:
-	VMAXPD (AX)(DI*1), Z2, Z2
-	ADDQ   DX, DI
-	ADDQ   $+1, R8
-	CMPQ   R8, BX
-	JL     loop586
-	VXORPS X3, X3, X3
-	MOVQ   SI, DI
-	XORL   R8, R8
-
-loop587:
-	VMOVUPS      (AX)(DI*1), Z4
-	VSUBPD       Z2, Z4, Z4
-	VMAXPD       Z4, Z1, Z4
-	VMOVUPS      bits43380000000003ff<>+0(SB), Z5
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z5
-	VSUBPD       bits43380000000003ff<>+0(SB), Z5, Z6
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z6, Z4
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z6, Z4
-	VPSLLQ       $0x34, Z5, Z5
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z8
-	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z9
-	VMULPD       Z4, Z4, Z7
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z7, Z9
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z7, Z8
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z7, Z9
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z7, Z8
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z7, Z9
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z7, Z8
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Z7, Z9
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z7, Z8
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z7, Z9
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z7, Z8
-	VFMADD231PD  Z4, Z9, Z8
-	VMOVUPS      Z4, Z6
-	VFMADD231PD  Z7, Z8, Z6
-	VFMADD231PD  Z6, Z5, Z5
-	VADDPD       Z5, Z3, Z3
-	VMOVUPS      Z5, (CX)(DI*1)
-	ADDQ         DX, DI
-	ADDQ         $+1, R8
-	CMPQ         R8, BX
-	JL           loop587
-	MOVQ         top+24(FP), DI
-	VMOVUPS      Z2, (DI)(SI*1)
-	MOVQ         sum+32(FP), DI
-	VMOVUPS      Z3, (DI)(SI*1)
-	VDIVPD       Z3, Z0, Z3
-	MOVQ         SI, DI
-	XORL         R8, R8
-
-loop588:
-	VMULPD  (CX)(DI*1), Z3, Z2
-	VMOVUPS Z2, (CX)(DI*1)
-	ADDQ    DX, DI
-	ADDQ    $+1, R8
-	CMPQ    R8, BX
-	JL      loop588
-	ADDQ    $+64, SI
-	CMPQ    SI, width+48(FP)
-	JL      loop585
-	VZEROUPPER
-	RET
-
-variant584:
+variant566:
 	CMPQ         AX, $0x24
-	JNE          variant589
-	VMOVSD       scale+64(FP), X0
+	JNE          variant577
+	MOVQ         starts+16(FP), AX
+	MOVQ         columns+24(FP), CX
+	MOVQ         values+32(FP), DX
+	MOVQ         w+8(FP), BX
+	XORL         SI, SI
+	VMOVSD       toMargin+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
-	VMOVUPS      bitsc2700000c2700000<>+0(SB), Y1
-	MOVQ         z+16(FP), AX
-	MOVQ         p+8(FP), CX
-	MOVQ         stride+40(FP), DX
-	MOVQ         m+56(FP), BX
-	XORL         SI, SI
+	VMOVSD       scale+72(FP), X1
+	VCVTSD2SS    X1, X1, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         rows+40(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          done579
 
-loop590:
-	VMOVUPS (AX)(SI*1), Y2
-	MOVQ    SI, DI
-	XORL    R8, R8
+loop578:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X2
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      4(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X3
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      8(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X4
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      12(DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X5
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop578
+
+done579:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done581
+
+loop580:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (DX)(R8*4), X6
+	VFMADD231SS (BX)(R9*4), X6, X2
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop580
+
+done581:
+	VADDPS       X4, X2, X2
+	VADDPS       X5, X3, X3
+	VADDPS       X3, X2, X2
+	VMULPS       Y0, Y2, Y2
+	MOVQ         margin+56(FP), DI
+	VMOVSS       X2, (DI)
+	VMINPS       bits4270000042700000<>+0(SB), Y2, Y2
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y2, Y2
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y7
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y2, Y7
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y7, Y8
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y8, Y2
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y8, Y2
+	VPSLLD       $0x17, Y7, Y7
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y11
+	VMULPS       Y2, Y2, Y9
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y9, Y11
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y9, Y10
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y9, Y11
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y9, Y10
+	VFMADD231PS  Y2, Y11, Y10
+	VMOVUPS      Y2, Y8
+	VFMADD231PS  Y9, Y10, Y8
+	VADDPS       bits3f8000003f800000<>+0(SB), Y7, Y2
+	VFMADD231PS  Y8, Y7, Y2
+	VDIVPS       X2, X1, X1
+	MOVQ         ahead+48(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	ADDQ         $+15, DI
+	CMPQ         R8, DI
+	JGE          done583
+
+loop582:
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*4)
+	ADDQ       $+16, R8
+	CMPQ       R8, DI
+	JL         loop582
+
+done583:
+	MOVQ    rows+40(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	MOVQ    (AX)(SI*8), DI
+	MOVQ    8(AX)(SI*8), AX
+	SUBQ    $+3, AX
+	CMPQ    DI, AX
+	JGE     done585
+
+loop584:
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS (DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     4(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 4(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     8(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 8(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	MOVLQSX     12(CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS 12(DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	ADDQ        $+4, DI
+	CMPQ        DI, AX
+	JL          loop584
+
+done585:
+	ADDQ $+3, AX
+	CMPQ DI, AX
+	JGE  done587
+
+loop586:
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSS      (BX)(SI*4), X9
+	VFMADD231SS (DX)(DI*4), X1, X9
+	VMOVSS      X9, (BX)(SI*4)
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JL          loop586
+
+done587:
+	VZEROUPPER
+	RET
+
+variant577:
+	CMPQ         AX, $0x28
+	JNE          variant588
+	MOVQ         starts+16(FP), AX
+	MOVQ         columns+24(FP), CX
+	MOVQ         values+32(FP), DX
+	MOVQ         w+8(FP), BX
+	XORL         SI, SI
+	VMOVSD       toMargin+64(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVSD       scale+72(FP), X1
+	VBROADCASTSD X1, Y1
+	VXORPS       X2, X2, X2
+	VXORPS       X3, X3, X3
+	VXORPS       X4, X4, X4
+	VXORPS       X5, X5, X5
+	MOVQ         rows+40(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	SUBQ         $+3, DI
+	CMPQ         R8, DI
+	JGE          done590
+
+loop589:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X2
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      8(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X3
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      16(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X4
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      24(DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X5
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop589
+
+done590:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done592
 
 loop591:
-	VMAXPS (AX)(DI*1), Y2, Y2
-	ADDQ   DX, DI
-	ADDQ   $+1, R8
-	CMPQ   R8, BX
-	JL     loop591
-	VXORPS X3, X3, X3
-	MOVQ   SI, DI
-	XORL   R8, R8
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (DX)(R8*8), X6
+	VFMADD231SD (BX)(R9*8), X6, X2
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop591
 
-loop592:
-	VMOVUPS      (AX)(DI*1), Y4
-	VSUBPS       Y2, Y4, Y4
-	VMAXPS       Y4, Y1, Y4
-	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y5
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y5
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y5, Y6
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y6, Y4
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y6, Y4
-	VPSLLD       $0x17, Y5, Y5
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y8
-	VMOVUPS      bits39500d0139500d01<>+0(SB), Y9
-	VMULPS       Y4, Y4, Y7
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y7, Y9
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y7, Y8
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y7, Y9
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y7, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMOVUPS      Y4, Y6
-	VFMADD231PS  Y7, Y8, Y6
-	VFMADD231PS  Y6, Y5, Y5
-	VADDPS       Y5, Y3, Y3
-	VMOVUPS      Y5, (CX)(DI*1)
-	ADDQ         DX, DI
-	ADDQ         $+1, R8
-	CMPQ         R8, BX
-	JL           loop592
-	MOVQ         top+24(FP), DI
-	VMOVUPS      Y2, (DI)(SI*1)
-	MOVQ         sum+32(FP), DI
-	VMOVUPS      Y3, (DI)(SI*1)
-	VDIVPS       Y3, Y0, Y3
-	MOVQ         SI, DI
-	XORL         R8, R8
+done592:
+	VADDPD       X4, X2, X2
+	VADDPD       X5, X3, X3
+	VADDPD       X3, X2, X2
+	VMULPD       Y0, Y2, Y2
+	MOVQ         margin+56(FP), DI
+	VMOVSD       X2, (DI)
+	VMINPD       bits4082c00000000000<>+0(SB), Y2, Y2
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y2, Y2
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y7
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y2, Y7
+	VSUBPD       bits43380000000003ff<>+0(SB), Y7, Y8
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y8, Y2
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y8, Y2
+	VPSLLQ       $0x34, Y7, Y7
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y11
+	VMULPD       Y2, Y2, Y9
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y9, Y11
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y9, Y10
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y9, Y11
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y9, Y10
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y9, Y11
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y9, Y10
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Y9, Y11
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y9, Y10
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y9, Y11
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y9, Y10
+	VFMADD231PD  Y2, Y11, Y10
+	VMOVUPS      Y2, Y8
+	VFMADD231PD  Y9, Y10, Y8
+	VADDPD       bits3ff0000000000000<>+0(SB), Y7, Y2
+	VFMADD231PD  Y8, Y7, Y2
+	VDIVPD       X2, X1, X1
+	MOVQ         ahead+48(FP), DI
+	MOVLQSX      (DI)(SI*4), DI
+	MOVQ         (AX)(DI*8), R8
+	MOVQ         8(AX)(DI*8), DI
+	ADDQ         $+7, DI
+	CMPQ         R8, DI
+	JGE          done594
 
 loop593:
-	VMULPS  (CX)(DI*1), Y3, Y2
-	VMOVUPS Y2, (CX)(DI*1)
-	ADDQ    DX, DI
-	ADDQ    $+1, R8
-	CMPQ    R8, BX
-	JL      loop593
-	ADDQ    $+32, SI
-	CMPQ    SI, width+48(FP)
-	JL      loop590
-	VZEROUPPER
-	RET
+	PREFETCHT0 (CX)(R8*4)
+	PREFETCHT0 (DX)(R8*8)
+	ADDQ       $+8, R8
+	CMPQ       R8, DI
+	JL         loop593
 
-variant589:
-	CMPQ         AX, $0x28
-	JNE          variant594
-	VMOVSD       scale+64(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
-	MOVQ         z+16(FP), AX
-	MOVQ         p+8(FP), CX
-	MOVQ         stride+40(FP), DX
-	MOVQ         m+56(FP), BX
-	XORL         SI, SI
+done594:
+	MOVQ    rows+40(FP), DI
+	MOVLQSX (DI)(SI*4), SI
+	MOVQ    (AX)(SI*8), DI
+	MOVQ    8(AX)(SI*8), AX
+	SUBQ    $+3, AX
+	CMPQ    DI, AX
+	JGE     done596
 
 loop595:
-	VMOVUPS (AX)(SI*1), Y2
-	MOVQ    SI, DI
-	XORL    R8, R8
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD (DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     4(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 8(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     8(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 16(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	MOVLQSX     12(CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD 24(DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	ADDQ        $+4, DI
+	CMPQ        DI, AX
+	JL          loop595
 
-loop596:
-	VMAXPD (AX)(DI*1), Y2, Y2
-	ADDQ   DX, DI
-	ADDQ   $+1, R8
-	CMPQ   R8, BX
-	JL     loop596
-	VXORPS X3, X3, X3
-	MOVQ   SI, DI
-	XORL   R8, R8
+done596:
+	ADDQ $+3, AX
+	CMPQ DI, AX
+	JGE  done598
 
 loop597:
-	VMOVUPS      (AX)(DI*1), Y4
-	VSUBPD       Y2, Y4, Y4
-	VMAXPD       Y4, Y1, Y4
-	VMOVUPS      bits43380000000003ff<>+0(SB), Y5
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y5
-	VSUBPD       bits43380000000003ff<>+0(SB), Y5, Y6
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y6, Y4
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y6, Y4
-	VPSLLQ       $0x34, Y5, Y5
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y8
-	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y9
-	VMULPD       Y4, Y4, Y7
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y7, Y9
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y7, Y8
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y7, Y9
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y7, Y8
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y7, Y9
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y7, Y8
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Y7, Y9
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y7, Y8
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y7, Y9
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y7, Y8
-	VFMADD231PD  Y4, Y9, Y8
-	VMOVUPS      Y4, Y6
-	VFMADD231PD  Y7, Y8, Y6
-	VFMADD231PD  Y6, Y5, Y5
-	VADDPD       Y5, Y3, Y3
-	VMOVUPS      Y5, (CX)(DI*1)
-	ADDQ         DX, DI
-	ADDQ         $+1, R8
-	CMPQ         R8, BX
-	JL           loop597
-	MOVQ         top+24(FP), DI
-	VMOVUPS      Y2, (DI)(SI*1)
-	MOVQ         sum+32(FP), DI
-	VMOVUPS      Y3, (DI)(SI*1)
-	VDIVPD       Y3, Y0, Y3
-	MOVQ         SI, DI
-	XORL         R8, R8
+	MOVLQSX     (CX)(DI*4), SI
+	VMOVSD      (BX)(SI*8), X9
+	VFMADD231SD (DX)(DI*8), X1, X9
+	VMOVSD      X9, (BX)(SI*8)
+	ADDQ        $+1, DI
+	CMPQ        DI, AX
+	JL          loop597
 
-loop598:
-	VMULPD  (CX)(DI*1), Y3, Y2
-	VMOVUPS Y2, (CX)(DI*1)
-	ADDQ    DX, DI
-	ADDQ    $+1, R8
-	CMPQ    R8, BX
-	JL      loop598
-	ADDQ    $+32, SI
-	CMPQ    SI, width+48(FP)
-	JL      loop595
+done598:
 	VZEROUPPER
 	RET
 
-variant594:
+variant588:
 	RET
+
+DATA bits4270000042700000<>+0(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+8(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+16(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+24(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+32(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+40(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+48(SB)/8, $0x4270000042700000
+DATA bits4270000042700000<>+56(SB)/8, $0x4270000042700000
+GLOBL bits4270000042700000<>(SB), RODATA|NOPTR, $64
 
 DATA bitsc2700000c2700000<>+0(SB)/8, $0xc2700000c2700000
 DATA bitsc2700000c2700000<>+8(SB)/8, $0xc2700000c2700000
@@ -11614,6 +11652,26 @@ DATA bits3f0000003f000000<>+40(SB)/8, $0x3f0000003f000000
 DATA bits3f0000003f000000<>+48(SB)/8, $0x3f0000003f000000
 DATA bits3f0000003f000000<>+56(SB)/8, $0x3f0000003f000000
 GLOBL bits3f0000003f000000<>(SB), RODATA|NOPTR, $64
+
+DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+16(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+24(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+32(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+40(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+48(SB)/8, $0x3f8000003f800000
+DATA bits3f8000003f800000<>+56(SB)/8, $0x3f8000003f800000
+GLOBL bits3f8000003f800000<>(SB), RODATA|NOPTR, $64
+
+DATA bits4082c00000000000<>+0(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+8(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+16(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+24(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+32(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+40(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+48(SB)/8, $0x4082c00000000000
+DATA bits4082c00000000000<>+56(SB)/8, $0x4082c00000000000
+GLOBL bits4082c00000000000<>(SB), RODATA|NOPTR, $64
 
 DATA bitsc082c00000000000<>+0(SB)/8, $0xc082c00000000000
 DATA bitsc082c00000000000<>+8(SB)/8, $0xc082c00000000000
@@ -11785,63 +11843,647 @@ DATA bits3fe0000000000000<>+48(SB)/8, $0x3fe0000000000000
 DATA bits3fe0000000000000<>+56(SB)/8, $0x3fe0000000000000
 GLOBL bits3fe0000000000000<>(SB), RODATA|NOPTR, $64
 
+DATA bits3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+32(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+40(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
+DATA bits3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
+GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
+
+// func sparseAdd(variant int, dst *byte, a *byte, starts *byte, columns *byte, values *byte, rows *byte, n int)
+// Requires: AVX, FMA3
+TEXT ·sparseAdd(SB), NOSPLIT, $0-64
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant599
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop600:
+	MOVQ    a+16(FP), DI
+	VMOVSS  (DI)(SI*4), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done602
+
+loop601:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 4(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 8(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 12(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop601
+
+done602:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done604
+
+loop603:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop603
+
+done604:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop600
+	VZEROUPPER
+	RET
+
+variant599:
+	CMPQ AX, $0x48
+	JNE  variant605
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop606:
+	MOVQ    a+16(FP), DI
+	VMOVSD  (DI)(SI*8), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done608
+
+loop607:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 8(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 16(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 24(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop607
+
+done608:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done610
+
+loop609:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop609
+
+done610:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop606
+	VZEROUPPER
+	RET
+
+variant605:
+	CMPQ AX, $0x24
+	JNE  variant611
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop612:
+	MOVQ    a+16(FP), DI
+	VMOVSS  (DI)(SI*4), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done614
+
+loop613:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 4(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 8(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS 12(DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop613
+
+done614:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done616
+
+loop615:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSS      (BX)(R9*4), X1
+	VFMADD231SS (DX)(R8*4), X0, X1
+	VMOVSS      X1, (BX)(R9*4)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop615
+
+done616:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop612
+	VZEROUPPER
+	RET
+
+variant611:
+	CMPQ AX, $0x28
+	JNE  variant617
+	MOVQ starts+24(FP), AX
+	MOVQ columns+32(FP), CX
+	MOVQ values+40(FP), DX
+	MOVQ dst+8(FP), BX
+	XORL SI, SI
+
+loop618:
+	MOVQ    a+16(FP), DI
+	VMOVSD  (DI)(SI*8), X0
+	MOVQ    rows+48(FP), DI
+	MOVLQSX (DI)(SI*4), DI
+	MOVQ    (AX)(DI*8), R8
+	MOVQ    8(AX)(DI*8), DI
+	SUBQ    $+3, DI
+	CMPQ    R8, DI
+	JGE     done620
+
+loop619:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     4(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 8(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     8(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 16(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	MOVLQSX     12(CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD 24(DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+4, R8
+	CMPQ        R8, DI
+	JL          loop619
+
+done620:
+	ADDQ $+3, DI
+	CMPQ R8, DI
+	JGE  done622
+
+loop621:
+	MOVLQSX     (CX)(R8*4), R9
+	VMOVSD      (BX)(R9*8), X1
+	VFMADD231SD (DX)(R8*8), X0, X1
+	VMOVSD      X1, (BX)(R9*8)
+	ADDQ        $+1, R8
+	CMPQ        R8, DI
+	JL          loop621
+
+done622:
+	ADDQ $+1, SI
+	CMPQ SI, n+56(FP)
+	JL   loop618
+	VZEROUPPER
+	RET
+
+variant617:
+	RET
+
+// func softmax(variant int, p *byte, z *byte, top *byte, sum *byte, stride int, width int, m int, scale float64)
+// Requires: AVX, AVX2, AVX512F, FMA3
+TEXT ·softmax(SB), NOSPLIT, $0-72
+	MOVQ         variant+0(FP), AX
+	CMPQ         AX, $0x44
+	JNE          variant623
+	VMOVSD       scale+64(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS      bitsc2700000c2700000<>+0(SB), Z1
+	MOVQ         z+16(FP), AX
+	MOVQ         p+8(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         m+56(FP), BX
+	XORL         SI, SI
+
+loop624:
+	VMOVUPS (AX)(SI*1), Z2
+	MOVQ    SI, DI
+	XORL    R8, R8
+
+loop625:
+	VMAXPS (AX)(DI*1), Z2, Z2
+	ADDQ   DX, DI
+	ADDQ   $+1, R8
+	CMPQ   R8, BX
+	JL     loop625
+	VXORPS X3, X3, X3
+	MOVQ   SI, DI
+	XORL   R8, R8
+
+loop626:
+	VMOVUPS      (AX)(DI*1), Z4
+	VSUBPS       Z2, Z4, Z4
+	VMAXPS       Z4, Z1, Z4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z5, Z6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z6, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z6, Z4
+	VPSLLD       $0x17, Z5, Z5
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z8
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z9
+	VMULPS       Z4, Z4, Z7
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z7, Z9
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z7, Z8
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z7, Z9
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z7, Z8
+	VFMADD231PS  Z4, Z9, Z8
+	VMOVUPS      Z4, Z6
+	VFMADD231PS  Z7, Z8, Z6
+	VFMADD231PS  Z6, Z5, Z5
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      Z5, (CX)(DI*1)
+	ADDQ         DX, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, BX
+	JL           loop626
+	MOVQ         top+24(FP), DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	MOVQ         sum+32(FP), DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VDIVPS       Z3, Z0, Z3
+	MOVQ         SI, DI
+	XORL         R8, R8
+
+loop627:
+	VMULPS  (CX)(DI*1), Z3, Z2
+	VMOVUPS Z2, (CX)(DI*1)
+	ADDQ    DX, DI
+	ADDQ    $+1, R8
+	CMPQ    R8, BX
+	JL      loop627
+	ADDQ    $+64, SI
+	CMPQ    SI, width+48(FP)
+	JL      loop624
+	VZEROUPPER
+	RET
+
+variant623:
+	CMPQ         AX, $0x48
+	JNE          variant628
+	VMOVSD       scale+64(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
+	MOVQ         z+16(FP), AX
+	MOVQ         p+8(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         m+56(FP), BX
+	XORL         SI, SI
+
+loop629:
+	VMOVUPS (AX)(SI*1), Z2
+	MOVQ    SI, DI
+	XORL    R8, R8
+
+loop630:
+	VMAXPD (AX)(DI*1), Z2, Z2
+	ADDQ   DX, DI
+	ADDQ   $+1, R8
+	CMPQ   R8, BX
+	JL     loop630
+	VXORPS X3, X3, X3
+	MOVQ   SI, DI
+	XORL   R8, R8
+
+loop631:
+	VMOVUPS      (AX)(DI*1), Z4
+	VSUBPD       Z2, Z4, Z4
+	VMAXPD       Z4, Z1, Z4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z5
+	VSUBPD       bits43380000000003ff<>+0(SB), Z5, Z6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z6, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z6, Z4
+	VPSLLQ       $0x34, Z5, Z5
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z8
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z9
+	VMULPD       Z4, Z4, Z7
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z7, Z9
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z7, Z8
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z7, Z9
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z7, Z8
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z7, Z9
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z7, Z8
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Z7, Z9
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z7, Z8
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z7, Z9
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z7, Z8
+	VFMADD231PD  Z4, Z9, Z8
+	VMOVUPS      Z4, Z6
+	VFMADD231PD  Z7, Z8, Z6
+	VFMADD231PD  Z6, Z5, Z5
+	VADDPD       Z5, Z3, Z3
+	VMOVUPS      Z5, (CX)(DI*1)
+	ADDQ         DX, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, BX
+	JL           loop631
+	MOVQ         top+24(FP), DI
+	VMOVUPS      Z2, (DI)(SI*1)
+	MOVQ         sum+32(FP), DI
+	VMOVUPS      Z3, (DI)(SI*1)
+	VDIVPD       Z3, Z0, Z3
+	MOVQ         SI, DI
+	XORL         R8, R8
+
+loop632:
+	VMULPD  (CX)(DI*1), Z3, Z2
+	VMOVUPS Z2, (CX)(DI*1)
+	ADDQ    DX, DI
+	ADDQ    $+1, R8
+	CMPQ    R8, BX
+	JL      loop632
+	ADDQ    $+64, SI
+	CMPQ    SI, width+48(FP)
+	JL      loop629
+	VZEROUPPER
+	RET
+
+variant628:
+	CMPQ         AX, $0x24
+	JNE          variant633
+	VMOVSD       scale+64(FP), X0
+	VCVTSD2SS    X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      bitsc2700000c2700000<>+0(SB), Y1
+	MOVQ         z+16(FP), AX
+	MOVQ         p+8(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         m+56(FP), BX
+	XORL         SI, SI
+
+loop634:
+	VMOVUPS (AX)(SI*1), Y2
+	MOVQ    SI, DI
+	XORL    R8, R8
+
+loop635:
+	VMAXPS (AX)(DI*1), Y2, Y2
+	ADDQ   DX, DI
+	ADDQ   $+1, R8
+	CMPQ   R8, BX
+	JL     loop635
+	VXORPS X3, X3, X3
+	MOVQ   SI, DI
+	XORL   R8, R8
+
+loop636:
+	VMOVUPS      (AX)(DI*1), Y4
+	VSUBPS       Y2, Y4, Y4
+	VMAXPS       Y4, Y1, Y4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y5, Y6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y6, Y4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y6, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y8
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y9
+	VMULPS       Y4, Y4, Y7
+	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y7, Y9
+	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y7, Y8
+	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y7, Y9
+	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y7, Y8
+	VFMADD231PS  Y4, Y9, Y8
+	VMOVUPS      Y4, Y6
+	VFMADD231PS  Y7, Y8, Y6
+	VFMADD231PS  Y6, Y5, Y5
+	VADDPS       Y5, Y3, Y3
+	VMOVUPS      Y5, (CX)(DI*1)
+	ADDQ         DX, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, BX
+	JL           loop636
+	MOVQ         top+24(FP), DI
+	VMOVUPS      Y2, (DI)(SI*1)
+	MOVQ         sum+32(FP), DI
+	VMOVUPS      Y3, (DI)(SI*1)
+	VDIVPS       Y3, Y0, Y3
+	MOVQ         SI, DI
+	XORL         R8, R8
+
+loop637:
+	VMULPS  (CX)(DI*1), Y3, Y2
+	VMOVUPS Y2, (CX)(DI*1)
+	ADDQ    DX, DI
+	ADDQ    $+1, R8
+	CMPQ    R8, BX
+	JL      loop637
+	ADDQ    $+32, SI
+	CMPQ    SI, width+48(FP)
+	JL      loop634
+	VZEROUPPER
+	RET
+
+variant633:
+	CMPQ         AX, $0x28
+	JNE          variant638
+	VMOVSD       scale+64(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
+	MOVQ         z+16(FP), AX
+	MOVQ         p+8(FP), CX
+	MOVQ         stride+40(FP), DX
+	MOVQ         m+56(FP), BX
+	XORL         SI, SI
+
+loop639:
+	VMOVUPS (AX)(SI*1), Y2
+	MOVQ    SI, DI
+	XORL    R8, R8
+
+loop640:
+	VMAXPD (AX)(DI*1), Y2, Y2
+	ADDQ   DX, DI
+	ADDQ   $+1, R8
+	CMPQ   R8, BX
+	JL     loop640
+	VXORPS X3, X3, X3
+	MOVQ   SI, DI
+	XORL   R8, R8
+
+loop641:
+	VMOVUPS      (AX)(DI*1), Y4
+	VSUBPD       Y2, Y4, Y4
+	VMAXPD       Y4, Y1, Y4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y5
+	VSUBPD       bits43380000000003ff<>+0(SB), Y5, Y6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y6, Y4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y6, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y8
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y9
+	VMULPD       Y4, Y4, Y7
+	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y7, Y9
+	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y7, Y8
+	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y7, Y9
+	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y7, Y8
+	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y7, Y9
+	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y7, Y8
+	VFMADD213PD  bits3f81111111111111<>+0(SB), Y7, Y9
+	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y7, Y8
+	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y7, Y9
+	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y7, Y8
+	VFMADD231PD  Y4, Y9, Y8
+	VMOVUPS      Y4, Y6
+	VFMADD231PD  Y7, Y8, Y6
+	VFMADD231PD  Y6, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	VMOVUPS      Y5, (CX)(DI*1)
+	ADDQ         DX, DI
+	ADDQ         $+1, R8
+	CMPQ         R8, BX
+	JL           loop641
+	MOVQ         top+24(FP), DI
+	VMOVUPS      Y2, (DI)(SI*1)
+	MOVQ         sum+32(FP), DI
+	VMOVUPS      Y3, (DI)(SI*1)
+	VDIVPD       Y3, Y0, Y3
+	MOVQ         SI, DI
+	XORL         R8, R8
+
+loop642:
+	VMULPD  (CX)(DI*1), Y3, Y2
+	VMOVUPS Y2, (CX)(DI*1)
+	ADDQ    DX, DI
+	ADDQ    $+1, R8
+	CMPQ    R8, BX
+	JL      loop642
+	ADDQ    $+32, SI
+	CMPQ    SI, width+48(FP)
+	JL      loop639
+	VZEROUPPER
+	RET
+
+variant638:
+	RET
+
 // func softmaxRow(variant int, c *byte, w *byte, x *byte, ahead *byte, z *byte, p *byte, top *byte, live *byte, spare *byte, oneHot *byte, stride int, m int, classBytes int, keep int, growth float64, scale float64)
 // Requires: AVX, AVX2, AVX512F, FMA3, MMX+
 TEXT ·softmaxRow(SB), NOSPLIT, $32-136
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant599
+	JNE  variant643
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, (SP)
 
-group600:
+group644:
 	CMPQ (SP), $+16
-	JGE  size602
+	JGE  size646
 	CMPQ (SP), $+15
-	JGE  size603
+	JGE  size647
 	CMPQ (SP), $+14
-	JGE  size604
+	JGE  size648
 	CMPQ (SP), $+13
-	JGE  size605
+	JGE  size649
 	CMPQ (SP), $+12
-	JGE  size606
+	JGE  size650
 	CMPQ (SP), $+11
-	JGE  size607
+	JGE  size651
 	CMPQ (SP), $+10
-	JGE  size608
+	JGE  size652
 	CMPQ (SP), $+9
-	JGE  size609
+	JGE  size653
 	CMPQ (SP), $+8
-	JGE  size610
+	JGE  size654
 	CMPQ (SP), $+7
-	JGE  size611
+	JGE  size655
 	CMPQ (SP), $+6
-	JGE  size612
+	JGE  size656
 	CMPQ (SP), $+5
-	JGE  size613
+	JGE  size657
 	CMPQ (SP), $+4
-	JGE  size614
+	JGE  size658
 	CMPQ (SP), $+3
-	JGE  size615
+	JGE  size659
 	CMPQ (SP), $+2
-	JGE  size616
+	JGE  size660
 	CMPQ (SP), $+1
-	JGE  size617
+	JGE  size661
 
-size617:
+size661:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop618:
+loop662:
 	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PS (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop618
+	JL          loop662
 	VUNPCKHPS   Z0, Z0, Z1
 	VUNPCKLPS   Z0, Z0, Z0
 	VADDPS      Z1, Z0, Z0
@@ -11865,10 +12507,10 @@ loop618:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size616:
+size660:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -11876,14 +12518,14 @@ size616:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop619:
+loop663:
 	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PS (CX), Z2, Z0
 	VFMADD231PS (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop619
+	JL          loop663
 	VUNPCKHPS   Z1, Z0, Z2
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z2, Z0, Z0
@@ -11907,10 +12549,10 @@ loop619:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size615:
+size659:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11919,7 +12561,7 @@ size615:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop620:
+loop664:
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PS (CX), Z3, Z0
 	VFMADD231PS (CX)(DX*1), Z3, Z1
@@ -11927,7 +12569,7 @@ loop620:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop620
+	JL          loop664
 	VUNPCKHPS   Z1, Z0, Z3
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z3, Z0, Z0
@@ -11954,10 +12596,10 @@ loop620:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size614:
+size658:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -11969,7 +12611,7 @@ size614:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop621:
+loop665:
 	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PS (CX), Z4, Z0
 	VFMADD231PS (CX)(DX*1), Z4, Z1
@@ -11979,7 +12621,7 @@ loop621:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop621
+	JL          loop665
 	VUNPCKHPS   Z1, Z0, Z4
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z4, Z0, Z0
@@ -12006,10 +12648,10 @@ loop621:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size613:
+size657:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12022,7 +12664,7 @@ size613:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop622:
+loop666:
 	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PS (CX), Z5, Z0
 	VFMADD231PS (CX)(DX*1), Z5, Z1
@@ -12033,7 +12675,7 @@ loop622:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop622
+	JL          loop666
 	VUNPCKHPS   Z1, Z0, Z5
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z5, Z0, Z0
@@ -12066,10 +12708,10 @@ loop622:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size612:
+size656:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12083,7 +12725,7 @@ size612:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop623:
+loop667:
 	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PS (CX), Z6, Z0
 	VFMADD231PS (CX)(DX*1), Z6, Z1
@@ -12095,7 +12737,7 @@ loop623:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop623
+	JL          loop667
 	VUNPCKHPS   Z1, Z0, Z6
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z6, Z0, Z0
@@ -12128,10 +12770,10 @@ loop623:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size611:
+size655:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12148,7 +12790,7 @@ size611:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop624:
+loop668:
 	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PS (CX), Z7, Z0
 	VFMADD231PS (CX)(DX*1), Z7, Z1
@@ -12162,7 +12804,7 @@ loop624:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop624
+	JL          loop668
 	VUNPCKHPS   Z1, Z0, Z7
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z7, Z0, Z0
@@ -12198,10 +12840,10 @@ loop624:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size610:
+size654:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12219,7 +12861,7 @@ size610:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop625:
+loop669:
 	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PS (CX), Z8, Z0
 	VFMADD231PS (CX)(DX*1), Z8, Z1
@@ -12234,7 +12876,7 @@ loop625:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop625
+	JL          loop669
 	VUNPCKHPS   Z1, Z0, Z8
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z8, Z0, Z0
@@ -12270,10 +12912,10 @@ loop625:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size609:
+size653:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12292,7 +12934,7 @@ size609:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop626:
+loop670:
 	VMOVUPS     (DI)(R8*1), Z9
 	VFMADD231PS (CX), Z9, Z0
 	VFMADD231PS (CX)(DX*1), Z9, Z1
@@ -12308,7 +12950,7 @@ loop626:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop626
+	JL          loop670
 	VUNPCKHPS   Z1, Z0, Z9
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z9, Z0, Z0
@@ -12353,10 +12995,10 @@ loop626:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+9, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size608:
+size652:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12378,7 +13020,7 @@ size608:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop627:
+loop671:
 	VMOVUPS     (R8)(R9*1), Z10
 	VFMADD231PS (CX), Z10, Z0
 	VFMADD231PS (CX)(DX*1), Z10, Z1
@@ -12396,7 +13038,7 @@ loop627:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop627
+	JL          loop671
 	VUNPCKHPS   Z1, Z0, Z10
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z10, Z0, Z0
@@ -12441,10 +13083,10 @@ loop627:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+10, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size607:
+size651:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12467,7 +13109,7 @@ size607:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop628:
+loop672:
 	VMOVUPS     (R8)(R9*1), Z11
 	VFMADD231PS (CX), Z11, Z0
 	VFMADD231PS (CX)(DX*1), Z11, Z1
@@ -12486,7 +13128,7 @@ loop628:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop628
+	JL          loop672
 	VUNPCKHPS   Z1, Z0, Z11
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z11, Z0, Z0
@@ -12534,10 +13176,10 @@ loop628:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+11, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size606:
+size650:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12561,7 +13203,7 @@ size606:
 	MOVQ   x+24(FP), R8
 	XORL   R9, R9
 
-loop629:
+loop673:
 	VMOVUPS     (R8)(R9*1), Z12
 	VFMADD231PS (CX), Z12, Z0
 	VFMADD231PS (CX)(DX*1), Z12, Z1
@@ -12581,7 +13223,7 @@ loop629:
 	ADDQ        $+64, DI
 	ADDQ        $+64, R9
 	CMPQ        R9, stride+88(FP)
-	JL          loop629
+	JL          loop673
 	VUNPCKHPS   Z1, Z0, Z12
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z12, Z0, Z0
@@ -12629,10 +13271,10 @@ loop629:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+12, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size605:
+size649:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12659,7 +13301,7 @@ size605:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop630:
+loop674:
 	VMOVUPS     (R9)(R10*1), Z13
 	VFMADD231PS (CX), Z13, Z0
 	VFMADD231PS (CX)(DX*1), Z13, Z1
@@ -12681,7 +13323,7 @@ loop630:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop630
+	JL          loop674
 	VUNPCKHPS   Z1, Z0, Z13
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z13, Z0, Z0
@@ -12735,10 +13377,10 @@ loop630:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+13, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size604:
+size648:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12766,7 +13408,7 @@ size604:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop631:
+loop675:
 	VMOVUPS     (R9)(R10*1), Z14
 	VFMADD231PS (CX), Z14, Z0
 	VFMADD231PS (CX)(DX*1), Z14, Z1
@@ -12789,7 +13431,7 @@ loop631:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop631
+	JL          loop675
 	VUNPCKHPS   Z1, Z0, Z14
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z14, Z0, Z0
@@ -12843,10 +13485,10 @@ loop631:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+14, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size603:
+size647:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12875,7 +13517,7 @@ size603:
 	MOVQ   x+24(FP), R9
 	XORL   R10, R10
 
-loop632:
+loop676:
 	VMOVUPS     (R9)(R10*1), Z15
 	VFMADD231PS (CX), Z15, Z0
 	VFMADD231PS (CX)(DX*1), Z15, Z1
@@ -12899,7 +13541,7 @@ loop632:
 	ADDQ        $+64, R8
 	ADDQ        $+64, R10
 	CMPQ        R10, stride+88(FP)
-	JL          loop632
+	JL          loop676
 	VUNPCKHPS   Z1, Z0, Z15
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z15, Z0, Z0
@@ -12956,10 +13598,10 @@ loop632:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+15, (SP)
-	JG          group600
-	JMP         done601
+	JG          group644
+	JMP         done645
 
-size602:
+size646:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -12991,7 +13633,7 @@ size602:
 	MOVQ   x+24(FP), R10
 	XORL   R11, R11
 
-loop633:
+loop677:
 	VMOVUPS     (R10)(R11*1), Z16
 	VFMADD231PS (CX), Z16, Z0
 	VFMADD231PS (CX)(DX*1), Z16, Z1
@@ -13017,7 +13659,7 @@ loop633:
 	ADDQ        $+64, R9
 	ADDQ        $+64, R11
 	CMPQ        R11, stride+88(FP)
-	JL          loop633
+	JL          loop677
 	VUNPCKHPS   Z1, Z0, Z16
 	VUNPCKLPS   Z1, Z0, Z0
 	VADDPS      Z16, Z0, Z0
@@ -13074,9 +13716,9 @@ loop633:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+16, (SP)
-	JG          group600
+	JG          group644
 
-done601:
+done645:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -13088,34 +13730,34 @@ done601:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop634:
+loop678:
 	VMAXPS     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop634
+	JL         loop678
 	CMPQ       DX, $+4
-	JLE        folded635
+	JLE        folded679
 	VPERMILPS  $0xb1, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+8
-	JLE        folded635
+	JLE        folded679
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded635
+	JLE        folded679
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded635
+	JLE        folded679
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPS     Z4, Z2, Z2
 
-folded635:
+folded679:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop636:
+loop680:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPS       Z2, Z5, Z5
 	VMAXPS       Z5, Z1, Z5
@@ -13140,69 +13782,69 @@ loop636:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop636
+	JL           loop680
 	CMPQ         DX, $+4
-	JLE          folded637
+	JLE          folded681
 	VPERMILPS    $0xb1, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+8
-	JLE          folded637
+	JLE          folded681
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded637
+	JLE          folded681
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded637
+	JLE          folded681
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPS       Z5, Z3, Z3
 
-folded637:
+folded681:
 	VDIVPS Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop638:
+loop682:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Z0, Z2
 	VFMADD231PS  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop638
+	JL           loop682
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip640
+	JE           skip684
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group641:
+group685:
 	CMPQ CX, $+10
-	JGE  size643
+	JGE  size687
 	CMPQ CX, $+9
-	JGE  size644
+	JGE  size688
 	CMPQ CX, $+8
-	JGE  size645
+	JGE  size689
 	CMPQ CX, $+7
-	JGE  size646
+	JGE  size690
 	CMPQ CX, $+6
-	JGE  size647
+	JGE  size691
 	CMPQ CX, $+5
-	JGE  size648
+	JGE  size692
 	CMPQ CX, $+4
-	JGE  size649
+	JGE  size693
 	CMPQ CX, $+3
-	JGE  size650
+	JGE  size694
 	CMPQ CX, $+2
-	JGE  size651
+	JGE  size695
 	CMPQ CX, $+1
-	JGE  size652
+	JGE  size696
 
-size652:
+size696:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13214,7 +13856,7 @@ size652:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop653:
+loop697:
 	VBROADCASTSS (BX)(SI*4), Z2
 	VMULPS       Z1, Z2, Z3
 	VMOVUPS      (DX), Z4
@@ -13224,13 +13866,13 @@ loop653:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop653
+	JL           loop697
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size651:
+size695:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13244,7 +13886,7 @@ size651:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop654:
+loop698:
 	VBROADCASTSS (BX)(SI*4), Z3
 	VMULPS       Z1, Z3, Z4
 	VMOVUPS      (DX), Z5
@@ -13259,13 +13901,13 @@ loop654:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop654
+	JL           loop698
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size650:
+size694:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13281,7 +13923,7 @@ size650:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop655:
+loop699:
 	VBROADCASTSS (BX)(SI*4), Z4
 	VMULPS       Z1, Z4, Z5
 	VMOVUPS      (DX), Z6
@@ -13301,13 +13943,13 @@ loop655:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop655
+	JL           loop699
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size649:
+size693:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13325,7 +13967,7 @@ size649:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop656:
+loop700:
 	VBROADCASTSS (BX)(SI*4), Z5
 	VMULPS       Z1, Z5, Z6
 	VMOVUPS      (DX), Z7
@@ -13350,13 +13992,13 @@ loop656:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop656
+	JL           loop700
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size648:
+size692:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13376,7 +14018,7 @@ size648:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop657:
+loop701:
 	VBROADCASTSS (BX)(SI*4), Z6
 	VMULPS       Z1, Z6, Z7
 	VMOVUPS      (DX), Z8
@@ -13406,13 +14048,13 @@ loop657:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop657
+	JL           loop701
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size647:
+size691:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13434,7 +14076,7 @@ size647:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop658:
+loop702:
 	VBROADCASTSS (BX)(SI*4), Z7
 	VMULPS       Z1, Z7, Z8
 	VMOVUPS      (DX), Z9
@@ -13469,13 +14111,13 @@ loop658:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop658
+	JL           loop702
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size646:
+size690:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13499,7 +14141,7 @@ size646:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop659:
+loop703:
 	VBROADCASTSS (BX)(SI*4), Z8
 	VMULPS       Z1, Z8, Z9
 	VMOVUPS      (DX), Z10
@@ -13539,13 +14181,13 @@ loop659:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop659
+	JL           loop703
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size645:
+size689:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13571,7 +14213,7 @@ size645:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop660:
+loop704:
 	VBROADCASTSS (BX)(SI*4), Z9
 	VMULPS       Z1, Z9, Z10
 	VMOVUPS      (DX), Z11
@@ -13616,13 +14258,13 @@ loop660:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop660
+	JL           loop704
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size644:
+size688:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13650,7 +14292,7 @@ size644:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop661:
+loop705:
 	VBROADCASTSS (BX)(SI*4), Z10
 	VMULPS       Z1, Z10, Z11
 	VMOVUPS      (DX), Z12
@@ -13700,13 +14342,13 @@ loop661:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop661
+	JL           loop705
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group641
-	JMP          done642
+	JG           group685
+	JMP          done686
 
-size643:
+size687:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13736,7 +14378,7 @@ size643:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop662:
+loop706:
 	VBROADCASTSS (BX)(SI*4), Z11
 	VMULPS       Z1, Z11, Z12
 	VMOVUPS      (DX), Z13
@@ -13791,42 +14433,42 @@ loop662:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop662
+	JL           loop706
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group641
+	JG           group685
 
-done642:
-	JMP written639
+done686:
+	JMP written683
 
-skip640:
+skip684:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group663:
+group707:
 	CMPQ CX, $+10
-	JGE  size665
+	JGE  size709
 	CMPQ CX, $+9
-	JGE  size666
+	JGE  size710
 	CMPQ CX, $+8
-	JGE  size667
+	JGE  size711
 	CMPQ CX, $+7
-	JGE  size668
+	JGE  size712
 	CMPQ CX, $+6
-	JGE  size669
+	JGE  size713
 	CMPQ CX, $+5
-	JGE  size670
+	JGE  size714
 	CMPQ CX, $+4
-	JGE  size671
+	JGE  size715
 	CMPQ CX, $+3
-	JGE  size672
+	JGE  size716
 	CMPQ CX, $+2
-	JGE  size673
+	JGE  size717
 	CMPQ CX, $+1
-	JGE  size674
+	JGE  size718
 
-size674:
+size718:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13838,20 +14480,20 @@ size674:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop675:
+loop719:
 	VBROADCASTSS (BX)(SI*4), Z2
 	VMULPS       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop675
+	JL           loop719
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size673:
+size717:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13865,7 +14507,7 @@ size673:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop676:
+loop720:
 	VBROADCASTSS (BX)(SI*4), Z3
 	VMULPS       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -13874,13 +14516,13 @@ loop676:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop676
+	JL           loop720
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size672:
+size716:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13896,7 +14538,7 @@ size672:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop677:
+loop721:
 	VBROADCASTSS (BX)(SI*4), Z4
 	VMULPS       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -13907,13 +14549,13 @@ loop677:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop677
+	JL           loop721
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size671:
+size715:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13931,7 +14573,7 @@ size671:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop678:
+loop722:
 	VBROADCASTSS (BX)(SI*4), Z5
 	VMULPS       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -13944,13 +14586,13 @@ loop678:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop678
+	JL           loop722
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size670:
+size714:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -13970,7 +14612,7 @@ size670:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop679:
+loop723:
 	VBROADCASTSS (BX)(SI*4), Z6
 	VMULPS       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -13985,13 +14627,13 @@ loop679:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop679
+	JL           loop723
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size669:
+size713:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14013,7 +14655,7 @@ size669:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop680:
+loop724:
 	VBROADCASTSS (BX)(SI*4), Z7
 	VMULPS       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -14030,13 +14672,13 @@ loop680:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop680
+	JL           loop724
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size668:
+size712:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14060,7 +14702,7 @@ size668:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop681:
+loop725:
 	VBROADCASTSS (BX)(SI*4), Z8
 	VMULPS       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -14079,13 +14721,13 @@ loop681:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop681
+	JL           loop725
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size667:
+size711:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14111,7 +14753,7 @@ size667:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop682:
+loop726:
 	VBROADCASTSS (BX)(SI*4), Z9
 	VMULPS       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -14132,13 +14774,13 @@ loop682:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop682
+	JL           loop726
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size666:
+size710:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14166,7 +14808,7 @@ size666:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop683:
+loop727:
 	VBROADCASTSS (BX)(SI*4), Z10
 	VMULPS       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -14189,13 +14831,13 @@ loop683:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop683
+	JL           loop727
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group663
-	JMP          done664
+	JG           group707
+	JMP          done708
 
-size665:
+size709:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14225,7 +14867,7 @@ size665:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop684:
+loop728:
 	VBROADCASTSS (BX)(SI*4), Z11
 	VMULPS       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -14250,54 +14892,54 @@ loop684:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop684
+	JL           loop728
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group663
+	JG           group707
 
-done664:
-written639:
+done708:
+written683:
 	VZEROUPPER
 	RET
 
-variant599:
+variant643:
 	CMPQ AX, $0x48
-	JNE  variant685
+	JNE  variant729
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 8(SP)
 
-group686:
+group730:
 	CMPQ 8(SP), $+8
-	JGE  size688
+	JGE  size732
 	CMPQ 8(SP), $+7
-	JGE  size689
+	JGE  size733
 	CMPQ 8(SP), $+6
-	JGE  size690
+	JGE  size734
 	CMPQ 8(SP), $+5
-	JGE  size691
+	JGE  size735
 	CMPQ 8(SP), $+4
-	JGE  size692
+	JGE  size736
 	CMPQ 8(SP), $+3
-	JGE  size693
+	JGE  size737
 	CMPQ 8(SP), $+2
-	JGE  size694
+	JGE  size738
 	CMPQ 8(SP), $+1
-	JGE  size695
+	JGE  size739
 
-size695:
+size739:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop696:
+loop740:
 	VMOVUPS     (DX)(BX*1), Z1
 	VFMADD231PD (CX), Z1, Z0
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop696
+	JL          loop740
 	VUNPCKHPD   Z0, Z0, Z1
 	VUNPCKLPD   Z0, Z0, Z0
 	VADDPD      Z1, Z0, Z0
@@ -14318,10 +14960,10 @@ loop696:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+1, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size694:
+size738:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -14329,14 +14971,14 @@ size694:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop697:
+loop741:
 	VMOVUPS     (BX)(SI*1), Z2
 	VFMADD231PD (CX), Z2, Z0
 	VFMADD231PD (CX)(DX*1), Z2, Z1
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop697
+	JL          loop741
 	VUNPCKHPD   Z1, Z0, Z2
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z2, Z0, Z0
@@ -14357,10 +14999,10 @@ loop697:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+2, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size693:
+size737:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14369,7 +15011,7 @@ size693:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop698:
+loop742:
 	VMOVUPS     (BX)(SI*1), Z3
 	VFMADD231PD (CX), Z3, Z0
 	VFMADD231PD (CX)(DX*1), Z3, Z1
@@ -14377,7 +15019,7 @@ loop698:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop698
+	JL          loop742
 	VUNPCKHPD   Z1, Z0, Z3
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z3, Z0, Z0
@@ -14401,10 +15043,10 @@ loop698:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+3, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size692:
+size736:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14416,7 +15058,7 @@ size692:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop699:
+loop743:
 	VMOVUPS     (SI)(DI*1), Z4
 	VFMADD231PD (CX), Z4, Z0
 	VFMADD231PD (CX)(DX*1), Z4, Z1
@@ -14426,7 +15068,7 @@ loop699:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop699
+	JL          loop743
 	VUNPCKHPD   Z1, Z0, Z4
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z4, Z0, Z0
@@ -14450,10 +15092,10 @@ loop699:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+4, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size691:
+size735:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14466,7 +15108,7 @@ size691:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop700:
+loop744:
 	VMOVUPS     (SI)(DI*1), Z5
 	VFMADD231PD (CX), Z5, Z0
 	VFMADD231PD (CX)(DX*1), Z5, Z1
@@ -14477,7 +15119,7 @@ loop700:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop700
+	JL          loop744
 	VUNPCKHPD   Z1, Z0, Z5
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z5, Z0, Z0
@@ -14507,10 +15149,10 @@ loop700:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+5, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size690:
+size734:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14524,7 +15166,7 @@ size690:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop701:
+loop745:
 	VMOVUPS     (SI)(DI*1), Z6
 	VFMADD231PD (CX), Z6, Z0
 	VFMADD231PD (CX)(DX*1), Z6, Z1
@@ -14536,7 +15178,7 @@ loop701:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop701
+	JL          loop745
 	VUNPCKHPD   Z1, Z0, Z6
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z6, Z0, Z0
@@ -14566,10 +15208,10 @@ loop701:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+6, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size689:
+size733:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14586,7 +15228,7 @@ size689:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop702:
+loop746:
 	VMOVUPS     (DI)(R8*1), Z7
 	VFMADD231PD (CX), Z7, Z0
 	VFMADD231PD (CX)(DX*1), Z7, Z1
@@ -14600,7 +15242,7 @@ loop702:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop702
+	JL          loop746
 	VUNPCKHPD   Z1, Z0, Z7
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z7, Z0, Z0
@@ -14633,10 +15275,10 @@ loop702:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+7, 8(SP)
-	JG          group686
-	JMP         done687
+	JG          group730
+	JMP         done731
 
-size688:
+size732:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -14654,7 +15296,7 @@ size688:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop703:
+loop747:
 	VMOVUPS     (DI)(R8*1), Z8
 	VFMADD231PD (CX), Z8, Z0
 	VFMADD231PD (CX)(DX*1), Z8, Z1
@@ -14669,7 +15311,7 @@ loop703:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop703
+	JL          loop747
 	VUNPCKHPD   Z1, Z0, Z8
 	VUNPCKLPD   Z1, Z0, Z0
 	VADDPD      Z8, Z0, Z0
@@ -14702,9 +15344,9 @@ loop703:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+64, AX
 	SUBQ        $+8, 8(SP)
-	JG          group686
+	JG          group730
 
-done687:
+done731:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z1
@@ -14715,30 +15357,30 @@ done687:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop704:
+loop748:
 	VMAXPD     (AX)(BX*1), Z2, Z2
 	ADDQ       $+64, BX
 	CMPQ       BX, DX
-	JL         loop704
+	JL         loop748
 	CMPQ       DX, $+8
-	JLE        folded705
+	JLE        folded749
 	VPERMILPS  $0x4e, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+16
-	JLE        folded705
+	JLE        folded749
 	VSHUFF32X4 $0xb1, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 	CMPQ       DX, $+32
-	JLE        folded705
+	JLE        folded749
 	VSHUFF32X4 $0x4e, Z2, Z2, Z4
 	VMAXPD     Z4, Z2, Z2
 
-folded705:
+folded749:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Z2, (BX)
 	XORL    BX, BX
 
-loop706:
+loop750:
 	VMOVUPS      (AX)(BX*1), Z5
 	VSUBPD       Z2, Z5, Z5
 	VMAXPD       Z5, Z1, Z5
@@ -14769,64 +15411,64 @@ loop706:
 	VMOVUPS      Z6, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop706
+	JL           loop750
 	CMPQ         DX, $+8
-	JLE          folded707
+	JLE          folded751
 	VPERMILPS    $0x4e, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+16
-	JLE          folded707
+	JLE          folded751
 	VSHUFF32X4   $0xb1, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 	CMPQ         DX, $+32
-	JLE          folded707
+	JLE          folded751
 	VSHUFF32X4   $0x4e, Z3, Z3, Z5
 	VADDPD       Z5, Z3, Z3
 
-folded707:
+folded751:
 	VDIVPD Z3, Z0, Z3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop708:
+loop752:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Z0, Z2
 	VFMADD231PD  (CX)(BX*1), Z3, Z2
 	VMOVUPS      Z2, (CX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop708
+	JL           loop752
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Z0
 	CMPQ         keep+112(FP), $+0
-	JE           skip710
+	JE           skip754
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x06, CX
 
-group711:
+group755:
 	CMPQ CX, $+10
-	JGE  size713
+	JGE  size757
 	CMPQ CX, $+9
-	JGE  size714
+	JGE  size758
 	CMPQ CX, $+8
-	JGE  size715
+	JGE  size759
 	CMPQ CX, $+7
-	JGE  size716
+	JGE  size760
 	CMPQ CX, $+6
-	JGE  size717
+	JGE  size761
 	CMPQ CX, $+5
-	JGE  size718
+	JGE  size762
 	CMPQ CX, $+4
-	JGE  size719
+	JGE  size763
 	CMPQ CX, $+3
-	JGE  size720
+	JGE  size764
 	CMPQ CX, $+2
-	JGE  size721
+	JGE  size765
 	CMPQ CX, $+1
-	JGE  size722
+	JGE  size766
 
-size722:
+size766:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14838,7 +15480,7 @@ size722:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop723:
+loop767:
 	VBROADCASTSD (BX)(SI*8), Z2
 	VMULPD       Z1, Z2, Z3
 	VMOVUPS      (DX), Z4
@@ -14848,13 +15490,13 @@ loop723:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop723
+	JL           loop767
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size721:
+size765:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14868,7 +15510,7 @@ size721:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop724:
+loop768:
 	VBROADCASTSD (BX)(SI*8), Z3
 	VMULPD       Z1, Z3, Z4
 	VMOVUPS      (DX), Z5
@@ -14883,13 +15525,13 @@ loop724:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop724
+	JL           loop768
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size720:
+size764:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14905,7 +15547,7 @@ size720:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop725:
+loop769:
 	VBROADCASTSD (BX)(SI*8), Z4
 	VMULPD       Z1, Z4, Z5
 	VMOVUPS      (DX), Z6
@@ -14925,13 +15567,13 @@ loop725:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop725
+	JL           loop769
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size719:
+size763:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -14949,7 +15591,7 @@ size719:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop726:
+loop770:
 	VBROADCASTSD (BX)(SI*8), Z5
 	VMULPD       Z1, Z5, Z6
 	VMOVUPS      (DX), Z7
@@ -14974,13 +15616,13 @@ loop726:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop726
+	JL           loop770
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size718:
+size762:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15000,7 +15642,7 @@ size718:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop727:
+loop771:
 	VBROADCASTSD (BX)(SI*8), Z6
 	VMULPD       Z1, Z6, Z7
 	VMOVUPS      (DX), Z8
@@ -15030,13 +15672,13 @@ loop727:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop727
+	JL           loop771
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size717:
+size761:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15058,7 +15700,7 @@ size717:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop728:
+loop772:
 	VBROADCASTSD (BX)(SI*8), Z7
 	VMULPD       Z1, Z7, Z8
 	VMOVUPS      (DX), Z9
@@ -15093,13 +15735,13 @@ loop728:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop728
+	JL           loop772
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size716:
+size760:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15123,7 +15765,7 @@ size716:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop729:
+loop773:
 	VBROADCASTSD (BX)(SI*8), Z8
 	VMULPD       Z1, Z8, Z9
 	VMOVUPS      (DX), Z10
@@ -15163,13 +15805,13 @@ loop729:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop729
+	JL           loop773
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size715:
+size759:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15195,7 +15837,7 @@ size715:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop730:
+loop774:
 	VBROADCASTSD (BX)(SI*8), Z9
 	VMULPD       Z1, Z9, Z10
 	VMOVUPS      (DX), Z11
@@ -15240,13 +15882,13 @@ loop730:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop730
+	JL           loop774
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size714:
+size758:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15274,7 +15916,7 @@ size714:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop731:
+loop775:
 	VBROADCASTSD (BX)(SI*8), Z10
 	VMULPD       Z1, Z10, Z11
 	VMOVUPS      (DX), Z12
@@ -15324,13 +15966,13 @@ loop731:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop731
+	JL           loop775
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group711
-	JMP          done712
+	JG           group755
+	JMP          done756
 
-size713:
+size757:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15360,7 +16002,7 @@ size713:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop732:
+loop776:
 	VBROADCASTSD (BX)(SI*8), Z11
 	VMULPD       Z1, Z11, Z12
 	VMOVUPS      (DX), Z13
@@ -15415,42 +16057,42 @@ loop732:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop732
+	JL           loop776
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group711
+	JG           group755
 
-done712:
-	JMP written709
+done756:
+	JMP written753
 
-skip710:
+skip754:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x06, CX
 
-group733:
+group777:
 	CMPQ CX, $+10
-	JGE  size735
+	JGE  size779
 	CMPQ CX, $+9
-	JGE  size736
+	JGE  size780
 	CMPQ CX, $+8
-	JGE  size737
+	JGE  size781
 	CMPQ CX, $+7
-	JGE  size738
+	JGE  size782
 	CMPQ CX, $+6
-	JGE  size739
+	JGE  size783
 	CMPQ CX, $+5
-	JGE  size740
+	JGE  size784
 	CMPQ CX, $+4
-	JGE  size741
+	JGE  size785
 	CMPQ CX, $+3
-	JGE  size742
+	JGE  size786
 	CMPQ CX, $+2
-	JGE  size743
+	JGE  size787
 	CMPQ CX, $+1
-	JGE  size744
+	JGE  size788
 
-size744:
+size788:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15462,20 +16104,20 @@ size744:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop745:
+loop789:
 	VBROADCASTSD (BX)(SI*8), Z2
 	VMULPD       Z1, Z2, Z3
 	VMOVUPS      Z3, (DX)
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop745
+	JL           loop789
 	ADDQ         $+64, AX
 	SUBQ         $+1, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size743:
+size787:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15489,7 +16131,7 @@ size743:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop746:
+loop790:
 	VBROADCASTSD (BX)(SI*8), Z3
 	VMULPD       Z1, Z3, Z4
 	VMOVUPS      Z4, (DX)
@@ -15498,13 +16140,13 @@ loop746:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop746
+	JL           loop790
 	ADDQ         $+128, AX
 	SUBQ         $+2, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size742:
+size786:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15520,7 +16162,7 @@ size742:
 	PREFETCHT0 128(SI)
 	XORL       SI, SI
 
-loop747:
+loop791:
 	VBROADCASTSD (BX)(SI*8), Z4
 	VMULPD       Z1, Z4, Z5
 	VMOVUPS      Z5, (DX)
@@ -15531,13 +16173,13 @@ loop747:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop747
+	JL           loop791
 	ADDQ         $+192, AX
 	SUBQ         $+3, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size741:
+size785:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15555,7 +16197,7 @@ size741:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop748:
+loop792:
 	VBROADCASTSD (BX)(SI*8), Z5
 	VMULPD       Z1, Z5, Z6
 	VMOVUPS      Z6, (DX)
@@ -15568,13 +16210,13 @@ loop748:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop748
+	JL           loop792
 	ADDQ         $+256, AX
 	SUBQ         $+4, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size740:
+size784:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15594,7 +16236,7 @@ size740:
 	PREFETCHT0 256(SI)
 	XORL       SI, SI
 
-loop749:
+loop793:
 	VBROADCASTSD (BX)(SI*8), Z6
 	VMULPD       Z1, Z6, Z7
 	VMOVUPS      Z7, (DX)
@@ -15609,13 +16251,13 @@ loop749:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop749
+	JL           loop793
 	ADDQ         $+320, AX
 	SUBQ         $+5, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size739:
+size783:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15637,7 +16279,7 @@ size739:
 	PREFETCHT0 320(SI)
 	XORL       SI, SI
 
-loop750:
+loop794:
 	VBROADCASTSD (BX)(SI*8), Z7
 	VMULPD       Z1, Z7, Z8
 	VMOVUPS      Z8, (DX)
@@ -15654,13 +16296,13 @@ loop750:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop750
+	JL           loop794
 	ADDQ         $+384, AX
 	SUBQ         $+6, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size738:
+size782:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15684,7 +16326,7 @@ size738:
 	PREFETCHT0 384(SI)
 	XORL       SI, SI
 
-loop751:
+loop795:
 	VBROADCASTSD (BX)(SI*8), Z8
 	VMULPD       Z1, Z8, Z9
 	VMOVUPS      Z9, (DX)
@@ -15703,13 +16345,13 @@ loop751:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop751
+	JL           loop795
 	ADDQ         $+448, AX
 	SUBQ         $+7, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size737:
+size781:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15735,7 +16377,7 @@ size737:
 	PREFETCHT0 448(SI)
 	XORL       SI, SI
 
-loop752:
+loop796:
 	VBROADCASTSD (BX)(SI*8), Z9
 	VMULPD       Z1, Z9, Z10
 	VMOVUPS      Z10, (DX)
@@ -15756,13 +16398,13 @@ loop752:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop752
+	JL           loop796
 	ADDQ         $+512, AX
 	SUBQ         $+8, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size736:
+size780:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15790,7 +16432,7 @@ size736:
 	PREFETCHT0 512(SI)
 	XORL       SI, SI
 
-loop753:
+loop797:
 	VBROADCASTSD (BX)(SI*8), Z10
 	VMULPD       Z1, Z10, Z11
 	VMOVUPS      Z11, (DX)
@@ -15813,13 +16455,13 @@ loop753:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop753
+	JL           loop797
 	ADDQ         $+576, AX
 	SUBQ         $+9, CX
-	JG           group733
-	JMP          done734
+	JG           group777
+	JMP          done778
 
-size735:
+size779:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Z1
@@ -15849,7 +16491,7 @@ size735:
 	PREFETCHT0 576(SI)
 	XORL       SI, SI
 
-loop754:
+loop798:
 	VBROADCASTSD (BX)(SI*8), Z11
 	VMULPD       Z1, Z11, Z12
 	VMOVUPS      Z12, (DX)
@@ -15874,48 +16516,48 @@ loop754:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop754
+	JL           loop798
 	ADDQ         $+640, AX
 	SUBQ         $+10, CX
-	JG           group733
+	JG           group777
 
-done734:
-written709:
+done778:
+written753:
 	VZEROUPPER
 	RET
 
-variant685:
+variant729:
 	CMPQ AX, $0x24
-	JNE  variant755
+	JNE  variant799
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 16(SP)
 
-group756:
+group800:
 	CMPQ 16(SP), $+8
-	JGE  size758
+	JGE  size802
 	CMPQ 16(SP), $+7
-	JGE  size759
+	JGE  size803
 	CMPQ 16(SP), $+6
-	JGE  size760
+	JGE  size804
 	CMPQ 16(SP), $+5
-	JGE  size761
+	JGE  size805
 	CMPQ 16(SP), $+4
-	JGE  size762
+	JGE  size806
 	CMPQ 16(SP), $+3
-	JGE  size763
+	JGE  size807
 	CMPQ 16(SP), $+2
-	JGE  size764
+	JGE  size808
 	CMPQ 16(SP), $+1
-	JGE  size765
+	JGE  size809
 
-size765:
+size809:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop766:
+loop810:
 	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PS (CX), Y1, Y0
 	VMOVUPS     32(DX)(BX*1), Y1
@@ -15923,7 +16565,7 @@ loop766:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop766
+	JL          loop810
 	VUNPCKHPS   Y0, Y0, Y1
 	VUNPCKLPS   Y0, Y0, Y0
 	VADDPS      Y1, Y0, Y0
@@ -15944,10 +16586,10 @@ loop766:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size764:
+size808:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -15955,7 +16597,7 @@ size764:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop767:
+loop811:
 	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PS (CX), Y2, Y0
 	VFMADD231PS (CX)(DX*1), Y2, Y1
@@ -15965,7 +16607,7 @@ loop767:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop767
+	JL          loop811
 	VUNPCKHPS   Y1, Y0, Y2
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y2, Y0, Y0
@@ -15986,10 +16628,10 @@ loop767:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size763:
+size807:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -15998,7 +16640,7 @@ size763:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop768:
+loop812:
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PS (CX), Y3, Y0
 	VFMADD231PS (CX)(DX*1), Y3, Y1
@@ -16010,7 +16652,7 @@ loop768:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop768
+	JL          loop812
 	VUNPCKHPS   Y1, Y0, Y3
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y3, Y0, Y0
@@ -16034,10 +16676,10 @@ loop768:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size762:
+size806:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16049,7 +16691,7 @@ size762:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop769:
+loop813:
 	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PS (CX), Y4, Y0
 	VFMADD231PS (CX)(DX*1), Y4, Y1
@@ -16064,7 +16706,7 @@ loop769:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop769
+	JL          loop813
 	VUNPCKHPS   Y1, Y0, Y4
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y4, Y0, Y0
@@ -16088,10 +16730,10 @@ loop769:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size761:
+size805:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16104,7 +16746,7 @@ size761:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop770:
+loop814:
 	VMOVUPS     (SI)(DI*1), Y5
 	VFMADD231PS (CX), Y5, Y0
 	VFMADD231PS (CX)(DX*1), Y5, Y1
@@ -16121,7 +16763,7 @@ loop770:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop770
+	JL          loop814
 	VUNPCKHPS   Y1, Y0, Y5
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y5, Y0, Y0
@@ -16151,10 +16793,10 @@ loop770:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+5, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size760:
+size804:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16168,7 +16810,7 @@ size760:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop771:
+loop815:
 	VMOVUPS     (SI)(DI*1), Y6
 	VFMADD231PS (CX), Y6, Y0
 	VFMADD231PS (CX)(DX*1), Y6, Y1
@@ -16187,7 +16829,7 @@ loop771:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop771
+	JL          loop815
 	VUNPCKHPS   Y1, Y0, Y6
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y6, Y0, Y0
@@ -16217,10 +16859,10 @@ loop771:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+6, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size759:
+size803:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16237,7 +16879,7 @@ size759:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop772:
+loop816:
 	VMOVUPS     (DI)(R8*1), Y7
 	VFMADD231PS (CX), Y7, Y0
 	VFMADD231PS (CX)(DX*1), Y7, Y1
@@ -16259,7 +16901,7 @@ loop772:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop772
+	JL          loop816
 	VUNPCKHPS   Y1, Y0, Y7
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y7, Y0, Y0
@@ -16292,10 +16934,10 @@ loop772:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+7, 16(SP)
-	JG          group756
-	JMP         done757
+	JG          group800
+	JMP         done801
 
-size758:
+size802:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16313,7 +16955,7 @@ size758:
 	MOVQ   x+24(FP), DI
 	XORL   R8, R8
 
-loop773:
+loop817:
 	VMOVUPS     (DI)(R8*1), Y8
 	VFMADD231PS (CX), Y8, Y0
 	VFMADD231PS (CX)(DX*1), Y8, Y1
@@ -16337,7 +16979,7 @@ loop773:
 	ADDQ        $+64, SI
 	ADDQ        $+64, R8
 	CMPQ        R8, stride+88(FP)
-	JL          loop773
+	JL          loop817
 	VUNPCKHPS   Y1, Y0, Y8
 	VUNPCKLPS   Y1, Y0, Y0
 	VADDPS      Y8, Y0, Y0
@@ -16370,9 +17012,9 @@ loop773:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+8, 16(SP)
-	JG          group756
+	JG          group800
 
-done757:
+done801:
 	VMOVSD       scale+128(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -16384,30 +17026,30 @@ done757:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop774:
+loop818:
 	VMAXPS     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop774
+	JL         loop818
 	CMPQ       DX, $+4
-	JLE        folded775
+	JLE        folded819
 	VPERMILPS  $0xb1, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+8
-	JLE        folded775
+	JLE        folded819
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded775
+	JLE        folded819
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPS     Y4, Y2, Y2
 
-folded775:
+folded819:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop776:
+loop820:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPS       Y2, Y5, Y5
 	VMAXPS       Y5, Y1, Y5
@@ -16432,51 +17074,51 @@ loop776:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop776
+	JL           loop820
 	CMPQ         DX, $+4
-	JLE          folded777
+	JLE          folded821
 	VPERMILPS    $0xb1, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+8
-	JLE          folded777
+	JLE          folded821
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded777
+	JLE          folded821
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPS       Y5, Y3, Y3
 
-folded777:
+folded821:
 	VDIVPS Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop778:
+loop822:
 	VXORPS       X2, X2, X2
 	VFNMADD231PS (AX)(BX*1), Y0, Y2
 	VFMADD231PS  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop778
+	JL           loop822
 	VMOVSD       growth+120(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip780
+	JE           skip824
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group781:
+group825:
 	CMPQ CX, $+8
-	JGE  size783
+	JGE  size827
 	CMPQ CX, $+4
-	JGE  size784
+	JGE  size828
 	CMPQ CX, $+2
-	JGE  size785
+	JGE  size829
 
-size785:
+size829:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16489,7 +17131,7 @@ size785:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop786:
+loop830:
 	VBROADCASTSS (BX)(SI*4), Y3
 	VMULPS       Y1, Y3, Y4
 	VMOVUPS      (DX), Y5
@@ -16504,13 +17146,13 @@ loop786:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop786
+	JL           loop830
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group781
-	JMP          done782
+	JG           group825
+	JMP          done826
 
-size784:
+size828:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16526,7 +17168,7 @@ size784:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop787:
+loop831:
 	VBROADCASTSS (BX)(SI*4), Y5
 	VMULPS       Y1, Y5, Y6
 	VMOVUPS      (DX), Y7
@@ -16551,13 +17193,13 @@ loop787:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop787
+	JL           loop831
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group781
-	JMP          done782
+	JG           group825
+	JMP          done826
 
-size783:
+size827:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16579,7 +17221,7 @@ size783:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop788:
+loop832:
 	VBROADCASTSS (BX)(SI*4), Y9
 	VMULPS       Y1, Y9, Y10
 	VMOVUPS      (DX), Y11
@@ -16624,28 +17266,28 @@ loop788:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop788
+	JL           loop832
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group781
+	JG           group825
 
-done782:
-	JMP written779
+done826:
+	JMP written823
 
-skip780:
+skip824:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group789:
+group833:
 	CMPQ CX, $+8
-	JGE  size791
+	JGE  size835
 	CMPQ CX, $+4
-	JGE  size792
+	JGE  size836
 	CMPQ CX, $+2
-	JGE  size793
+	JGE  size837
 
-size793:
+size837:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16658,7 +17300,7 @@ size793:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop794:
+loop838:
 	VBROADCASTSS (BX)(SI*4), Y3
 	VMULPS       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -16667,13 +17309,13 @@ loop794:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop794
+	JL           loop838
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group789
-	JMP          done790
+	JG           group833
+	JMP          done834
 
-size792:
+size836:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16689,7 +17331,7 @@ size792:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop795:
+loop839:
 	VBROADCASTSS (BX)(SI*4), Y5
 	VMULPS       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -16702,13 +17344,13 @@ loop795:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop795
+	JL           loop839
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group789
-	JMP          done790
+	JG           group833
+	JMP          done834
 
-size791:
+size835:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -16730,7 +17372,7 @@ size791:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop796:
+loop840:
 	VBROADCASTSS (BX)(SI*4), Y9
 	VMULPS       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -16751,40 +17393,40 @@ loop796:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop796
+	JL           loop840
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group789
+	JG           group833
 
-done790:
-written779:
+done834:
+written823:
 	VZEROUPPER
 	RET
 
-variant755:
+variant799:
 	CMPQ AX, $0x28
-	JNE  variant797
+	JNE  variant841
 	XORL AX, AX
 	MOVQ m+96(FP), CX
 	MOVQ CX, 24(SP)
 
-group798:
+group842:
 	CMPQ 24(SP), $+4
-	JGE  size800
+	JGE  size844
 	CMPQ 24(SP), $+3
-	JGE  size801
+	JGE  size845
 	CMPQ 24(SP), $+2
-	JGE  size802
+	JGE  size846
 	CMPQ 24(SP), $+1
-	JGE  size803
+	JGE  size847
 
-size803:
+size847:
 	VXORPS X0, X0, X0
 	MOVQ   w+16(FP), CX
 	MOVQ   x+24(FP), DX
 	XORL   BX, BX
 
-loop804:
+loop848:
 	VMOVUPS     (DX)(BX*1), Y1
 	VFMADD231PD (CX), Y1, Y0
 	VMOVUPS     32(DX)(BX*1), Y1
@@ -16792,7 +17434,7 @@ loop804:
 	ADDQ        $+64, CX
 	ADDQ        $+64, BX
 	CMPQ        BX, stride+88(FP)
-	JL          loop804
+	JL          loop848
 	VUNPCKHPD   Y0, Y0, Y1
 	VUNPCKLPD   Y0, Y0, Y0
 	VADDPD      Y1, Y0, Y0
@@ -16810,10 +17452,10 @@ loop804:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+1, 24(SP)
-	JG          group798
-	JMP         done799
+	JG          group842
+	JMP         done843
 
-size802:
+size846:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   w+16(FP), CX
@@ -16821,7 +17463,7 @@ size802:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop805:
+loop849:
 	VMOVUPS     (BX)(SI*1), Y2
 	VFMADD231PD (CX), Y2, Y0
 	VFMADD231PD (CX)(DX*1), Y2, Y1
@@ -16831,7 +17473,7 @@ loop805:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop805
+	JL          loop849
 	VUNPCKHPD   Y1, Y0, Y2
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y2, Y0, Y0
@@ -16849,10 +17491,10 @@ loop805:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+2, 24(SP)
-	JG          group798
-	JMP         done799
+	JG          group842
+	JMP         done843
 
-size801:
+size845:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16861,7 +17503,7 @@ size801:
 	MOVQ   x+24(FP), BX
 	XORL   SI, SI
 
-loop806:
+loop850:
 	VMOVUPS     (BX)(SI*1), Y3
 	VFMADD231PD (CX), Y3, Y0
 	VFMADD231PD (CX)(DX*1), Y3, Y1
@@ -16873,7 +17515,7 @@ loop806:
 	ADDQ        $+64, CX
 	ADDQ        $+64, SI
 	CMPQ        SI, stride+88(FP)
-	JL          loop806
+	JL          loop850
 	VUNPCKHPD   Y1, Y0, Y3
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y3, Y0, Y0
@@ -16894,10 +17536,10 @@ loop806:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+3, 24(SP)
-	JG          group798
-	JMP         done799
+	JG          group842
+	JMP         done843
 
-size800:
+size844:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -16909,7 +17551,7 @@ size800:
 	MOVQ   x+24(FP), SI
 	XORL   DI, DI
 
-loop807:
+loop851:
 	VMOVUPS     (SI)(DI*1), Y4
 	VFMADD231PD (CX), Y4, Y0
 	VFMADD231PD (CX)(DX*1), Y4, Y1
@@ -16924,7 +17566,7 @@ loop807:
 	ADDQ        $+64, BX
 	ADDQ        $+64, DI
 	CMPQ        DI, stride+88(FP)
-	JL          loop807
+	JL          loop851
 	VUNPCKHPD   Y1, Y0, Y4
 	VUNPCKLPD   Y1, Y0, Y0
 	VADDPD      Y4, Y0, Y0
@@ -16945,9 +17587,9 @@ loop807:
 	ADDQ        CX, w+16(FP)
 	ADDQ        $+32, AX
 	SUBQ        $+4, 24(SP)
-	JG          group798
+	JG          group842
 
-done799:
+done843:
 	VMOVSD       scale+128(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y1
@@ -16958,26 +17600,26 @@ done799:
 	VXORPS       X3, X3, X3
 	XORL         BX, BX
 
-loop808:
+loop852:
 	VMAXPD     (AX)(BX*1), Y2, Y2
 	ADDQ       $+32, BX
 	CMPQ       BX, DX
-	JL         loop808
+	JL         loop852
 	CMPQ       DX, $+8
-	JLE        folded809
+	JLE        folded853
 	VPERMILPS  $0x4e, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 	CMPQ       DX, $+16
-	JLE        folded809
+	JLE        folded853
 	VPERM2F128 $0x01, Y2, Y2, Y4
 	VMAXPD     Y4, Y2, Y2
 
-folded809:
+folded853:
 	MOVQ    top+56(FP), BX
 	VMOVUPS Y2, (BX)
 	XORL    BX, BX
 
-loop810:
+loop854:
 	VMOVUPS      (AX)(BX*1), Y5
 	VSUBPD       Y2, Y5, Y5
 	VMAXPD       Y5, Y1, Y5
@@ -17008,46 +17650,46 @@ loop810:
 	VMOVUPS      Y6, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop810
+	JL           loop854
 	CMPQ         DX, $+8
-	JLE          folded811
+	JLE          folded855
 	VPERMILPS    $0x4e, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 	CMPQ         DX, $+16
-	JLE          folded811
+	JLE          folded855
 	VPERM2F128   $0x01, Y3, Y3, Y5
 	VADDPD       Y5, Y3, Y3
 
-folded811:
+folded855:
 	VDIVPD Y3, Y0, Y3
 	MOVQ   oneHot+80(FP), AX
 	XORL   BX, BX
 
-loop812:
+loop856:
 	VXORPS       X2, X2, X2
 	VFNMADD231PD (AX)(BX*1), Y0, Y2
 	VFMADD231PD  (CX)(BX*1), Y3, Y2
 	VMOVUPS      Y2, (CX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop812
+	JL           loop856
 	VMOVSD       growth+120(FP), X0
 	VBROADCASTSD X0, Y0
 	CMPQ         keep+112(FP), $+0
-	JE           skip814
+	JE           skip858
 	XORL         AX, AX
 	MOVQ         stride+88(FP), CX
 	SHRQ         $0x05, CX
 
-group815:
+group859:
 	CMPQ CX, $+8
-	JGE  size817
+	JGE  size861
 	CMPQ CX, $+4
-	JGE  size818
+	JGE  size862
 	CMPQ CX, $+2
-	JGE  size819
+	JGE  size863
 
-size819:
+size863:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17060,7 +17702,7 @@ size819:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop820:
+loop864:
 	VBROADCASTSD (BX)(SI*8), Y3
 	VMULPD       Y1, Y3, Y4
 	VMOVUPS      (DX), Y5
@@ -17075,13 +17717,13 @@ loop820:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop820
+	JL           loop864
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group815
-	JMP          done816
+	JG           group859
+	JMP          done860
 
-size818:
+size862:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17097,7 +17739,7 @@ size818:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop821:
+loop865:
 	VBROADCASTSD (BX)(SI*8), Y5
 	VMULPD       Y1, Y5, Y6
 	VMOVUPS      (DX), Y7
@@ -17122,13 +17764,13 @@ loop821:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop821
+	JL           loop865
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group815
-	JMP          done816
+	JG           group859
+	JMP          done860
 
-size817:
+size861:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17150,7 +17792,7 @@ size817:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop822:
+loop866:
 	VBROADCASTSD (BX)(SI*8), Y9
 	VMULPD       Y1, Y9, Y10
 	VMOVUPS      (DX), Y11
@@ -17195,28 +17837,28 @@ loop822:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop822
+	JL           loop866
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group815
+	JG           group859
 
-done816:
-	JMP written813
+done860:
+	JMP written857
 
-skip814:
+skip858:
 	XORL AX, AX
 	MOVQ stride+88(FP), CX
 	SHRQ $0x05, CX
 
-group823:
+group867:
 	CMPQ CX, $+8
-	JGE  size825
+	JGE  size869
 	CMPQ CX, $+4
-	JGE  size826
+	JGE  size870
 	CMPQ CX, $+2
-	JGE  size827
+	JGE  size871
 
-size827:
+size871:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17229,7 +17871,7 @@ size827:
 	PREFETCHT0 (SI)
 	XORL       SI, SI
 
-loop828:
+loop872:
 	VBROADCASTSD (BX)(SI*8), Y3
 	VMULPD       Y1, Y3, Y4
 	VMOVUPS      Y4, (DX)
@@ -17238,13 +17880,13 @@ loop828:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop828
+	JL           loop872
 	ADDQ         $+64, AX
 	SUBQ         $+2, CX
-	JG           group823
-	JMP          done824
+	JG           group867
+	JMP          done868
 
-size826:
+size870:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17260,7 +17902,7 @@ size826:
 	PREFETCHT0 64(SI)
 	XORL       SI, SI
 
-loop829:
+loop873:
 	VBROADCASTSD (BX)(SI*8), Y5
 	VMULPD       Y1, Y5, Y6
 	VMOVUPS      Y6, (DX)
@@ -17273,13 +17915,13 @@ loop829:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop829
+	JL           loop873
 	ADDQ         $+128, AX
 	SUBQ         $+4, CX
-	JG           group823
-	JMP          done824
+	JG           group867
+	JMP          done868
 
-size825:
+size869:
 	MOVQ       x+24(FP), DX
 	ADDQ       AX, DX
 	VMOVUPS    (DX), Y1
@@ -17301,7 +17943,7 @@ size825:
 	PREFETCHT0 192(SI)
 	XORL       SI, SI
 
-loop830:
+loop874:
 	VBROADCASTSD (BX)(SI*8), Y9
 	VMULPD       Y1, Y9, Y10
 	VMOVUPS      Y10, (DX)
@@ -17322,17 +17964,17 @@ loop830:
 	ADDQ         stride+88(FP), DX
 	ADDQ         $+1, SI
 	CMPQ         SI, m+96(FP)
-	JL           loop830
+	JL           loop874
 	ADDQ         $+256, AX
 	SUBQ         $+8, CX
-	JG           group823
+	JG           group867
 
-done824:
-written813:
+done868:
+written857:
 	VZEROUPPER
 	RET
 
-variant797:
+variant841:
 	RET
 
 // func project(variant int, z *byte, x *byte, rows *byte, w *byte, zStride int, xStride int, width int, n int, inputs int)
@@ -17340,22 +17982,22 @@ variant797:
 TEXT ·project(SB), NOSPLIT, $320-80
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant831
+	JNE  variant875
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x06, CX
 
-group832:
+group876:
 	CMPQ CX, $+4
-	JGE  size834
+	JGE  size878
 	CMPQ CX, $+3
-	JGE  size835
+	JGE  size879
 	CMPQ CX, $+2
-	JGE  size836
+	JGE  size880
 	CMPQ CX, $+1
-	JGE  size837
+	JGE  size881
 
-size837:
+size881:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, (SP)
 	MOVQ z+8(FP), DX
@@ -17367,17 +18009,17 @@ size837:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 24(SP)
 
-group838:
+group882:
 	CMPQ 24(SP), $+8
-	JGE  size840
+	JGE  size884
 	CMPQ 24(SP), $+4
-	JGE  size841
+	JGE  size885
 	CMPQ 24(SP), $+2
-	JGE  size842
+	JGE  size886
 	CMPQ 24(SP), $+1
-	JGE  size843
+	JGE  size887
 
-size843:
+size887:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -17389,41 +18031,42 @@ size843:
 	MOVQ    16(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done845
+	JGE     done889
 
-loop844:
+loop888:
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PS.BCST (DX)(SI*4), Z4, Z0
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PS.BCST 4(DX)(SI*4), Z4, Z1
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PS.BCST 8(DX)(SI*4), Z4, Z2
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PS.BCST 12(DX)(SI*4), Z4, Z3
 	ADDQ             $+4, SI
 	CMPQ             SI, DI
-	JL               loop844
+	JL               loop888
 
-done845:
+done889:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done847
+	JGE  done891
 
-loop846:
+loop890:
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PS.BCST (DX)(SI*4), Z4, Z0
 	ADDQ             $+1, SI
 	CMPQ             SI, DI
-	JL               loop846
+	JL               loop890
 
-done847:
+done891:
 	VADDPS  Z1, Z0, Z0
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z0, Z0
@@ -17434,10 +18077,10 @@ done847:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+1, 24(SP)
-	JG      group838
-	JMP     done839
+	JG      group882
+	JMP     done883
 
-size842:
+size886:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17456,46 +18099,47 @@ size842:
 	MOVQ    16(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done849
+	JGE     done893
 
-loop848:
+loop892:
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PS.BCST (BX)(DI*4), Z8, Z0
 	VFMADD231PS.BCST (DX)(DI*4), Z8, Z1
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PS.BCST 4(BX)(DI*4), Z8, Z2
 	VFMADD231PS.BCST 4(DX)(DI*4), Z8, Z3
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PS.BCST 8(BX)(DI*4), Z8, Z4
 	VFMADD231PS.BCST 8(DX)(DI*4), Z8, Z5
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PS.BCST 12(BX)(DI*4), Z8, Z6
 	VFMADD231PS.BCST 12(DX)(DI*4), Z8, Z7
 	ADDQ             $+4, DI
 	CMPQ             DI, R8
-	JL               loop848
+	JL               loop892
 
-done849:
+done893:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done851
+	JGE  done895
 
-loop850:
+loop894:
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PS.BCST (BX)(DI*4), Z8, Z0
 	VFMADD231PS.BCST (DX)(DI*4), Z8, Z1
 	ADDQ             $+1, DI
 	CMPQ             DI, R8
-	JL               loop850
+	JL               loop894
 
-done851:
+done895:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z4, Z0, Z0
@@ -17511,10 +18155,10 @@ done851:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+2, 24(SP)
-	JG      group838
-	JMP     done839
+	JG      group882
+	JMP     done883
 
-size841:
+size885:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17547,56 +18191,57 @@ size841:
 	MOVQ    16(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	SUBQ    $+3, R10
 	CMPQ    R9, R10
-	JGE     done853
+	JGE     done897
 
-loop852:
+loop896:
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PS.BCST (BX)(R9*4), Z16, Z0
 	VFMADD231PS.BCST (SI)(R9*4), Z16, Z1
 	VFMADD231PS.BCST (DI)(R9*4), Z16, Z2
 	VFMADD231PS.BCST (DX)(R9*4), Z16, Z3
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PS.BCST 4(BX)(R9*4), Z16, Z4
 	VFMADD231PS.BCST 4(SI)(R9*4), Z16, Z5
 	VFMADD231PS.BCST 4(DI)(R9*4), Z16, Z6
 	VFMADD231PS.BCST 4(DX)(R9*4), Z16, Z7
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PS.BCST 8(BX)(R9*4), Z16, Z8
 	VFMADD231PS.BCST 8(SI)(R9*4), Z16, Z9
 	VFMADD231PS.BCST 8(DI)(R9*4), Z16, Z10
 	VFMADD231PS.BCST 8(DX)(R9*4), Z16, Z11
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PS.BCST 12(BX)(R9*4), Z16, Z12
 	VFMADD231PS.BCST 12(SI)(R9*4), Z16, Z13
 	VFMADD231PS.BCST 12(DI)(R9*4), Z16, Z14
 	VFMADD231PS.BCST 12(DX)(R9*4), Z16, Z15
 	ADDQ             $+4, R9
 	CMPQ             R9, R10
-	JL               loop852
+	JL               loop896
 
-done853:
+done897:
 	ADDQ $+3, R10
 	CMPQ R9, R10
-	JGE  done855
+	JGE  done899
 
-loop854:
+loop898:
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PS.BCST (BX)(R9*4), Z16, Z0
 	VFMADD231PS.BCST (SI)(R9*4), Z16, Z1
 	VFMADD231PS.BCST (DI)(R9*4), Z16, Z2
 	VFMADD231PS.BCST (DX)(R9*4), Z16, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, R10
-	JL               loop854
+	JL               loop898
 
-done855:
+done899:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -17622,10 +18267,10 @@ done855:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+4, 24(SP)
-	JG      group838
-	JMP     done839
+	JG      group882
+	JMP     done883
 
-size840:
+size884:
 	MOVQ    (SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17670,13 +18315,14 @@ size840:
 	MOVQ    16(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	SUBQ    $+1, R14
 	CMPQ    R13, R14
-	JGE     done857
+	JGE     done901
 
-loop856:
+loop900:
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PS.BCST (BX)(R13*4), Z16, Z0
 	VFMADD231PS.BCST (SI)(R13*4), Z16, Z1
 	VFMADD231PS.BCST (DI)(R13*4), Z16, Z2
@@ -17686,7 +18332,7 @@ loop856:
 	VFMADD231PS.BCST (R11)(R13*4), Z16, Z6
 	VFMADD231PS.BCST (DX)(R13*4), Z16, Z7
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PS.BCST 4(BX)(R13*4), Z16, Z8
 	VFMADD231PS.BCST 4(SI)(R13*4), Z16, Z9
 	VFMADD231PS.BCST 4(DI)(R13*4), Z16, Z10
@@ -17697,16 +18343,16 @@ loop856:
 	VFMADD231PS.BCST 4(DX)(R13*4), Z16, Z15
 	ADDQ             $+2, R13
 	CMPQ             R13, R14
-	JL               loop856
+	JL               loop900
 
-done857:
+done901:
 	ADDQ $+1, R14
 	CMPQ R13, R14
-	JGE  done859
+	JGE  done903
 
-loop858:
+loop902:
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PS.BCST (BX)(R13*4), Z16, Z0
 	VFMADD231PS.BCST (SI)(R13*4), Z16, Z1
 	VFMADD231PS.BCST (DI)(R13*4), Z16, Z2
@@ -17717,9 +18363,9 @@ loop858:
 	VFMADD231PS.BCST (DX)(R13*4), Z16, Z7
 	ADDQ             $+1, R13
 	CMPQ             R13, R14
-	JL               loop858
+	JL               loop902
 
-done859:
+done903:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -17747,15 +18393,15 @@ done859:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 8(SP)
 	SUBQ    $+8, 24(SP)
-	JG      group838
+	JG      group882
 
-done839:
+done883:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group832
-	JMP  done833
+	JG   group876
+	JMP  done877
 
-size836:
+size880:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 32(SP)
 	MOVQ z+8(FP), DX
@@ -17767,17 +18413,17 @@ size836:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 56(SP)
 
-group860:
+group904:
 	CMPQ 56(SP), $+8
-	JGE  size862
+	JGE  size906
 	CMPQ 56(SP), $+4
-	JGE  size863
+	JGE  size907
 	CMPQ 56(SP), $+2
-	JGE  size864
+	JGE  size908
 	CMPQ 56(SP), $+1
-	JGE  size865
+	JGE  size909
 
-size865:
+size909:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -17793,56 +18439,57 @@ size865:
 	MOVQ    48(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done867
+	JGE     done911
 
-loop866:
+loop910:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 4(DX)(SI*4), Z10
 	VFMADD231PS  Z8, Z10, Z2
 	VFMADD231PS  Z9, Z10, Z3
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 8(DX)(SI*4), Z10
 	VFMADD231PS  Z8, Z10, Z4
 	VFMADD231PS  Z9, Z10, Z5
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 12(DX)(SI*4), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop866
+	JL           loop910
 
-done867:
+done911:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done869
+	JGE  done913
 
-loop868:
+loop912:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z10
 	VFMADD231PS  Z8, Z10, Z0
 	VFMADD231PS  Z9, Z10, Z1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop868
+	JL           loop912
 
-done869:
+done913:
 	VADDPS  Z2, Z0, Z0
 	VADDPS  Z3, Z1, Z1
 	VADDPS  Z4, Z0, Z0
@@ -17857,10 +18504,10 @@ done869:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+1, 56(SP)
-	JG      group860
-	JMP     done861
+	JG      group904
+	JMP     done905
 
-size864:
+size908:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -17887,14 +18534,15 @@ size864:
 	MOVQ    48(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done871
+	JGE     done915
 
-loop870:
+loop914:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -17903,7 +18551,7 @@ loop870:
 	VFMADD231PS  Z17, Z18, Z3
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 4(BX)(DI*4), Z18
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
@@ -17912,7 +18560,7 @@ loop870:
 	VFMADD231PS  Z17, Z18, Z7
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 8(BX)(DI*4), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
@@ -17921,7 +18569,7 @@ loop870:
 	VFMADD231PS  Z17, Z18, Z11
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 12(BX)(DI*4), Z18
 	VFMADD231PS  Z16, Z18, Z12
 	VFMADD231PS  Z17, Z18, Z13
@@ -17930,17 +18578,17 @@ loop870:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JL           loop870
+	JL           loop914
 
-done871:
+done915:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done873
+	JGE  done917
 
-loop872:
+loop916:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -17949,9 +18597,9 @@ loop872:
 	VFMADD231PS  Z17, Z18, Z3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop872
+	JL           loop916
 
-done873:
+done917:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -17975,10 +18623,10 @@ done873:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+2, 56(SP)
-	JG      group860
-	JMP     done861
+	JG      group904
+	JMP     done905
 
-size863:
+size907:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18011,14 +18659,15 @@ size863:
 	MOVQ    48(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	SUBQ    $+1, R10
 	CMPQ    R9, R10
-	JGE     done875
+	JGE     done919
 
-loop874:
+loop918:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS (BX)(R9*4), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -18033,7 +18682,7 @@ loop874:
 	VFMADD231PS  Z17, Z18, Z7
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS 4(BX)(R9*4), Z18
 	VFMADD231PS  Z16, Z18, Z8
 	VFMADD231PS  Z17, Z18, Z9
@@ -18048,17 +18697,17 @@ loop874:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+2, R9
 	CMPQ         R9, R10
-	JL           loop874
+	JL           loop918
 
-done875:
+done919:
 	ADDQ $+1, R10
 	CMPQ R9, R10
-	JGE  done877
+	JGE  done921
 
-loop876:
+loop920:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS (BX)(R9*4), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -18073,9 +18722,9 @@ loop876:
 	VFMADD231PS  Z17, Z18, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop876
+	JL           loop920
 
-done877:
+done921:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -18101,10 +18750,10 @@ done877:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+4, 56(SP)
-	JG      group860
-	JMP     done861
+	JG      group904
+	JMP     done905
 
-size862:
+size906:
 	MOVQ    32(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18149,13 +18798,14 @@ size862:
 	MOVQ    48(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	CMPQ    R13, R14
-	JGE     done879
+	JGE     done923
 
-loop878:
+loop922:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
-	ADDQ         width+56(FP), R12
+	ADDQ         R15, R12
 	VBROADCASTSS (BX)(R13*4), Z18
 	VFMADD231PS  Z16, Z18, Z0
 	VFMADD231PS  Z17, Z18, Z1
@@ -18182,9 +18832,9 @@ loop878:
 	VFMADD231PS  Z17, Z18, Z15
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop878
+	JL           loop922
 
-done879:
+done923:
 	MOVQ    40(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18212,15 +18862,15 @@ done879:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 40(SP)
 	SUBQ    $+8, 56(SP)
-	JG      group860
+	JG      group904
 
-done861:
+done905:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group832
-	JMP  done833
+	JG   group876
+	JMP  done877
 
-size835:
+size879:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 64(SP)
 	MOVQ z+8(FP), DX
@@ -18232,17 +18882,17 @@ size835:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 88(SP)
 
-group880:
+group924:
 	CMPQ 88(SP), $+8
-	JGE  size882
+	JGE  size926
 	CMPQ 88(SP), $+4
-	JGE  size883
+	JGE  size927
 	CMPQ 88(SP), $+2
-	JGE  size884
+	JGE  size928
 	CMPQ 88(SP), $+1
-	JGE  size885
+	JGE  size929
 
-size885:
+size929:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -18262,15 +18912,16 @@ size885:
 	MOVQ    80(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done887
+	JGE     done931
 
-loop886:
+loop930:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
@@ -18278,7 +18929,7 @@ loop886:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 4(DX)(SI*4), Z15
 	VFMADD231PS  Z12, Z15, Z3
 	VFMADD231PS  Z13, Z15, Z4
@@ -18286,7 +18937,7 @@ loop886:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 8(DX)(SI*4), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
@@ -18294,34 +18945,34 @@ loop886:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 12(DX)(SI*4), Z15
 	VFMADD231PS  Z12, Z15, Z9
 	VFMADD231PS  Z13, Z15, Z10
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop886
+	JL           loop930
 
-done887:
+done931:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done889
+	JGE  done933
 
-loop888:
+loop932:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
 	VFMADD231PS  Z14, Z15, Z2
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop888
+	JL           loop932
 
-done889:
+done933:
 	VADDPS  Z3, Z0, Z0
 	VADDPS  Z4, Z1, Z1
 	VADDPS  Z5, Z2, Z2
@@ -18340,10 +18991,10 @@ done889:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+1, 88(SP)
-	JG      group880
-	JMP     done881
+	JG      group924
+	JMP     done925
 
-size884:
+size928:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18366,15 +19017,16 @@ size884:
 	MOVQ    80(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done891
+	JGE     done935
 
-loop890:
+loop934:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
@@ -18386,7 +19038,7 @@ loop890:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 4(BX)(DI*4), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
@@ -18397,18 +19049,18 @@ loop890:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop890
+	JL           loop934
 
-done891:
+done935:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done893
+	JGE  done937
 
-loop892:
+loop936:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
@@ -18419,9 +19071,9 @@ loop892:
 	VFMADD231PS  Z14, Z15, Z5
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop892
+	JL           loop936
 
-done893:
+done937:
 	VADDPS  Z6, Z0, Z0
 	VADDPS  Z7, Z1, Z1
 	VADDPS  Z8, Z2, Z2
@@ -18441,10 +19093,10 @@ done893:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+2, 88(SP)
-	JG      group880
-	JMP     done881
+	JG      group924
+	JMP     done925
 
-size883:
+size927:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18473,14 +19125,15 @@ size883:
 	MOVQ    80(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done895
+	JGE     done939
 
-loop894:
+loop938:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS (BX)(R9*4), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
@@ -18499,9 +19152,9 @@ loop894:
 	VFMADD231PS  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop894
+	JL           loop938
 
-done895:
+done939:
 	MOVQ    72(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18523,10 +19176,10 @@ done895:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+4, 88(SP)
-	JG      group880
-	JMP     done881
+	JG      group924
+	JMP     done925
 
-size882:
+size926:
 	MOVQ    64(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18579,14 +19232,15 @@ size882:
 	MOVQ    80(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	CMPQ    R13, R14
-	JGE     done897
+	JGE     done941
 
-loop896:
+loop940:
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
-	ADDQ         width+56(FP), R12
+	ADDQ         R15, R12
 	VBROADCASTSS (BX)(R13*4), Z27
 	VFMADD231PS  Z24, Z27, Z0
 	VFMADD231PS  Z25, Z27, Z1
@@ -18621,9 +19275,9 @@ loop896:
 	VFMADD231PS  Z26, Z27, Z23
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop896
+	JL           loop940
 
-done897:
+done941:
 	MOVQ    72(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -18659,15 +19313,15 @@ done897:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 72(SP)
 	SUBQ    $+8, 88(SP)
-	JG      group880
+	JG      group924
 
-done881:
+done925:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group832
-	JMP  done833
+	JG   group876
+	JMP  done877
 
-size834:
+size878:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 96(SP)
 	MOVQ z+8(FP), DX
@@ -18679,17 +19333,17 @@ size834:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 120(SP)
 
-group898:
+group942:
 	CMPQ 120(SP), $+6
-	JGE  size900
+	JGE  size944
 	CMPQ 120(SP), $+4
-	JGE  size901
+	JGE  size945
 	CMPQ 120(SP), $+2
-	JGE  size902
+	JGE  size946
 	CMPQ 120(SP), $+1
-	JGE  size903
+	JGE  size947
 
-size903:
+size947:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -18713,16 +19367,17 @@ size903:
 	MOVQ    112(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done905
+	JGE     done949
 
-loop904:
+loop948:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -18732,7 +19387,7 @@ loop904:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 4(DX)(SI*4), Z20
 	VFMADD231PS  Z16, Z20, Z4
 	VFMADD231PS  Z17, Z20, Z5
@@ -18742,7 +19397,7 @@ loop904:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 8(DX)(SI*4), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
@@ -18752,7 +19407,7 @@ loop904:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 12(DX)(SI*4), Z20
 	VFMADD231PS  Z16, Z20, Z12
 	VFMADD231PS  Z17, Z20, Z13
@@ -18760,19 +19415,19 @@ loop904:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop904
+	JL           loop948
 
-done905:
+done949:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done907
+	JGE  done951
 
-loop906:
+loop950:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -18780,9 +19435,9 @@ loop906:
 	VFMADD231PS  Z19, Z20, Z3
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop906
+	JL           loop950
 
-done907:
+done951:
 	VADDPS  Z4, Z0, Z0
 	VADDPS  Z5, Z1, Z1
 	VADDPS  Z6, Z2, Z2
@@ -18805,10 +19460,10 @@ done907:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+1, 120(SP)
-	JG      group898
-	JMP     done899
+	JG      group942
+	JMP     done943
 
-size902:
+size946:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18835,16 +19490,17 @@ size902:
 	MOVQ    112(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done909
+	JGE     done953
 
-loop908:
+loop952:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -18859,7 +19515,7 @@ loop908:
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 4(BX)(DI*4), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
@@ -18872,19 +19528,19 @@ loop908:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop908
+	JL           loop952
 
-done909:
+done953:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done911
+	JGE  done955
 
-loop910:
+loop954:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -18897,9 +19553,9 @@ loop910:
 	VFMADD231PS  Z19, Z20, Z7
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop910
+	JL           loop954
 
-done911:
+done955:
 	VADDPS  Z8, Z0, Z0
 	VADDPS  Z9, Z1, Z1
 	VADDPS  Z10, Z2, Z2
@@ -18923,10 +19579,10 @@ done911:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+2, 120(SP)
-	JG      group898
-	JMP     done899
+	JG      group942
+	JMP     done943
 
-size901:
+size945:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -18959,15 +19615,16 @@ size901:
 	MOVQ    112(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done913
+	JGE     done957
 
-loop912:
+loop956:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      128(R8), Z18
 	VMOVUPS      192(R8), Z19
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS (BX)(R9*4), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
@@ -18990,9 +19647,9 @@ loop912:
 	VFMADD231PS  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop912
+	JL           loop956
 
-done913:
+done957:
 	MOVQ    104(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -19018,10 +19675,10 @@ done913:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+4, 120(SP)
-	JG      group898
-	JMP     done899
+	JG      group942
+	JMP     done943
 
-size900:
+size944:
 	MOVQ    96(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19068,15 +19725,16 @@ size900:
 	MOVQ    112(SP), R10
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
+	MOVQ    width+56(FP), R13
 	CMPQ    R11, R12
-	JGE     done915
+	JGE     done959
 
-loop914:
+loop958:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
 	VMOVUPS      192(R10), Z27
-	ADDQ         width+56(FP), R10
+	ADDQ         R13, R10
 	VBROADCASTSS (BX)(R11*4), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
@@ -19109,9 +19767,9 @@ loop914:
 	VFMADD231PS  Z27, Z28, Z23
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop914
+	JL           loop958
 
-done915:
+done959:
 	MOVQ    104(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -19145,35 +19803,35 @@ done915:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 104(SP)
 	SUBQ    $+6, 120(SP)
-	JG      group898
+	JG      group942
 
-done899:
+done943:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group832
+	JG   group876
 
-done833:
+done877:
 	VZEROUPPER
 	RET
 
-variant831:
+variant875:
 	CMPQ AX, $0x48
-	JNE  variant916
+	JNE  variant960
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x06, CX
 
-group917:
+group961:
 	CMPQ CX, $+4
-	JGE  size919
+	JGE  size963
 	CMPQ CX, $+3
-	JGE  size920
+	JGE  size964
 	CMPQ CX, $+2
-	JGE  size921
+	JGE  size965
 	CMPQ CX, $+1
-	JGE  size922
+	JGE  size966
 
-size922:
+size966:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 128(SP)
 	MOVQ z+8(FP), DX
@@ -19185,17 +19843,17 @@ size922:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 152(SP)
 
-group923:
+group967:
 	CMPQ 152(SP), $+8
-	JGE  size925
+	JGE  size969
 	CMPQ 152(SP), $+4
-	JGE  size926
+	JGE  size970
 	CMPQ 152(SP), $+2
-	JGE  size927
+	JGE  size971
 	CMPQ 152(SP), $+1
-	JGE  size928
+	JGE  size972
 
-size928:
+size972:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -19207,41 +19865,42 @@ size928:
 	MOVQ    144(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done930
+	JGE     done974
 
-loop929:
+loop973:
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PD.BCST (DX)(SI*8), Z4, Z0
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PD.BCST 8(DX)(SI*8), Z4, Z1
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PD.BCST 16(DX)(SI*8), Z4, Z2
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PD.BCST 24(DX)(SI*8), Z4, Z3
 	ADDQ             $+4, SI
 	CMPQ             SI, DI
-	JL               loop929
+	JL               loop973
 
-done930:
+done974:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done932
+	JGE  done976
 
-loop931:
+loop975:
 	VMOVUPS          (BX), Z4
-	ADDQ             width+56(FP), BX
+	ADDQ             R8, BX
 	VFMADD231PD.BCST (DX)(SI*8), Z4, Z0
 	ADDQ             $+1, SI
 	CMPQ             SI, DI
-	JL               loop931
+	JL               loop975
 
-done932:
+done976:
 	VADDPD  Z1, Z0, Z0
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z0, Z0
@@ -19252,10 +19911,10 @@ done932:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+1, 152(SP)
-	JG      group923
-	JMP     done924
+	JG      group967
+	JMP     done968
 
-size927:
+size971:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19274,46 +19933,47 @@ size927:
 	MOVQ    144(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done934
+	JGE     done978
 
-loop933:
+loop977:
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PD.BCST (BX)(DI*8), Z8, Z0
 	VFMADD231PD.BCST (DX)(DI*8), Z8, Z1
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PD.BCST 8(BX)(DI*8), Z8, Z2
 	VFMADD231PD.BCST 8(DX)(DI*8), Z8, Z3
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PD.BCST 16(BX)(DI*8), Z8, Z4
 	VFMADD231PD.BCST 16(DX)(DI*8), Z8, Z5
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PD.BCST 24(BX)(DI*8), Z8, Z6
 	VFMADD231PD.BCST 24(DX)(DI*8), Z8, Z7
 	ADDQ             $+4, DI
 	CMPQ             DI, R8
-	JL               loop933
+	JL               loop977
 
-done934:
+done978:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done936
+	JGE  done980
 
-loop935:
+loop979:
 	VMOVUPS          (SI), Z8
-	ADDQ             width+56(FP), SI
+	ADDQ             R9, SI
 	VFMADD231PD.BCST (BX)(DI*8), Z8, Z0
 	VFMADD231PD.BCST (DX)(DI*8), Z8, Z1
 	ADDQ             $+1, DI
 	CMPQ             DI, R8
-	JL               loop935
+	JL               loop979
 
-done936:
+done980:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z4, Z0, Z0
@@ -19329,10 +19989,10 @@ done936:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+2, 152(SP)
-	JG      group923
-	JMP     done924
+	JG      group967
+	JMP     done968
 
-size926:
+size970:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19365,56 +20025,57 @@ size926:
 	MOVQ    144(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	SUBQ    $+3, R10
 	CMPQ    R9, R10
-	JGE     done938
+	JGE     done982
 
-loop937:
+loop981:
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PD.BCST (BX)(R9*8), Z16, Z0
 	VFMADD231PD.BCST (SI)(R9*8), Z16, Z1
 	VFMADD231PD.BCST (DI)(R9*8), Z16, Z2
 	VFMADD231PD.BCST (DX)(R9*8), Z16, Z3
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PD.BCST 8(BX)(R9*8), Z16, Z4
 	VFMADD231PD.BCST 8(SI)(R9*8), Z16, Z5
 	VFMADD231PD.BCST 8(DI)(R9*8), Z16, Z6
 	VFMADD231PD.BCST 8(DX)(R9*8), Z16, Z7
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PD.BCST 16(BX)(R9*8), Z16, Z8
 	VFMADD231PD.BCST 16(SI)(R9*8), Z16, Z9
 	VFMADD231PD.BCST 16(DI)(R9*8), Z16, Z10
 	VFMADD231PD.BCST 16(DX)(R9*8), Z16, Z11
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PD.BCST 24(BX)(R9*8), Z16, Z12
 	VFMADD231PD.BCST 24(SI)(R9*8), Z16, Z13
 	VFMADD231PD.BCST 24(DI)(R9*8), Z16, Z14
 	VFMADD231PD.BCST 24(DX)(R9*8), Z16, Z15
 	ADDQ             $+4, R9
 	CMPQ             R9, R10
-	JL               loop937
+	JL               loop981
 
-done938:
+done982:
 	ADDQ $+3, R10
 	CMPQ R9, R10
-	JGE  done940
+	JGE  done984
 
-loop939:
+loop983:
 	VMOVUPS          (R8), Z16
-	ADDQ             width+56(FP), R8
+	ADDQ             R11, R8
 	VFMADD231PD.BCST (BX)(R9*8), Z16, Z0
 	VFMADD231PD.BCST (SI)(R9*8), Z16, Z1
 	VFMADD231PD.BCST (DI)(R9*8), Z16, Z2
 	VFMADD231PD.BCST (DX)(R9*8), Z16, Z3
 	ADDQ             $+1, R9
 	CMPQ             R9, R10
-	JL               loop939
+	JL               loop983
 
-done940:
+done984:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -19440,10 +20101,10 @@ done940:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+4, 152(SP)
-	JG      group923
-	JMP     done924
+	JG      group967
+	JMP     done968
 
-size925:
+size969:
 	MOVQ    128(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19488,13 +20149,14 @@ size925:
 	MOVQ    144(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	SUBQ    $+1, R14
 	CMPQ    R13, R14
-	JGE     done942
+	JGE     done986
 
-loop941:
+loop985:
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PD.BCST (BX)(R13*8), Z16, Z0
 	VFMADD231PD.BCST (SI)(R13*8), Z16, Z1
 	VFMADD231PD.BCST (DI)(R13*8), Z16, Z2
@@ -19504,7 +20166,7 @@ loop941:
 	VFMADD231PD.BCST (R11)(R13*8), Z16, Z6
 	VFMADD231PD.BCST (DX)(R13*8), Z16, Z7
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PD.BCST 8(BX)(R13*8), Z16, Z8
 	VFMADD231PD.BCST 8(SI)(R13*8), Z16, Z9
 	VFMADD231PD.BCST 8(DI)(R13*8), Z16, Z10
@@ -19515,16 +20177,16 @@ loop941:
 	VFMADD231PD.BCST 8(DX)(R13*8), Z16, Z15
 	ADDQ             $+2, R13
 	CMPQ             R13, R14
-	JL               loop941
+	JL               loop985
 
-done942:
+done986:
 	ADDQ $+1, R14
 	CMPQ R13, R14
-	JGE  done944
+	JGE  done988
 
-loop943:
+loop987:
 	VMOVUPS          (R12), Z16
-	ADDQ             width+56(FP), R12
+	ADDQ             R15, R12
 	VFMADD231PD.BCST (BX)(R13*8), Z16, Z0
 	VFMADD231PD.BCST (SI)(R13*8), Z16, Z1
 	VFMADD231PD.BCST (DI)(R13*8), Z16, Z2
@@ -19535,9 +20197,9 @@ loop943:
 	VFMADD231PD.BCST (DX)(R13*8), Z16, Z7
 	ADDQ             $+1, R13
 	CMPQ             R13, R14
-	JL               loop943
+	JL               loop987
 
-done944:
+done988:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -19565,15 +20227,15 @@ done944:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 136(SP)
 	SUBQ    $+8, 152(SP)
-	JG      group923
+	JG      group967
 
-done924:
+done968:
 	ADDQ $+64, AX
 	SUBQ $+1, CX
-	JG   group917
-	JMP  done918
+	JG   group961
+	JMP  done962
 
-size921:
+size965:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 160(SP)
 	MOVQ z+8(FP), DX
@@ -19585,17 +20247,17 @@ size921:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 184(SP)
 
-group945:
+group989:
 	CMPQ 184(SP), $+8
-	JGE  size947
+	JGE  size991
 	CMPQ 184(SP), $+4
-	JGE  size948
+	JGE  size992
 	CMPQ 184(SP), $+2
-	JGE  size949
+	JGE  size993
 	CMPQ 184(SP), $+1
-	JGE  size950
+	JGE  size994
 
-size950:
+size994:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -19611,56 +20273,57 @@ size950:
 	MOVQ    176(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done952
+	JGE     done996
 
-loop951:
+loop995:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 8(DX)(SI*8), Z10
 	VFMADD231PD  Z8, Z10, Z2
 	VFMADD231PD  Z9, Z10, Z3
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 16(DX)(SI*8), Z10
 	VFMADD231PD  Z8, Z10, Z4
 	VFMADD231PD  Z9, Z10, Z5
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 24(DX)(SI*8), Z10
 	VFMADD231PD  Z8, Z10, Z6
 	VFMADD231PD  Z9, Z10, Z7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop951
+	JL           loop995
 
-done952:
+done996:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done954
+	JGE  done998
 
-loop953:
+loop997:
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z10
 	VFMADD231PD  Z8, Z10, Z0
 	VFMADD231PD  Z9, Z10, Z1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop953
+	JL           loop997
 
-done954:
+done998:
 	VADDPD  Z2, Z0, Z0
 	VADDPD  Z3, Z1, Z1
 	VADDPD  Z4, Z0, Z0
@@ -19675,10 +20338,10 @@ done954:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+1, 184(SP)
-	JG      group945
-	JMP     done946
+	JG      group989
+	JMP     done990
 
-size949:
+size993:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19705,14 +20368,15 @@ size949:
 	MOVQ    176(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+3, R8
 	CMPQ    DI, R8
-	JGE     done956
+	JGE     done1000
 
-loop955:
+loop999:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -19721,7 +20385,7 @@ loop955:
 	VFMADD231PD  Z17, Z18, Z3
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 8(BX)(DI*8), Z18
 	VFMADD231PD  Z16, Z18, Z4
 	VFMADD231PD  Z17, Z18, Z5
@@ -19730,7 +20394,7 @@ loop955:
 	VFMADD231PD  Z17, Z18, Z7
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 16(BX)(DI*8), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
@@ -19739,7 +20403,7 @@ loop955:
 	VFMADD231PD  Z17, Z18, Z11
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 24(BX)(DI*8), Z18
 	VFMADD231PD  Z16, Z18, Z12
 	VFMADD231PD  Z17, Z18, Z13
@@ -19748,17 +20412,17 @@ loop955:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+4, DI
 	CMPQ         DI, R8
-	JL           loop955
+	JL           loop999
 
-done956:
+done1000:
 	ADDQ $+3, R8
 	CMPQ DI, R8
-	JGE  done958
+	JGE  done1002
 
-loop957:
+loop1001:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -19767,9 +20431,9 @@ loop957:
 	VFMADD231PD  Z17, Z18, Z3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop957
+	JL           loop1001
 
-done958:
+done1002:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -19793,10 +20457,10 @@ done958:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+2, 184(SP)
-	JG      group945
-	JMP     done946
+	JG      group989
+	JMP     done990
 
-size948:
+size992:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19829,14 +20493,15 @@ size948:
 	MOVQ    176(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	SUBQ    $+1, R10
 	CMPQ    R9, R10
-	JGE     done960
+	JGE     done1004
 
-loop959:
+loop1003:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD (BX)(R9*8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -19851,7 +20516,7 @@ loop959:
 	VFMADD231PD  Z17, Z18, Z7
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD 8(BX)(R9*8), Z18
 	VFMADD231PD  Z16, Z18, Z8
 	VFMADD231PD  Z17, Z18, Z9
@@ -19866,17 +20531,17 @@ loop959:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+2, R9
 	CMPQ         R9, R10
-	JL           loop959
+	JL           loop1003
 
-done960:
+done1004:
 	ADDQ $+1, R10
 	CMPQ R9, R10
-	JGE  done962
+	JGE  done1006
 
-loop961:
+loop1005:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD (BX)(R9*8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -19891,9 +20556,9 @@ loop961:
 	VFMADD231PD  Z17, Z18, Z7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop961
+	JL           loop1005
 
-done962:
+done1006:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -19919,10 +20584,10 @@ done962:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+4, 184(SP)
-	JG      group945
-	JMP     done946
+	JG      group989
+	JMP     done990
 
-size947:
+size991:
 	MOVQ    160(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -19967,13 +20632,14 @@ size947:
 	MOVQ    176(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	CMPQ    R13, R14
-	JGE     done964
+	JGE     done1008
 
-loop963:
+loop1007:
 	VMOVUPS      (R12), Z16
 	VMOVUPS      64(R12), Z17
-	ADDQ         width+56(FP), R12
+	ADDQ         R15, R12
 	VBROADCASTSD (BX)(R13*8), Z18
 	VFMADD231PD  Z16, Z18, Z0
 	VFMADD231PD  Z17, Z18, Z1
@@ -20000,9 +20666,9 @@ loop963:
 	VFMADD231PD  Z17, Z18, Z15
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop963
+	JL           loop1007
 
-done964:
+done1008:
 	MOVQ    168(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20030,15 +20696,15 @@ done964:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 168(SP)
 	SUBQ    $+8, 184(SP)
-	JG      group945
+	JG      group989
 
-done946:
+done990:
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group917
-	JMP  done918
+	JG   group961
+	JMP  done962
 
-size920:
+size964:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 192(SP)
 	MOVQ z+8(FP), DX
@@ -20050,17 +20716,17 @@ size920:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 216(SP)
 
-group965:
+group1009:
 	CMPQ 216(SP), $+8
-	JGE  size967
+	JGE  size1011
 	CMPQ 216(SP), $+4
-	JGE  size968
+	JGE  size1012
 	CMPQ 216(SP), $+2
-	JGE  size969
+	JGE  size1013
 	CMPQ 216(SP), $+1
-	JGE  size970
+	JGE  size1014
 
-size970:
+size1014:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -20080,15 +20746,16 @@ size970:
 	MOVQ    208(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done972
+	JGE     done1016
 
-loop971:
+loop1015:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
@@ -20096,7 +20763,7 @@ loop971:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 8(DX)(SI*8), Z15
 	VFMADD231PD  Z12, Z15, Z3
 	VFMADD231PD  Z13, Z15, Z4
@@ -20104,7 +20771,7 @@ loop971:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 16(DX)(SI*8), Z15
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z13, Z15, Z7
@@ -20112,34 +20779,34 @@ loop971:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 24(DX)(SI*8), Z15
 	VFMADD231PD  Z12, Z15, Z9
 	VFMADD231PD  Z13, Z15, Z10
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop971
+	JL           loop1015
 
-done972:
+done1016:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done974
+	JGE  done1018
 
-loop973:
+loop1017:
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
 	VFMADD231PD  Z14, Z15, Z2
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop973
+	JL           loop1017
 
-done974:
+done1018:
 	VADDPD  Z3, Z0, Z0
 	VADDPD  Z4, Z1, Z1
 	VADDPD  Z5, Z2, Z2
@@ -20158,10 +20825,10 @@ done974:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+1, 216(SP)
-	JG      group965
-	JMP     done966
+	JG      group1009
+	JMP     done1010
 
-size969:
+size1013:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20184,15 +20851,16 @@ size969:
 	MOVQ    208(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done976
+	JGE     done1020
 
-loop975:
+loop1019:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
@@ -20204,7 +20872,7 @@ loop975:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 8(BX)(DI*8), Z15
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z13, Z15, Z7
@@ -20215,18 +20883,18 @@ loop975:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop975
+	JL           loop1019
 
-done976:
+done1020:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done978
+	JGE  done1022
 
-loop977:
+loop1021:
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
 	VMOVUPS      128(SI), Z14
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
@@ -20237,9 +20905,9 @@ loop977:
 	VFMADD231PD  Z14, Z15, Z5
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop977
+	JL           loop1021
 
-done978:
+done1022:
 	VADDPD  Z6, Z0, Z0
 	VADDPD  Z7, Z1, Z1
 	VADDPD  Z8, Z2, Z2
@@ -20259,10 +20927,10 @@ done978:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+2, 216(SP)
-	JG      group965
-	JMP     done966
+	JG      group1009
+	JMP     done1010
 
-size968:
+size1012:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20291,14 +20959,15 @@ size968:
 	MOVQ    208(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done980
+	JGE     done1024
 
-loop979:
+loop1023:
 	VMOVUPS      (R8), Z12
 	VMOVUPS      64(R8), Z13
 	VMOVUPS      128(R8), Z14
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD (BX)(R9*8), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
@@ -20317,9 +20986,9 @@ loop979:
 	VFMADD231PD  Z14, Z15, Z11
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop979
+	JL           loop1023
 
-done980:
+done1024:
 	MOVQ    200(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20341,10 +21010,10 @@ done980:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+4, 216(SP)
-	JG      group965
-	JMP     done966
+	JG      group1009
+	JMP     done1010
 
-size967:
+size1011:
 	MOVQ    192(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20397,14 +21066,15 @@ size967:
 	MOVQ    208(SP), R12
 	XORL    R13, R13
 	MOVQ    inputs+72(FP), R14
+	MOVQ    width+56(FP), R15
 	CMPQ    R13, R14
-	JGE     done982
+	JGE     done1026
 
-loop981:
+loop1025:
 	VMOVUPS      (R12), Z24
 	VMOVUPS      64(R12), Z25
 	VMOVUPS      128(R12), Z26
-	ADDQ         width+56(FP), R12
+	ADDQ         R15, R12
 	VBROADCASTSD (BX)(R13*8), Z27
 	VFMADD231PD  Z24, Z27, Z0
 	VFMADD231PD  Z25, Z27, Z1
@@ -20439,9 +21109,9 @@ loop981:
 	VFMADD231PD  Z26, Z27, Z23
 	ADDQ         $+1, R13
 	CMPQ         R13, R14
-	JL           loop981
+	JL           loop1025
 
-done982:
+done1026:
 	MOVQ    200(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20477,15 +21147,15 @@ done982:
 	IMUL3Q  $+8, DX, DX
 	ADDQ    DX, 200(SP)
 	SUBQ    $+8, 216(SP)
-	JG      group965
+	JG      group1009
 
-done966:
+done1010:
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group917
-	JMP  done918
+	JG   group961
+	JMP  done962
 
-size919:
+size963:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 224(SP)
 	MOVQ z+8(FP), DX
@@ -20497,17 +21167,17 @@ size919:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 248(SP)
 
-group983:
+group1027:
 	CMPQ 248(SP), $+6
-	JGE  size985
+	JGE  size1029
 	CMPQ 248(SP), $+4
-	JGE  size986
+	JGE  size1030
 	CMPQ 248(SP), $+2
-	JGE  size987
+	JGE  size1031
 	CMPQ 248(SP), $+1
-	JGE  size988
+	JGE  size1032
 
-size988:
+size1032:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -20531,16 +21201,17 @@ size988:
 	MOVQ    240(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done990
+	JGE     done1034
 
-loop989:
+loop1033:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
@@ -20550,7 +21221,7 @@ loop989:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 8(DX)(SI*8), Z20
 	VFMADD231PD  Z16, Z20, Z4
 	VFMADD231PD  Z17, Z20, Z5
@@ -20560,7 +21231,7 @@ loop989:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 16(DX)(SI*8), Z20
 	VFMADD231PD  Z16, Z20, Z8
 	VFMADD231PD  Z17, Z20, Z9
@@ -20570,7 +21241,7 @@ loop989:
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 24(DX)(SI*8), Z20
 	VFMADD231PD  Z16, Z20, Z12
 	VFMADD231PD  Z17, Z20, Z13
@@ -20578,19 +21249,19 @@ loop989:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop989
+	JL           loop1033
 
-done990:
+done1034:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done992
+	JGE  done1036
 
-loop991:
+loop1035:
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
@@ -20598,9 +21269,9 @@ loop991:
 	VFMADD231PD  Z19, Z20, Z3
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop991
+	JL           loop1035
 
-done992:
+done1036:
 	VADDPD  Z4, Z0, Z0
 	VADDPD  Z5, Z1, Z1
 	VADDPD  Z6, Z2, Z2
@@ -20623,10 +21294,10 @@ done992:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+1, 248(SP)
-	JG      group983
-	JMP     done984
+	JG      group1027
+	JMP     done1028
 
-size987:
+size1031:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20653,16 +21324,17 @@ size987:
 	MOVQ    240(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+1, R8
 	CMPQ    DI, R8
-	JGE     done994
+	JGE     done1038
 
-loop993:
+loop1037:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
@@ -20677,7 +21349,7 @@ loop993:
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 8(BX)(DI*8), Z20
 	VFMADD231PD  Z16, Z20, Z8
 	VFMADD231PD  Z17, Z20, Z9
@@ -20690,19 +21362,19 @@ loop993:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+2, DI
 	CMPQ         DI, R8
-	JL           loop993
+	JL           loop1037
 
-done994:
+done1038:
 	ADDQ $+1, R8
 	CMPQ DI, R8
-	JGE  done996
+	JGE  done1040
 
-loop995:
+loop1039:
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
 	VMOVUPS      128(SI), Z18
 	VMOVUPS      192(SI), Z19
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
@@ -20715,9 +21387,9 @@ loop995:
 	VFMADD231PD  Z19, Z20, Z7
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop995
+	JL           loop1039
 
-done996:
+done1040:
 	VADDPD  Z8, Z0, Z0
 	VADDPD  Z9, Z1, Z1
 	VADDPD  Z10, Z2, Z2
@@ -20741,10 +21413,10 @@ done996:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+2, 248(SP)
-	JG      group983
-	JMP     done984
+	JG      group1027
+	JMP     done1028
 
-size986:
+size1030:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20777,15 +21449,16 @@ size986:
 	MOVQ    240(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done998
+	JGE     done1042
 
-loop997:
+loop1041:
 	VMOVUPS      (R8), Z16
 	VMOVUPS      64(R8), Z17
 	VMOVUPS      128(R8), Z18
 	VMOVUPS      192(R8), Z19
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD (BX)(R9*8), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
@@ -20808,9 +21481,9 @@ loop997:
 	VFMADD231PD  Z19, Z20, Z15
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop997
+	JL           loop1041
 
-done998:
+done1042:
 	MOVQ    232(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20836,10 +21509,10 @@ done998:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+4, 248(SP)
-	JG      group983
-	JMP     done984
+	JG      group1027
+	JMP     done1028
 
-size985:
+size1029:
 	MOVQ    224(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -20886,15 +21559,16 @@ size985:
 	MOVQ    240(SP), R10
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
+	MOVQ    width+56(FP), R13
 	CMPQ    R11, R12
-	JGE     done1000
+	JGE     done1044
 
-loop999:
+loop1043:
 	VMOVUPS      (R10), Z24
 	VMOVUPS      64(R10), Z25
 	VMOVUPS      128(R10), Z26
 	VMOVUPS      192(R10), Z27
-	ADDQ         width+56(FP), R10
+	ADDQ         R13, R10
 	VBROADCASTSD (BX)(R11*8), Z28
 	VFMADD231PD  Z24, Z28, Z0
 	VFMADD231PD  Z25, Z28, Z1
@@ -20927,9 +21601,9 @@ loop999:
 	VFMADD231PD  Z27, Z28, Z23
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop999
+	JL           loop1043
 
-done1000:
+done1044:
 	MOVQ    232(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -20963,29 +21637,29 @@ done1000:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 232(SP)
 	SUBQ    $+6, 248(SP)
-	JG      group983
+	JG      group1027
 
-done984:
+done1028:
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group917
+	JG   group961
 
-done918:
+done962:
 	VZEROUPPER
 	RET
 
-variant916:
+variant960:
 	CMPQ AX, $0x24
-	JNE  variant1001
+	JNE  variant1045
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x05, CX
 
-group1002:
+group1046:
 	CMPQ CX, $+2
-	JGE  size1004
+	JGE  size1048
 
-size1004:
+size1048:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 256(SP)
 	MOVQ z+8(FP), DX
@@ -20997,17 +21671,17 @@ size1004:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 280(SP)
 
-group1005:
+group1049:
 	CMPQ 280(SP), $+6
-	JGE  size1007
+	JGE  size1051
 	CMPQ 280(SP), $+4
-	JGE  size1008
+	JGE  size1052
 	CMPQ 280(SP), $+2
-	JGE  size1009
+	JGE  size1053
 	CMPQ 280(SP), $+1
-	JGE  size1010
+	JGE  size1054
 
-size1010:
+size1054:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -21023,56 +21697,57 @@ size1010:
 	MOVQ    272(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done1012
+	JGE     done1056
 
-loop1011:
+loop1055:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 4(DX)(SI*4), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 8(DX)(SI*4), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS 12(DX)(SI*4), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop1011
+	JL           loop1055
 
-done1012:
+done1056:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done1014
+	JGE  done1058
 
-loop1013:
+loop1057:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSS (DX)(SI*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop1013
+	JL           loop1057
 
-done1014:
+done1058:
 	VADDPS  Y2, Y0, Y0
 	VADDPS  Y3, Y1, Y1
 	VADDPS  Y4, Y0, Y0
@@ -21087,10 +21762,10 @@ done1014:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+1, 280(SP)
-	JG      group1005
-	JMP     done1006
+	JG      group1049
+	JMP     done1050
 
-size1009:
+size1053:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21113,14 +21788,15 @@ size1009:
 	MOVQ    272(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+2, R8
 	CMPQ    DI, R8
-	JGE     done1016
+	JGE     done1060
 
-loop1015:
+loop1059:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
@@ -21129,7 +21805,7 @@ loop1015:
 	VFMADD231PS  Y13, Y14, Y3
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 4(BX)(DI*4), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
@@ -21138,7 +21814,7 @@ loop1015:
 	VFMADD231PS  Y13, Y14, Y7
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS 8(BX)(DI*4), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
@@ -21147,17 +21823,17 @@ loop1015:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $+3, DI
 	CMPQ         DI, R8
-	JL           loop1015
+	JL           loop1059
 
-done1016:
+done1060:
 	ADDQ $+2, R8
 	CMPQ DI, R8
-	JGE  done1018
+	JGE  done1062
 
-loop1017:
+loop1061:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSS (BX)(DI*4), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
@@ -21166,9 +21842,9 @@ loop1017:
 	VFMADD231PS  Y13, Y14, Y3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop1017
+	JL           loop1061
 
-done1018:
+done1062:
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -21188,10 +21864,10 @@ done1018:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+2, 280(SP)
-	JG      group1005
-	JMP     done1006
+	JG      group1049
+	JMP     done1050
 
-size1008:
+size1052:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21216,13 +21892,14 @@ size1008:
 	MOVQ    272(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done1020
+	JGE     done1064
 
-loop1019:
+loop1063:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSS (BX)(R9*4), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
@@ -21237,9 +21914,9 @@ loop1019:
 	VFMADD231PS  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop1019
+	JL           loop1063
 
-done1020:
+done1064:
 	MOVQ    264(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21257,10 +21934,10 @@ done1020:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+4, 280(SP)
-	JG      group1005
-	JMP     done1006
+	JG      group1049
+	JMP     done1050
 
-size1007:
+size1051:
 	MOVQ    256(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21295,13 +21972,14 @@ size1007:
 	MOVQ    272(SP), R10
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
+	MOVQ    width+56(FP), R13
 	CMPQ    R11, R12
-	JGE     done1022
+	JGE     done1066
 
-loop1021:
+loop1065:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
-	ADDQ         width+56(FP), R10
+	ADDQ         R13, R10
 	VBROADCASTSS (BX)(R11*4), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
@@ -21322,9 +22000,9 @@ loop1021:
 	VFMADD231PS  Y13, Y14, Y11
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop1021
+	JL           loop1065
 
-done1022:
+done1066:
 	MOVQ    264(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21346,27 +22024,27 @@ done1022:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 264(SP)
 	SUBQ    $+6, 280(SP)
-	JG      group1005
+	JG      group1049
 
-done1006:
+done1050:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1002
+	JG   group1046
 	VZEROUPPER
 	RET
 
-variant1001:
+variant1045:
 	CMPQ AX, $0x28
-	JNE  variant1023
+	JNE  variant1067
 	XORL AX, AX
 	MOVQ width+56(FP), CX
 	SHRQ $0x05, CX
 
-group1024:
+group1068:
 	CMPQ CX, $+2
-	JGE  size1026
+	JGE  size1070
 
-size1026:
+size1070:
 	MOVQ rows+24(FP), DX
 	MOVQ DX, 288(SP)
 	MOVQ z+8(FP), DX
@@ -21378,17 +22056,17 @@ size1026:
 	MOVQ n+64(FP), DX
 	MOVQ DX, 312(SP)
 
-group1027:
+group1071:
 	CMPQ 312(SP), $+6
-	JGE  size1029
+	JGE  size1073
 	CMPQ 312(SP), $+4
-	JGE  size1030
+	JGE  size1074
 	CMPQ 312(SP), $+2
-	JGE  size1031
+	JGE  size1075
 	CMPQ 312(SP), $+1
-	JGE  size1032
+	JGE  size1076
 
-size1032:
+size1076:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), DX
 	IMULQ   xStride+48(FP), DX
@@ -21404,56 +22082,57 @@ size1032:
 	MOVQ    304(SP), BX
 	XORL    SI, SI
 	MOVQ    inputs+72(FP), DI
+	MOVQ    width+56(FP), R8
 	SUBQ    $+3, DI
 	CMPQ    SI, DI
-	JGE     done1034
+	JGE     done1078
 
-loop1033:
+loop1077:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 8(DX)(SI*8), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 16(DX)(SI*8), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD 24(DX)(SI*8), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $+4, SI
 	CMPQ         SI, DI
-	JL           loop1033
+	JL           loop1077
 
-done1034:
+done1078:
 	ADDQ $+3, DI
 	CMPQ SI, DI
-	JGE  done1036
+	JGE  done1080
 
-loop1035:
+loop1079:
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         width+56(FP), BX
+	ADDQ         R8, BX
 	VBROADCASTSD (DX)(SI*8), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
 	ADDQ         $+1, SI
 	CMPQ         SI, DI
-	JL           loop1035
+	JL           loop1079
 
-done1036:
+done1080:
 	VADDPD  Y2, Y0, Y0
 	VADDPD  Y3, Y1, Y1
 	VADDPD  Y4, Y0, Y0
@@ -21468,10 +22147,10 @@ done1036:
 	IMUL3Q  $+1, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+1, 312(SP)
-	JG      group1027
-	JMP     done1028
+	JG      group1071
+	JMP     done1072
 
-size1031:
+size1075:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21494,14 +22173,15 @@ size1031:
 	MOVQ    304(SP), SI
 	XORL    DI, DI
 	MOVQ    inputs+72(FP), R8
+	MOVQ    width+56(FP), R9
 	SUBQ    $+2, R8
 	CMPQ    DI, R8
-	JGE     done1038
+	JGE     done1082
 
-loop1037:
+loop1081:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
@@ -21510,7 +22190,7 @@ loop1037:
 	VFMADD231PD  Y13, Y14, Y3
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 8(BX)(DI*8), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
@@ -21519,7 +22199,7 @@ loop1037:
 	VFMADD231PD  Y13, Y14, Y7
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD 16(BX)(DI*8), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
@@ -21528,17 +22208,17 @@ loop1037:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $+3, DI
 	CMPQ         DI, R8
-	JL           loop1037
+	JL           loop1081
 
-done1038:
+done1082:
 	ADDQ $+2, R8
 	CMPQ DI, R8
-	JGE  done1040
+	JGE  done1084
 
-loop1039:
+loop1083:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
-	ADDQ         width+56(FP), SI
+	ADDQ         R9, SI
 	VBROADCASTSD (BX)(DI*8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
@@ -21547,9 +22227,9 @@ loop1039:
 	VFMADD231PD  Y13, Y14, Y3
 	ADDQ         $+1, DI
 	CMPQ         DI, R8
-	JL           loop1039
+	JL           loop1083
 
-done1040:
+done1084:
 	VADDPD  Y4, Y0, Y0
 	VADDPD  Y5, Y1, Y1
 	VADDPD  Y6, Y2, Y2
@@ -21569,10 +22249,10 @@ done1040:
 	IMUL3Q  $+2, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+2, 312(SP)
-	JG      group1027
-	JMP     done1028
+	JG      group1071
+	JMP     done1072
 
-size1030:
+size1074:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21597,13 +22277,14 @@ size1030:
 	MOVQ    304(SP), R8
 	XORL    R9, R9
 	MOVQ    inputs+72(FP), R10
+	MOVQ    width+56(FP), R11
 	CMPQ    R9, R10
-	JGE     done1042
+	JGE     done1086
 
-loop1041:
+loop1085:
 	VMOVUPS      (R8), Y8
 	VMOVUPS      32(R8), Y9
-	ADDQ         width+56(FP), R8
+	ADDQ         R11, R8
 	VBROADCASTSD (BX)(R9*8), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
@@ -21618,9 +22299,9 @@ loop1041:
 	VFMADD231PD  Y9, Y10, Y7
 	ADDQ         $+1, R9
 	CMPQ         R9, R10
-	JL           loop1041
+	JL           loop1085
 
-done1042:
+done1086:
 	MOVQ    296(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21638,10 +22319,10 @@ done1042:
 	IMUL3Q  $+4, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+4, 312(SP)
-	JG      group1027
-	JMP     done1028
+	JG      group1071
+	JMP     done1072
 
-size1029:
+size1073:
 	MOVQ    288(SP), DX
 	MOVLQSX (DX), BX
 	IMULQ   xStride+48(FP), BX
@@ -21676,13 +22357,14 @@ size1029:
 	MOVQ    304(SP), R10
 	XORL    R11, R11
 	MOVQ    inputs+72(FP), R12
+	MOVQ    width+56(FP), R13
 	CMPQ    R11, R12
-	JGE     done1044
+	JGE     done1088
 
-loop1043:
+loop1087:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
-	ADDQ         width+56(FP), R10
+	ADDQ         R13, R10
 	VBROADCASTSD (BX)(R11*8), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
@@ -21703,9 +22385,9 @@ loop1043:
 	VFMADD231PD  Y13, Y14, Y11
 	ADDQ         $+1, R11
 	CMPQ         R11, R12
-	JL           loop1043
+	JL           loop1087
 
-done1044:
+done1088:
 	MOVQ    296(SP), DX
 	MOVQ    zStride+40(FP), BX
 	LEAQ    (DX)(BX*2), SI
@@ -21727,39 +22409,39 @@ done1044:
 	IMUL3Q  $+6, DX, DX
 	ADDQ    DX, 296(SP)
 	SUBQ    $+6, 312(SP)
-	JG      group1027
+	JG      group1071
 
-done1028:
+done1072:
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1024
+	JG   group1068
 	VZEROUPPER
 	RET
 
-variant1023:
+variant1067:
 	RET
 
 // func accumulate(variant int, grad *byte, x *byte, rows *byte, ahead *byte, delta *byte, xStride int, deltaStride int, width int, n int, inputs int, keep int)
 // Requires: AVX, AVX512F, FMA3, MMX+
-TEXT ·accumulate(SB), NOSPLIT, $160-96
+TEXT ·accumulate(SB), NOSPLIT, $240-96
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1045
+	JNE  variant1089
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x06, CX
 
-group1046:
+group1090:
 	CMPQ CX, $+4
-	JGE  size1048
+	JGE  size1092
 	CMPQ CX, $+3
-	JGE  size1049
+	JGE  size1093
 	CMPQ CX, $+2
-	JGE  size1050
+	JGE  size1094
 	CMPQ CX, $+1
-	JGE  size1051
+	JGE  size1095
 
-size1051:
+size1095:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
@@ -21767,79 +22449,111 @@ size1051:
 	MOVQ inputs+80(FP), BX
 	MOVQ BX, 8(SP)
 
-group1052:
-	CMPQ 8(SP), $+16
-	JGE  size1054
-	CMPQ 8(SP), $+15
-	JGE  size1055
-	CMPQ 8(SP), $+14
-	JGE  size1056
-	CMPQ 8(SP), $+13
-	JGE  size1057
-	CMPQ 8(SP), $+12
-	JGE  size1058
-	CMPQ 8(SP), $+11
-	JGE  size1059
-	CMPQ 8(SP), $+10
-	JGE  size1060
-	CMPQ 8(SP), $+9
-	JGE  size1061
-	CMPQ 8(SP), $+8
-	JGE  size1062
-	CMPQ 8(SP), $+7
-	JGE  size1063
-	CMPQ 8(SP), $+6
-	JGE  size1064
-	CMPQ 8(SP), $+5
-	JGE  size1065
-	CMPQ 8(SP), $+4
-	JGE  size1066
-	CMPQ 8(SP), $+3
-	JGE  size1067
-	CMPQ 8(SP), $+2
-	JGE  size1068
-	CMPQ 8(SP), $+1
-	JGE  size1069
+even1096:
+	MOVQ 8(SP), BX
+	CMPQ BX, $+24
+	JLE  chosen1097
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+24
+	JLE  chosen1097
+	MOVQ $+24, BX
 
-size1069:
+chosen1097:
+	SUBQ BX, 8(SP)
+	MOVQ BX, 16(SP)
+
+group1098:
+	CMPQ 16(SP), $+24
+	JGE  size1100
+	CMPQ 16(SP), $+23
+	JGE  size1101
+	CMPQ 16(SP), $+22
+	JGE  size1102
+	CMPQ 16(SP), $+21
+	JGE  size1103
+	CMPQ 16(SP), $+20
+	JGE  size1104
+	CMPQ 16(SP), $+19
+	JGE  size1105
+	CMPQ 16(SP), $+18
+	JGE  size1106
+	CMPQ 16(SP), $+17
+	JGE  size1107
+	CMPQ 16(SP), $+16
+	JGE  size1108
+	CMPQ 16(SP), $+15
+	JGE  size1109
+	CMPQ 16(SP), $+14
+	JGE  size1110
+	CMPQ 16(SP), $+13
+	JGE  size1111
+	CMPQ 16(SP), $+12
+	JGE  size1112
+	CMPQ 16(SP), $+11
+	JGE  size1113
+	CMPQ 16(SP), $+10
+	JGE  size1114
+	CMPQ 16(SP), $+9
+	JGE  size1115
+	CMPQ 16(SP), $+8
+	JGE  size1116
+	CMPQ 16(SP), $+7
+	JGE  size1117
+	CMPQ 16(SP), $+6
+	JGE  size1118
+	CMPQ 16(SP), $+5
+	JGE  size1119
+	CMPQ 16(SP), $+4
+	JGE  size1120
+	CMPQ 16(SP), $+3
+	JGE  size1121
+	CMPQ 16(SP), $+2
+	JGE  size1122
+	CMPQ 16(SP), $+1
+	JGE  size1123
+
+size1123:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1070:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1124:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       (R13)
 	VMOVUPS          (BX), Z1
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z1, Z0
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1070
+	ADDQ             R9, BX
+	VFMADD231PS.BCST (R12), Z1, Z0
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1124
 	MOVQ             (SP), BX
 	CMPQ             keep+88(FP), $+0
-	JE               skip1071
+	JE               skip1125
 	VADDPS           (BX), Z0, Z0
 
-skip1071:
+skip1125:
 	VMOVUPS Z0, (BX)
 	ADDQ    $+4, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+1, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+1, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1068:
+size1122:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21847,42 +22561,51 @@ size1068:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1072:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z2
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z2, Z0
-	VFMADD231PS.BCST 4(R10), Z2, Z1
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1072
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1073
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
+loop1126:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   4(R13)
+	VMOVUPS      (BX), Z2
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z2, Z4
+	VBROADCASTSD (R12), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VFMADD231PS  Z4, Z3, Z1
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1126
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z4
+	VBLENDMPS    Z0, Z4, K1, Z1
+	VBLENDMPS    Z4, Z0, K1, Z0
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1127
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
 
-skip1073:
+skip1127:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+2, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+2, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1067:
+size1121:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21891,33 +22614,42 @@ size1067:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1074:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1128:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       8(R13)
 	VMOVUPS          (BX), Z3
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z3, Z0
-	VFMADD231PS.BCST 4(R10), Z3, Z1
-	VFMADD231PS.BCST 8(R10), Z3, Z2
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1074
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z3, Z5
+	VBROADCASTSD     (R12), Z4
+	VFMADD231PS      Z3, Z4, Z0
+	VFMADD231PS      Z5, Z4, Z1
+	VFMADD231PS.BCST 8(R12), Z3, Z2
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1128
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z5
+	VBLENDMPS        Z0, Z5, K1, Z1
+	VBLENDMPS        Z5, Z0, K1, Z0
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1075
+	JE               skip1129
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
 
-skip1075:
+skip1129:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21925,11 +22657,11 @@ skip1075:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+3, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+3, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1066:
+size1120:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21939,37 +22671,50 @@ size1066:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1076:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z4
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z4, Z0
-	VFMADD231PS.BCST 4(R10), Z4, Z1
-	VFMADD231PS.BCST 8(R10), Z4, Z2
-	VFMADD231PS.BCST 12(R10), Z4, Z3
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1076
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1077
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
+loop1130:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   12(R13)
+	VMOVUPS      (BX), Z4
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z4, Z6
+	VBROADCASTSD (R12), Z5
+	VFMADD231PS  Z4, Z5, Z0
+	VFMADD231PS  Z6, Z5, Z1
+	VBROADCASTSD 8(R12), Z5
+	VFMADD231PS  Z4, Z5, Z2
+	VFMADD231PS  Z6, Z5, Z3
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1130
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z6
+	VBLENDMPS    Z0, Z6, K1, Z1
+	VBLENDMPS    Z6, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z6
+	VBLENDMPS    Z2, Z6, K1, Z3
+	VBLENDMPS    Z6, Z2, K1, Z2
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1131
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
 
-skip1077:
+skip1131:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -21978,11 +22723,11 @@ skip1077:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+4, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+4, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1065:
+size1119:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -21993,39 +22738,52 @@ size1065:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1078:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1132:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       16(R13)
 	VMOVUPS          (BX), Z5
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z5, Z0
-	VFMADD231PS.BCST 4(R10), Z5, Z1
-	VFMADD231PS.BCST 8(R10), Z5, Z2
-	VFMADD231PS.BCST 12(R10), Z5, Z3
-	VFMADD231PS.BCST 16(R10), Z5, Z4
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1078
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z5, Z7
+	VBROADCASTSD     (R12), Z6
+	VFMADD231PS      Z5, Z6, Z0
+	VFMADD231PS      Z7, Z6, Z1
+	VBROADCASTSD     8(R12), Z6
+	VFMADD231PS      Z5, Z6, Z2
+	VFMADD231PS      Z7, Z6, Z3
+	VFMADD231PS.BCST 16(R12), Z5, Z4
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1132
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z7
+	VBLENDMPS        Z0, Z7, K1, Z1
+	VBLENDMPS        Z7, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z7
+	VBLENDMPS        Z2, Z7, K1, Z3
+	VBLENDMPS        Z7, Z2, K1, Z2
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1079
+	JE               skip1133
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
 	VADDPS           (DI), Z3, Z3
 	VADDPS           (DI)(SI*1), Z4, Z4
 
-skip1079:
+skip1133:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22035,11 +22793,11 @@ skip1079:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+5, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+5, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1064:
+size1118:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22051,41 +22809,58 @@ size1064:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1080:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z6
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z6, Z0
-	VFMADD231PS.BCST 4(R10), Z6, Z1
-	VFMADD231PS.BCST 8(R10), Z6, Z2
-	VFMADD231PS.BCST 12(R10), Z6, Z3
-	VFMADD231PS.BCST 16(R10), Z6, Z4
-	VFMADD231PS.BCST 20(R10), Z6, Z5
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1080
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1081
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
+loop1134:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   20(R13)
+	VMOVUPS      (BX), Z6
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z6, Z8
+	VBROADCASTSD (R12), Z7
+	VFMADD231PS  Z6, Z7, Z0
+	VFMADD231PS  Z8, Z7, Z1
+	VBROADCASTSD 8(R12), Z7
+	VFMADD231PS  Z6, Z7, Z2
+	VFMADD231PS  Z8, Z7, Z3
+	VBROADCASTSD 16(R12), Z7
+	VFMADD231PS  Z6, Z7, Z4
+	VFMADD231PS  Z8, Z7, Z5
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1134
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z8
+	VBLENDMPS    Z0, Z8, K1, Z1
+	VBLENDMPS    Z8, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z8
+	VBLENDMPS    Z2, Z8, K1, Z3
+	VBLENDMPS    Z8, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z8
+	VBLENDMPS    Z4, Z8, K1, Z5
+	VBLENDMPS    Z8, Z4, K1, Z4
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1135
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
 
-skip1081:
+skip1135:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22096,11 +22871,11 @@ skip1081:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+6, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+6, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1063:
+size1117:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22113,28 +22888,45 @@ size1063:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1082:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1136:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       24(R13)
 	VMOVUPS          (BX), Z7
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z7, Z0
-	VFMADD231PS.BCST 4(R10), Z7, Z1
-	VFMADD231PS.BCST 8(R10), Z7, Z2
-	VFMADD231PS.BCST 12(R10), Z7, Z3
-	VFMADD231PS.BCST 16(R10), Z7, Z4
-	VFMADD231PS.BCST 20(R10), Z7, Z5
-	VFMADD231PS.BCST 24(R10), Z7, Z6
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1082
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z7, Z9
+	VBROADCASTSD     (R12), Z8
+	VFMADD231PS      Z7, Z8, Z0
+	VFMADD231PS      Z9, Z8, Z1
+	VBROADCASTSD     8(R12), Z8
+	VFMADD231PS      Z7, Z8, Z2
+	VFMADD231PS      Z9, Z8, Z3
+	VBROADCASTSD     16(R12), Z8
+	VFMADD231PS      Z7, Z8, Z4
+	VFMADD231PS      Z9, Z8, Z5
+	VFMADD231PS.BCST 24(R12), Z7, Z6
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1136
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z9
+	VBLENDMPS        Z0, Z9, K1, Z1
+	VBLENDMPS        Z9, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z9
+	VBLENDMPS        Z2, Z9, K1, Z3
+	VBLENDMPS        Z9, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z9
+	VBLENDMPS        Z4, Z9, K1, Z5
+	VBLENDMPS        Z9, Z4, K1, Z4
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22142,7 +22934,7 @@ loop1082:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1083
+	JE               skip1137
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22151,7 +22943,7 @@ loop1082:
 	VADDPS           (DI)(SI*2), Z5, Z5
 	VADDPS           (R8), Z6, Z6
 
-skip1083:
+skip1137:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22163,11 +22955,11 @@ skip1083:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+7, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+7, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+7, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1062:
+size1116:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22181,47 +22973,68 @@ size1062:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1084:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z8
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z8, Z0
-	VFMADD231PS.BCST 4(R10), Z8, Z1
-	VFMADD231PS.BCST 8(R10), Z8, Z2
-	VFMADD231PS.BCST 12(R10), Z8, Z3
-	VFMADD231PS.BCST 16(R10), Z8, Z4
-	VFMADD231PS.BCST 20(R10), Z8, Z5
-	VFMADD231PS.BCST 24(R10), Z8, Z6
-	VFMADD231PS.BCST 28(R10), Z8, Z7
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1084
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	CMPQ             keep+88(FP), $+0
-	JE               skip1085
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
-	VADDPS           (R8), Z6, Z6
-	VADDPS           (R8)(SI*1), Z7, Z7
+loop1138:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   28(R13)
+	VMOVUPS      (BX), Z8
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z8, Z10
+	VBROADCASTSD (R12), Z9
+	VFMADD231PS  Z8, Z9, Z0
+	VFMADD231PS  Z10, Z9, Z1
+	VBROADCASTSD 8(R12), Z9
+	VFMADD231PS  Z8, Z9, Z2
+	VFMADD231PS  Z10, Z9, Z3
+	VBROADCASTSD 16(R12), Z9
+	VFMADD231PS  Z8, Z9, Z4
+	VFMADD231PS  Z10, Z9, Z5
+	VBROADCASTSD 24(R12), Z9
+	VFMADD231PS  Z8, Z9, Z6
+	VFMADD231PS  Z10, Z9, Z7
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1138
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z10
+	VBLENDMPS    Z0, Z10, K1, Z1
+	VBLENDMPS    Z10, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z10
+	VBLENDMPS    Z2, Z10, K1, Z3
+	VBLENDMPS    Z10, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z10
+	VBLENDMPS    Z4, Z10, K1, Z5
+	VBLENDMPS    Z10, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z10
+	VBLENDMPS    Z6, Z10, K1, Z7
+	VBLENDMPS    Z10, Z6, K1, Z6
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1139
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
 
-skip1085:
+skip1139:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22234,11 +23047,11 @@ skip1085:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+8, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+8, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+8, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1061:
+size1115:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22253,30 +23066,51 @@ size1061:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1086:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1140:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       32(R13)
 	VMOVUPS          (BX), Z9
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z9, Z0
-	VFMADD231PS.BCST 4(R10), Z9, Z1
-	VFMADD231PS.BCST 8(R10), Z9, Z2
-	VFMADD231PS.BCST 12(R10), Z9, Z3
-	VFMADD231PS.BCST 16(R10), Z9, Z4
-	VFMADD231PS.BCST 20(R10), Z9, Z5
-	VFMADD231PS.BCST 24(R10), Z9, Z6
-	VFMADD231PS.BCST 28(R10), Z9, Z7
-	VFMADD231PS.BCST 32(R10), Z9, Z8
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1086
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z9, Z11
+	VBROADCASTSD     (R12), Z10
+	VFMADD231PS      Z9, Z10, Z0
+	VFMADD231PS      Z11, Z10, Z1
+	VBROADCASTSD     8(R12), Z10
+	VFMADD231PS      Z9, Z10, Z2
+	VFMADD231PS      Z11, Z10, Z3
+	VBROADCASTSD     16(R12), Z10
+	VFMADD231PS      Z9, Z10, Z4
+	VFMADD231PS      Z11, Z10, Z5
+	VBROADCASTSD     24(R12), Z10
+	VFMADD231PS      Z9, Z10, Z6
+	VFMADD231PS      Z11, Z10, Z7
+	VFMADD231PS.BCST 32(R12), Z9, Z8
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1140
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z11
+	VBLENDMPS        Z0, Z11, K1, Z1
+	VBLENDMPS        Z11, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z11
+	VBLENDMPS        Z2, Z11, K1, Z3
+	VBLENDMPS        Z11, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z11
+	VBLENDMPS        Z4, Z11, K1, Z5
+	VBLENDMPS        Z11, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z11
+	VBLENDMPS        Z6, Z11, K1, Z7
+	VBLENDMPS        Z11, Z6, K1, Z6
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22284,7 +23118,7 @@ loop1086:
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1087
+	JE               skip1141
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22295,7 +23129,7 @@ loop1086:
 	VADDPS           (R8)(SI*1), Z7, Z7
 	VADDPS           (R8)(SI*2), Z8, Z8
 
-skip1087:
+skip1141:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22309,11 +23143,11 @@ skip1087:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+9, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+9, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+9, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1060:
+size1114:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22329,53 +23163,78 @@ size1060:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1088:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z10
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z10, Z0
-	VFMADD231PS.BCST 4(R10), Z10, Z1
-	VFMADD231PS.BCST 8(R10), Z10, Z2
-	VFMADD231PS.BCST 12(R10), Z10, Z3
-	VFMADD231PS.BCST 16(R10), Z10, Z4
-	VFMADD231PS.BCST 20(R10), Z10, Z5
-	VFMADD231PS.BCST 24(R10), Z10, Z6
-	VFMADD231PS.BCST 28(R10), Z10, Z7
-	VFMADD231PS.BCST 32(R10), Z10, Z8
-	VFMADD231PS.BCST 36(R10), Z10, Z9
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1088
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	CMPQ             keep+88(FP), $+0
-	JE               skip1089
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
-	VADDPS           (R8), Z6, Z6
-	VADDPS           (R8)(SI*1), Z7, Z7
-	VADDPS           (R8)(SI*2), Z8, Z8
-	VADDPS           (R9), Z9, Z9
+loop1142:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   36(R13)
+	VMOVUPS      (BX), Z10
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z10, Z12
+	VBROADCASTSD (R12), Z11
+	VFMADD231PS  Z10, Z11, Z0
+	VFMADD231PS  Z12, Z11, Z1
+	VBROADCASTSD 8(R12), Z11
+	VFMADD231PS  Z10, Z11, Z2
+	VFMADD231PS  Z12, Z11, Z3
+	VBROADCASTSD 16(R12), Z11
+	VFMADD231PS  Z10, Z11, Z4
+	VFMADD231PS  Z12, Z11, Z5
+	VBROADCASTSD 24(R12), Z11
+	VFMADD231PS  Z10, Z11, Z6
+	VFMADD231PS  Z12, Z11, Z7
+	VBROADCASTSD 32(R12), Z11
+	VFMADD231PS  Z10, Z11, Z8
+	VFMADD231PS  Z12, Z11, Z9
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1142
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z12
+	VBLENDMPS    Z0, Z12, K1, Z1
+	VBLENDMPS    Z12, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z12
+	VBLENDMPS    Z2, Z12, K1, Z3
+	VBLENDMPS    Z12, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z12
+	VBLENDMPS    Z4, Z12, K1, Z5
+	VBLENDMPS    Z12, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z12
+	VBLENDMPS    Z6, Z12, K1, Z7
+	VBLENDMPS    Z12, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z12
+	VBLENDMPS    Z8, Z12, K1, Z9
+	VBLENDMPS    Z12, Z8, K1, Z8
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1143
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
 
-skip1089:
+skip1143:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22390,11 +23249,11 @@ skip1089:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+10, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+10, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+10, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1059:
+size1113:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22411,32 +23270,57 @@ size1059:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1090:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1144:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       40(R13)
 	VMOVUPS          (BX), Z11
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z11, Z0
-	VFMADD231PS.BCST 4(R10), Z11, Z1
-	VFMADD231PS.BCST 8(R10), Z11, Z2
-	VFMADD231PS.BCST 12(R10), Z11, Z3
-	VFMADD231PS.BCST 16(R10), Z11, Z4
-	VFMADD231PS.BCST 20(R10), Z11, Z5
-	VFMADD231PS.BCST 24(R10), Z11, Z6
-	VFMADD231PS.BCST 28(R10), Z11, Z7
-	VFMADD231PS.BCST 32(R10), Z11, Z8
-	VFMADD231PS.BCST 36(R10), Z11, Z9
-	VFMADD231PS.BCST 40(R10), Z11, Z10
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1090
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z11, Z13
+	VBROADCASTSD     (R12), Z12
+	VFMADD231PS      Z11, Z12, Z0
+	VFMADD231PS      Z13, Z12, Z1
+	VBROADCASTSD     8(R12), Z12
+	VFMADD231PS      Z11, Z12, Z2
+	VFMADD231PS      Z13, Z12, Z3
+	VBROADCASTSD     16(R12), Z12
+	VFMADD231PS      Z11, Z12, Z4
+	VFMADD231PS      Z13, Z12, Z5
+	VBROADCASTSD     24(R12), Z12
+	VFMADD231PS      Z11, Z12, Z6
+	VFMADD231PS      Z13, Z12, Z7
+	VBROADCASTSD     32(R12), Z12
+	VFMADD231PS      Z11, Z12, Z8
+	VFMADD231PS      Z13, Z12, Z9
+	VFMADD231PS.BCST 40(R12), Z11, Z10
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1144
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z13
+	VBLENDMPS        Z0, Z13, K1, Z1
+	VBLENDMPS        Z13, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z13
+	VBLENDMPS        Z2, Z13, K1, Z3
+	VBLENDMPS        Z13, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z13
+	VBLENDMPS        Z4, Z13, K1, Z5
+	VBLENDMPS        Z13, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z13
+	VBLENDMPS        Z6, Z13, K1, Z7
+	VBLENDMPS        Z13, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z13
+	VBLENDMPS        Z8, Z13, K1, Z9
+	VBLENDMPS        Z13, Z8, K1, Z8
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22446,7 +23330,7 @@ loop1090:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1091
+	JE               skip1145
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22459,7 +23343,7 @@ loop1090:
 	VADDPS           (R9), Z9, Z9
 	VADDPS           (R9)(SI*1), Z10, Z10
 
-skip1091:
+skip1145:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22475,11 +23359,11 @@ skip1091:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+11, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+11, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+11, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1058:
+size1112:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22497,57 +23381,86 @@ size1058:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1092:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z12
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z12, Z0
-	VFMADD231PS.BCST 4(R10), Z12, Z1
-	VFMADD231PS.BCST 8(R10), Z12, Z2
-	VFMADD231PS.BCST 12(R10), Z12, Z3
-	VFMADD231PS.BCST 16(R10), Z12, Z4
-	VFMADD231PS.BCST 20(R10), Z12, Z5
-	VFMADD231PS.BCST 24(R10), Z12, Z6
-	VFMADD231PS.BCST 28(R10), Z12, Z7
-	VFMADD231PS.BCST 32(R10), Z12, Z8
-	VFMADD231PS.BCST 36(R10), Z12, Z9
-	VFMADD231PS.BCST 40(R10), Z12, Z10
-	VFMADD231PS.BCST 44(R10), Z12, Z11
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1092
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	CMPQ             keep+88(FP), $+0
-	JE               skip1093
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
-	VADDPS           (R8), Z6, Z6
-	VADDPS           (R8)(SI*1), Z7, Z7
-	VADDPS           (R8)(SI*2), Z8, Z8
-	VADDPS           (R9), Z9, Z9
-	VADDPS           (R9)(SI*1), Z10, Z10
-	VADDPS           (R9)(SI*2), Z11, Z11
+loop1146:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   44(R13)
+	VMOVUPS      (BX), Z12
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z12, Z14
+	VBROADCASTSD (R12), Z13
+	VFMADD231PS  Z12, Z13, Z0
+	VFMADD231PS  Z14, Z13, Z1
+	VBROADCASTSD 8(R12), Z13
+	VFMADD231PS  Z12, Z13, Z2
+	VFMADD231PS  Z14, Z13, Z3
+	VBROADCASTSD 16(R12), Z13
+	VFMADD231PS  Z12, Z13, Z4
+	VFMADD231PS  Z14, Z13, Z5
+	VBROADCASTSD 24(R12), Z13
+	VFMADD231PS  Z12, Z13, Z6
+	VFMADD231PS  Z14, Z13, Z7
+	VBROADCASTSD 32(R12), Z13
+	VFMADD231PS  Z12, Z13, Z8
+	VFMADD231PS  Z14, Z13, Z9
+	VBROADCASTSD 40(R12), Z13
+	VFMADD231PS  Z12, Z13, Z10
+	VFMADD231PS  Z14, Z13, Z11
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1146
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z14
+	VBLENDMPS    Z0, Z14, K1, Z1
+	VBLENDMPS    Z14, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z14
+	VBLENDMPS    Z2, Z14, K1, Z3
+	VBLENDMPS    Z14, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z14
+	VBLENDMPS    Z4, Z14, K1, Z5
+	VBLENDMPS    Z14, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z14
+	VBLENDMPS    Z6, Z14, K1, Z7
+	VBLENDMPS    Z14, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z14
+	VBLENDMPS    Z8, Z14, K1, Z9
+	VBLENDMPS    Z14, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z14
+	VBLENDMPS    Z10, Z14, K1, Z11
+	VBLENDMPS    Z14, Z10, K1, Z10
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1147
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
 
-skip1093:
+skip1147:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22564,11 +23477,11 @@ skip1093:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+12, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+12, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+12, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1057:
+size1111:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22587,34 +23500,63 @@ size1057:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1094:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1148:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       48(R13)
 	VMOVUPS          (BX), Z13
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z13, Z0
-	VFMADD231PS.BCST 4(R10), Z13, Z1
-	VFMADD231PS.BCST 8(R10), Z13, Z2
-	VFMADD231PS.BCST 12(R10), Z13, Z3
-	VFMADD231PS.BCST 16(R10), Z13, Z4
-	VFMADD231PS.BCST 20(R10), Z13, Z5
-	VFMADD231PS.BCST 24(R10), Z13, Z6
-	VFMADD231PS.BCST 28(R10), Z13, Z7
-	VFMADD231PS.BCST 32(R10), Z13, Z8
-	VFMADD231PS.BCST 36(R10), Z13, Z9
-	VFMADD231PS.BCST 40(R10), Z13, Z10
-	VFMADD231PS.BCST 44(R10), Z13, Z11
-	VFMADD231PS.BCST 48(R10), Z13, Z12
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1094
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z13, Z15
+	VBROADCASTSD     (R12), Z14
+	VFMADD231PS      Z13, Z14, Z0
+	VFMADD231PS      Z15, Z14, Z1
+	VBROADCASTSD     8(R12), Z14
+	VFMADD231PS      Z13, Z14, Z2
+	VFMADD231PS      Z15, Z14, Z3
+	VBROADCASTSD     16(R12), Z14
+	VFMADD231PS      Z13, Z14, Z4
+	VFMADD231PS      Z15, Z14, Z5
+	VBROADCASTSD     24(R12), Z14
+	VFMADD231PS      Z13, Z14, Z6
+	VFMADD231PS      Z15, Z14, Z7
+	VBROADCASTSD     32(R12), Z14
+	VFMADD231PS      Z13, Z14, Z8
+	VFMADD231PS      Z15, Z14, Z9
+	VBROADCASTSD     40(R12), Z14
+	VFMADD231PS      Z13, Z14, Z10
+	VFMADD231PS      Z15, Z14, Z11
+	VFMADD231PS.BCST 48(R12), Z13, Z12
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1148
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z15
+	VBLENDMPS        Z0, Z15, K1, Z1
+	VBLENDMPS        Z15, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z15
+	VBLENDMPS        Z2, Z15, K1, Z3
+	VBLENDMPS        Z15, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z15
+	VBLENDMPS        Z4, Z15, K1, Z5
+	VBLENDMPS        Z15, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z15
+	VBLENDMPS        Z6, Z15, K1, Z7
+	VBLENDMPS        Z15, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z15
+	VBLENDMPS        Z8, Z15, K1, Z9
+	VBLENDMPS        Z15, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z15
+	VBLENDMPS        Z10, Z15, K1, Z11
+	VBLENDMPS        Z15, Z10, K1, Z10
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22626,7 +23568,7 @@ loop1094:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1095
+	JE               skip1149
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22641,7 +23583,7 @@ loop1094:
 	VADDPS           (R9)(SI*2), Z11, Z11
 	VADDPS           (R10), Z12, Z12
 
-skip1095:
+skip1149:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22659,11 +23601,11 @@ skip1095:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+13, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+13, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+13, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1056:
+size1110:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22683,63 +23625,96 @@ size1056:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1096:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z14
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z14, Z0
-	VFMADD231PS.BCST 4(R10), Z14, Z1
-	VFMADD231PS.BCST 8(R10), Z14, Z2
-	VFMADD231PS.BCST 12(R10), Z14, Z3
-	VFMADD231PS.BCST 16(R10), Z14, Z4
-	VFMADD231PS.BCST 20(R10), Z14, Z5
-	VFMADD231PS.BCST 24(R10), Z14, Z6
-	VFMADD231PS.BCST 28(R10), Z14, Z7
-	VFMADD231PS.BCST 32(R10), Z14, Z8
-	VFMADD231PS.BCST 36(R10), Z14, Z9
-	VFMADD231PS.BCST 40(R10), Z14, Z10
-	VFMADD231PS.BCST 44(R10), Z14, Z11
-	VFMADD231PS.BCST 48(R10), Z14, Z12
-	VFMADD231PS.BCST 52(R10), Z14, Z13
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1096
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	LEAQ             (R9)(SI*2), R10
-	ADDQ             SI, R10
-	CMPQ             keep+88(FP), $+0
-	JE               skip1097
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
-	VADDPS           (R8), Z6, Z6
-	VADDPS           (R8)(SI*1), Z7, Z7
-	VADDPS           (R8)(SI*2), Z8, Z8
-	VADDPS           (R9), Z9, Z9
-	VADDPS           (R9)(SI*1), Z10, Z10
-	VADDPS           (R9)(SI*2), Z11, Z11
-	VADDPS           (R10), Z12, Z12
-	VADDPS           (R10)(SI*1), Z13, Z13
+loop1150:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   52(R13)
+	VMOVUPS      (BX), Z14
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z14, Z16
+	VBROADCASTSD (R12), Z15
+	VFMADD231PS  Z14, Z15, Z0
+	VFMADD231PS  Z16, Z15, Z1
+	VBROADCASTSD 8(R12), Z15
+	VFMADD231PS  Z14, Z15, Z2
+	VFMADD231PS  Z16, Z15, Z3
+	VBROADCASTSD 16(R12), Z15
+	VFMADD231PS  Z14, Z15, Z4
+	VFMADD231PS  Z16, Z15, Z5
+	VBROADCASTSD 24(R12), Z15
+	VFMADD231PS  Z14, Z15, Z6
+	VFMADD231PS  Z16, Z15, Z7
+	VBROADCASTSD 32(R12), Z15
+	VFMADD231PS  Z14, Z15, Z8
+	VFMADD231PS  Z16, Z15, Z9
+	VBROADCASTSD 40(R12), Z15
+	VFMADD231PS  Z14, Z15, Z10
+	VFMADD231PS  Z16, Z15, Z11
+	VBROADCASTSD 48(R12), Z15
+	VFMADD231PS  Z14, Z15, Z12
+	VFMADD231PS  Z16, Z15, Z13
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1150
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z16
+	VBLENDMPS    Z0, Z16, K1, Z1
+	VBLENDMPS    Z16, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z16
+	VBLENDMPS    Z2, Z16, K1, Z3
+	VBLENDMPS    Z16, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z16
+	VBLENDMPS    Z4, Z16, K1, Z5
+	VBLENDMPS    Z16, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z16
+	VBLENDMPS    Z6, Z16, K1, Z7
+	VBLENDMPS    Z16, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z16
+	VBLENDMPS    Z8, Z16, K1, Z9
+	VBLENDMPS    Z16, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z16
+	VBLENDMPS    Z10, Z16, K1, Z11
+	VBLENDMPS    Z16, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z16
+	VBLENDMPS    Z12, Z16, K1, Z13
+	VBLENDMPS    Z16, Z12, K1, Z12
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	CMPQ         keep+88(FP), $+0
+	JE           skip1151
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
 
-skip1097:
+skip1151:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22758,11 +23733,11 @@ skip1097:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+14, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+14, 8(SP)
-	JG      group1052
-	JMP     done1053
+	SUBQ    $+14, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1055:
+size1109:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -22783,36 +23758,69 @@ size1055:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1098:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1152:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       56(R13)
 	VMOVUPS          (BX), Z15
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z15, Z0
-	VFMADD231PS.BCST 4(R10), Z15, Z1
-	VFMADD231PS.BCST 8(R10), Z15, Z2
-	VFMADD231PS.BCST 12(R10), Z15, Z3
-	VFMADD231PS.BCST 16(R10), Z15, Z4
-	VFMADD231PS.BCST 20(R10), Z15, Z5
-	VFMADD231PS.BCST 24(R10), Z15, Z6
-	VFMADD231PS.BCST 28(R10), Z15, Z7
-	VFMADD231PS.BCST 32(R10), Z15, Z8
-	VFMADD231PS.BCST 36(R10), Z15, Z9
-	VFMADD231PS.BCST 40(R10), Z15, Z10
-	VFMADD231PS.BCST 44(R10), Z15, Z11
-	VFMADD231PS.BCST 48(R10), Z15, Z12
-	VFMADD231PS.BCST 52(R10), Z15, Z13
-	VFMADD231PS.BCST 56(R10), Z15, Z14
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1098
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z15, Z17
+	VBROADCASTSD     (R12), Z16
+	VFMADD231PS      Z15, Z16, Z0
+	VFMADD231PS      Z17, Z16, Z1
+	VBROADCASTSD     8(R12), Z16
+	VFMADD231PS      Z15, Z16, Z2
+	VFMADD231PS      Z17, Z16, Z3
+	VBROADCASTSD     16(R12), Z16
+	VFMADD231PS      Z15, Z16, Z4
+	VFMADD231PS      Z17, Z16, Z5
+	VBROADCASTSD     24(R12), Z16
+	VFMADD231PS      Z15, Z16, Z6
+	VFMADD231PS      Z17, Z16, Z7
+	VBROADCASTSD     32(R12), Z16
+	VFMADD231PS      Z15, Z16, Z8
+	VFMADD231PS      Z17, Z16, Z9
+	VBROADCASTSD     40(R12), Z16
+	VFMADD231PS      Z15, Z16, Z10
+	VFMADD231PS      Z17, Z16, Z11
+	VBROADCASTSD     48(R12), Z16
+	VFMADD231PS      Z15, Z16, Z12
+	VFMADD231PS      Z17, Z16, Z13
+	VFMADD231PS.BCST 56(R12), Z15, Z14
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1152
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z17
+	VBLENDMPS        Z0, Z17, K1, Z1
+	VBLENDMPS        Z17, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z17
+	VBLENDMPS        Z2, Z17, K1, Z3
+	VBLENDMPS        Z17, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z17
+	VBLENDMPS        Z4, Z17, K1, Z5
+	VBLENDMPS        Z17, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z17
+	VBLENDMPS        Z6, Z17, K1, Z7
+	VBLENDMPS        Z17, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z17
+	VBLENDMPS        Z8, Z17, K1, Z9
+	VBLENDMPS        Z17, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z17
+	VBLENDMPS        Z10, Z17, K1, Z11
+	VBLENDMPS        Z17, Z10, K1, Z10
+	VPERMILPS        $0xb1, Z13, Z17
+	VBLENDMPS        Z12, Z17, K1, Z13
+	VBLENDMPS        Z17, Z12, K1, Z12
 	MOVQ             (SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
@@ -22824,7 +23832,7 @@ loop1098:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1099
+	JE               skip1153
 	VADDPS           (BX), Z0, Z0
 	VADDPS           (BX)(SI*1), Z1, Z1
 	VADDPS           (BX)(SI*2), Z2, Z2
@@ -22841,7 +23849,7 @@ loop1098:
 	VADDPS           (R10)(SI*1), Z13, Z13
 	VADDPS           (R10)(SI*2), Z14, Z14
 
-skip1099:
+skip1153:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -22861,670 +23869,9 @@ skip1099:
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+15, BX, BX
 	ADDQ    BX, (SP)
-	SUBQ    $+15, 8(SP)
-	JG      group1052
-	JMP     done1053
-
-size1054:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	VXORPS X14, X14, X14
-	VXORPS X15, X15, X15
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1100:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z16
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PS.BCST (R10), Z16, Z0
-	VFMADD231PS.BCST 4(R10), Z16, Z1
-	VFMADD231PS.BCST 8(R10), Z16, Z2
-	VFMADD231PS.BCST 12(R10), Z16, Z3
-	VFMADD231PS.BCST 16(R10), Z16, Z4
-	VFMADD231PS.BCST 20(R10), Z16, Z5
-	VFMADD231PS.BCST 24(R10), Z16, Z6
-	VFMADD231PS.BCST 28(R10), Z16, Z7
-	VFMADD231PS.BCST 32(R10), Z16, Z8
-	VFMADD231PS.BCST 36(R10), Z16, Z9
-	VFMADD231PS.BCST 40(R10), Z16, Z10
-	VFMADD231PS.BCST 44(R10), Z16, Z11
-	VFMADD231PS.BCST 48(R10), Z16, Z12
-	VFMADD231PS.BCST 52(R10), Z16, Z13
-	VFMADD231PS.BCST 56(R10), Z16, Z14
-	VFMADD231PS.BCST 60(R10), Z16, Z15
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1100
-	MOVQ             (SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	LEAQ             (R9)(SI*2), R10
-	ADDQ             SI, R10
-	LEAQ             (R10)(SI*2), R11
-	ADDQ             SI, R11
-	CMPQ             keep+88(FP), $+0
-	JE               skip1101
-	VADDPS           (BX), Z0, Z0
-	VADDPS           (BX)(SI*1), Z1, Z1
-	VADDPS           (BX)(SI*2), Z2, Z2
-	VADDPS           (DI), Z3, Z3
-	VADDPS           (DI)(SI*1), Z4, Z4
-	VADDPS           (DI)(SI*2), Z5, Z5
-	VADDPS           (R8), Z6, Z6
-	VADDPS           (R8)(SI*1), Z7, Z7
-	VADDPS           (R8)(SI*2), Z8, Z8
-	VADDPS           (R9), Z9, Z9
-	VADDPS           (R9)(SI*1), Z10, Z10
-	VADDPS           (R9)(SI*2), Z11, Z11
-	VADDPS           (R10), Z12, Z12
-	VADDPS           (R10)(SI*1), Z13, Z13
-	VADDPS           (R10)(SI*2), Z14, Z14
-	VADDPS           (R11), Z15, Z15
-
-skip1101:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, (BX)(SI*1)
-	VMOVUPS Z2, (BX)(SI*2)
-	VMOVUPS Z3, (DI)
-	VMOVUPS Z4, (DI)(SI*1)
-	VMOVUPS Z5, (DI)(SI*2)
-	VMOVUPS Z6, (R8)
-	VMOVUPS Z7, (R8)(SI*1)
-	VMOVUPS Z8, (R8)(SI*2)
-	VMOVUPS Z9, (R9)
-	VMOVUPS Z10, (R9)(SI*1)
-	VMOVUPS Z11, (R9)(SI*2)
-	VMOVUPS Z12, (R10)
-	VMOVUPS Z13, (R10)(SI*1)
-	VMOVUPS Z14, (R10)(SI*2)
-	VMOVUPS Z15, (R11)
-	ADDQ    $+64, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+16, BX, BX
-	ADDQ    BX, (SP)
-	SUBQ    $+16, 8(SP)
-	JG      group1052
-
-done1053:
-	ADDQ $+64, AX
-	SUBQ $+1, CX
-	JG   group1046
-	JMP  done1047
-
-size1050:
-	MOVQ x+16(FP), DX
-	MOVQ grad+8(FP), BX
-	ADDQ AX, BX
-	MOVQ BX, 16(SP)
-	MOVQ inputs+80(FP), BX
-	MOVQ BX, 24(SP)
-
-group1102:
-	CMPQ 24(SP), $+12
-	JGE  size1104
-	CMPQ 24(SP), $+11
-	JGE  size1105
-	CMPQ 24(SP), $+10
-	JGE  size1106
-	CMPQ 24(SP), $+9
-	JGE  size1107
-	CMPQ 24(SP), $+8
-	JGE  size1108
-	CMPQ 24(SP), $+7
-	JGE  size1109
-	CMPQ 24(SP), $+6
-	JGE  size1110
-	CMPQ 24(SP), $+5
-	JGE  size1111
-	CMPQ 24(SP), $+4
-	JGE  size1112
-	CMPQ 24(SP), $+3
-	JGE  size1113
-	CMPQ 24(SP), $+2
-	JGE  size1114
-	CMPQ 24(SP), $+1
-	JGE  size1115
-
-size1115:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1116:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z2
-	VMOVUPS      64(BX), Z3
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z4
-	VFMADD231PS  Z2, Z4, Z0
-	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1116
-	MOVQ         16(SP), BX
-	CMPQ         keep+88(FP), $+0
-	JE           skip1117
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-
-skip1117:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	ADDQ    $+4, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+1, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1114:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1118:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z6
-	VFMADD231PS  Z4, Z6, Z0
-	VFMADD231PS  Z5, Z6, Z1
-	VBROADCASTSS 4(R10), Z6
-	VFMADD231PS  Z4, Z6, Z2
-	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1118
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1119
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-
-skip1119:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	ADDQ    $+8, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+2, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1113:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1120:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z8
-	VFMADD231PS  Z6, Z8, Z0
-	VFMADD231PS  Z7, Z8, Z1
-	VBROADCASTSS 4(R10), Z8
-	VFMADD231PS  Z6, Z8, Z2
-	VFMADD231PS  Z7, Z8, Z3
-	VBROADCASTSS 8(R10), Z8
-	VFMADD231PS  Z6, Z8, Z4
-	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1120
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1121
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-
-skip1121:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	ADDQ    $+12, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+3, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1112:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1122:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z10
-	VFMADD231PS  Z8, Z10, Z0
-	VFMADD231PS  Z9, Z10, Z1
-	VBROADCASTSS 4(R10), Z10
-	VFMADD231PS  Z8, Z10, Z2
-	VFMADD231PS  Z9, Z10, Z3
-	VBROADCASTSS 8(R10), Z10
-	VFMADD231PS  Z8, Z10, Z4
-	VFMADD231PS  Z9, Z10, Z5
-	VBROADCASTSS 12(R10), Z10
-	VFMADD231PS  Z8, Z10, Z6
-	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1122
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1123
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-
-skip1123:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	ADDQ    $+16, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+4, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1111:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1124:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z10
-	VMOVUPS      64(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z12
-	VFMADD231PS  Z10, Z12, Z0
-	VFMADD231PS  Z11, Z12, Z1
-	VBROADCASTSS 4(R10), Z12
-	VFMADD231PS  Z10, Z12, Z2
-	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS 8(R10), Z12
-	VFMADD231PS  Z10, Z12, Z4
-	VFMADD231PS  Z11, Z12, Z5
-	VBROADCASTSS 12(R10), Z12
-	VFMADD231PS  Z10, Z12, Z6
-	VFMADD231PS  Z11, Z12, Z7
-	VBROADCASTSS 16(R10), Z12
-	VFMADD231PS  Z10, Z12, Z8
-	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1124
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1125
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-
-skip1125:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	ADDQ    $+20, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+5, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1110:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1126:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z12
-	VMOVUPS      64(BX), Z13
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z14
-	VFMADD231PS  Z12, Z14, Z0
-	VFMADD231PS  Z13, Z14, Z1
-	VBROADCASTSS 4(R10), Z14
-	VFMADD231PS  Z12, Z14, Z2
-	VFMADD231PS  Z13, Z14, Z3
-	VBROADCASTSS 8(R10), Z14
-	VFMADD231PS  Z12, Z14, Z4
-	VFMADD231PS  Z13, Z14, Z5
-	VBROADCASTSS 12(R10), Z14
-	VFMADD231PS  Z12, Z14, Z6
-	VFMADD231PS  Z13, Z14, Z7
-	VBROADCASTSS 16(R10), Z14
-	VFMADD231PS  Z12, Z14, Z8
-	VFMADD231PS  Z13, Z14, Z9
-	VBROADCASTSS 20(R10), Z14
-	VFMADD231PS  Z12, Z14, Z10
-	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1126
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1127
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-
-skip1127:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	ADDQ    $+24, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+6, 24(SP)
-	JG      group1102
-	JMP     done1103
-
-size1109:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1128:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z14
-	VMOVUPS      64(BX), Z15
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z16
-	VFMADD231PS  Z14, Z16, Z0
-	VFMADD231PS  Z15, Z16, Z1
-	VBROADCASTSS 4(R10), Z16
-	VFMADD231PS  Z14, Z16, Z2
-	VFMADD231PS  Z15, Z16, Z3
-	VBROADCASTSS 8(R10), Z16
-	VFMADD231PS  Z14, Z16, Z4
-	VFMADD231PS  Z15, Z16, Z5
-	VBROADCASTSS 12(R10), Z16
-	VFMADD231PS  Z14, Z16, Z6
-	VFMADD231PS  Z15, Z16, Z7
-	VBROADCASTSS 16(R10), Z16
-	VFMADD231PS  Z14, Z16, Z8
-	VFMADD231PS  Z15, Z16, Z9
-	VBROADCASTSS 20(R10), Z16
-	VFMADD231PS  Z14, Z16, Z10
-	VFMADD231PS  Z15, Z16, Z11
-	VBROADCASTSS 24(R10), Z16
-	VFMADD231PS  Z14, Z16, Z12
-	VFMADD231PS  Z15, Z16, Z13
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1128
-	MOVQ         16(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	CMPQ         keep+88(FP), $+0
-	JE           skip1129
-	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-	VADDPS       (R8), Z12, Z12
-	VADDPS       64(R8), Z13, Z13
-
-skip1129:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	ADDQ    $+28, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+7, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+7, 24(SP)
-	JG      group1102
-	JMP     done1103
+	SUBQ    $+15, 16(SP)
+	JG      group1098
+	JMP     done1099
 
 size1108:
 	MOVQ   delta+40(FP), BX
@@ -23548,97 +23895,282 @@ size1108:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1130:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1154:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   60(R13)
 	VMOVUPS      (BX), Z16
-	VMOVUPS      64(BX), Z17
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z18
-	VFMADD231PS  Z16, Z18, Z0
-	VFMADD231PS  Z17, Z18, Z1
-	VBROADCASTSS 4(R10), Z18
-	VFMADD231PS  Z16, Z18, Z2
-	VFMADD231PS  Z17, Z18, Z3
-	VBROADCASTSS 8(R10), Z18
-	VFMADD231PS  Z16, Z18, Z4
-	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS 12(R10), Z18
-	VFMADD231PS  Z16, Z18, Z6
-	VFMADD231PS  Z17, Z18, Z7
-	VBROADCASTSS 16(R10), Z18
-	VFMADD231PS  Z16, Z18, Z8
-	VFMADD231PS  Z17, Z18, Z9
-	VBROADCASTSS 20(R10), Z18
-	VFMADD231PS  Z16, Z18, Z10
-	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS 24(R10), Z18
-	VFMADD231PS  Z16, Z18, Z12
-	VFMADD231PS  Z17, Z18, Z13
-	VBROADCASTSS 28(R10), Z18
-	VFMADD231PS  Z16, Z18, Z14
-	VFMADD231PS  Z17, Z18, Z15
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1130
-	MOVQ         16(SP), BX
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z16, Z18
+	VBROADCASTSD (R12), Z17
+	VFMADD231PS  Z16, Z17, Z0
+	VFMADD231PS  Z18, Z17, Z1
+	VBROADCASTSD 8(R12), Z17
+	VFMADD231PS  Z16, Z17, Z2
+	VFMADD231PS  Z18, Z17, Z3
+	VBROADCASTSD 16(R12), Z17
+	VFMADD231PS  Z16, Z17, Z4
+	VFMADD231PS  Z18, Z17, Z5
+	VBROADCASTSD 24(R12), Z17
+	VFMADD231PS  Z16, Z17, Z6
+	VFMADD231PS  Z18, Z17, Z7
+	VBROADCASTSD 32(R12), Z17
+	VFMADD231PS  Z16, Z17, Z8
+	VFMADD231PS  Z18, Z17, Z9
+	VBROADCASTSD 40(R12), Z17
+	VFMADD231PS  Z16, Z17, Z10
+	VFMADD231PS  Z18, Z17, Z11
+	VBROADCASTSD 48(R12), Z17
+	VFMADD231PS  Z16, Z17, Z12
+	VFMADD231PS  Z18, Z17, Z13
+	VBROADCASTSD 56(R12), Z17
+	VFMADD231PS  Z16, Z17, Z14
+	VFMADD231PS  Z18, Z17, Z15
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1154
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z18
+	VBLENDMPS    Z0, Z18, K1, Z1
+	VBLENDMPS    Z18, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z18
+	VBLENDMPS    Z2, Z18, K1, Z3
+	VBLENDMPS    Z18, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z18
+	VBLENDMPS    Z4, Z18, K1, Z5
+	VBLENDMPS    Z18, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z18
+	VBLENDMPS    Z6, Z18, K1, Z7
+	VBLENDMPS    Z18, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z18
+	VBLENDMPS    Z8, Z18, K1, Z9
+	VBLENDMPS    Z18, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z18
+	VBLENDMPS    Z10, Z18, K1, Z11
+	VBLENDMPS    Z18, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z18
+	VBLENDMPS    Z12, Z18, K1, Z13
+	VBLENDMPS    Z18, Z12, K1, Z12
+	VPERMILPS    $0xb1, Z15, Z18
+	VBLENDMPS    Z14, Z18, K1, Z15
+	VBLENDMPS    Z18, Z14, K1, Z14
+	MOVQ         (SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	LEAQ         (R10)(SI*2), R11
+	ADDQ         SI, R11
 	CMPQ         keep+88(FP), $+0
-	JE           skip1131
+	JE           skip1155
 	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-	VADDPS       (R8), Z12, Z12
-	VADDPS       64(R8), Z13, Z13
-	VADDPS       (R8)(SI*1), Z14, Z14
-	VADDPS       64(R8)(SI*1), Z15, Z15
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
+	VADDPS       (R10)(SI*2), Z14, Z14
+	VADDPS       (R11), Z15, Z15
 
-skip1131:
+skip1155:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	ADDQ    $+32, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	ADDQ    $+64, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+8, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+8, 24(SP)
-	JG      group1102
-	JMP     done1103
+	IMUL3Q  $+16, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+16, 16(SP)
+	JG      group1098
+	JMP     done1099
 
 size1107:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1156:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       64(R13)
+	PREFETCHT0       (R13)
+	VMOVUPS          (BX), Z17
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z17, Z19
+	VBROADCASTSD     (R12), Z18
+	VFMADD231PS      Z17, Z18, Z0
+	VFMADD231PS      Z19, Z18, Z1
+	VBROADCASTSD     8(R12), Z18
+	VFMADD231PS      Z17, Z18, Z2
+	VFMADD231PS      Z19, Z18, Z3
+	VBROADCASTSD     16(R12), Z18
+	VFMADD231PS      Z17, Z18, Z4
+	VFMADD231PS      Z19, Z18, Z5
+	VBROADCASTSD     24(R12), Z18
+	VFMADD231PS      Z17, Z18, Z6
+	VFMADD231PS      Z19, Z18, Z7
+	VBROADCASTSD     32(R12), Z18
+	VFMADD231PS      Z17, Z18, Z8
+	VFMADD231PS      Z19, Z18, Z9
+	VBROADCASTSD     40(R12), Z18
+	VFMADD231PS      Z17, Z18, Z10
+	VFMADD231PS      Z19, Z18, Z11
+	VBROADCASTSD     48(R12), Z18
+	VFMADD231PS      Z17, Z18, Z12
+	VFMADD231PS      Z19, Z18, Z13
+	VBROADCASTSD     56(R12), Z18
+	VFMADD231PS      Z17, Z18, Z14
+	VFMADD231PS      Z19, Z18, Z15
+	VFMADD231PS.BCST 64(R12), Z17, Z16
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1156
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z19
+	VBLENDMPS        Z0, Z19, K1, Z1
+	VBLENDMPS        Z19, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z19
+	VBLENDMPS        Z2, Z19, K1, Z3
+	VBLENDMPS        Z19, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z19
+	VBLENDMPS        Z4, Z19, K1, Z5
+	VBLENDMPS        Z19, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z19
+	VBLENDMPS        Z6, Z19, K1, Z7
+	VBLENDMPS        Z19, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z19
+	VBLENDMPS        Z8, Z19, K1, Z9
+	VBLENDMPS        Z19, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z19
+	VBLENDMPS        Z10, Z19, K1, Z11
+	VBLENDMPS        Z19, Z10, K1, Z10
+	VPERMILPS        $0xb1, Z13, Z19
+	VBLENDMPS        Z12, Z19, K1, Z13
+	VBLENDMPS        Z19, Z12, K1, Z12
+	VPERMILPS        $0xb1, Z15, Z19
+	VBLENDMPS        Z14, Z19, K1, Z15
+	VBLENDMPS        Z19, Z14, K1, Z14
+	MOVQ             (SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	CMPQ             keep+88(FP), $+0
+	JE               skip1157
+	VADDPS           (BX), Z0, Z0
+	VADDPS           (BX)(SI*1), Z1, Z1
+	VADDPS           (BX)(SI*2), Z2, Z2
+	VADDPS           (DI), Z3, Z3
+	VADDPS           (DI)(SI*1), Z4, Z4
+	VADDPS           (DI)(SI*2), Z5, Z5
+	VADDPS           (R8), Z6, Z6
+	VADDPS           (R8)(SI*1), Z7, Z7
+	VADDPS           (R8)(SI*2), Z8, Z8
+	VADDPS           (R9), Z9, Z9
+	VADDPS           (R9)(SI*1), Z10, Z10
+	VADDPS           (R9)(SI*2), Z11, Z11
+	VADDPS           (R10), Z12, Z12
+	VADDPS           (R10)(SI*1), Z13, Z13
+	VADDPS           (R10)(SI*2), Z14, Z14
+	VADDPS           (R11), Z15, Z15
+	VADDPS           (R11)(SI*1), Z16, Z16
+
+skip1157:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	ADDQ    $+68, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+17, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+17, 16(SP)
+	JG      group1098
+	JMP     done1099
+
+size1106:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23662,104 +24194,307 @@ size1107:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1132:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1158:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   68(R13)
+	PREFETCHT0   4(R13)
 	VMOVUPS      (BX), Z18
-	VMOVUPS      64(BX), Z19
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z20
-	VFMADD231PS  Z18, Z20, Z0
-	VFMADD231PS  Z19, Z20, Z1
-	VBROADCASTSS 4(R10), Z20
-	VFMADD231PS  Z18, Z20, Z2
-	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS 8(R10), Z20
-	VFMADD231PS  Z18, Z20, Z4
-	VFMADD231PS  Z19, Z20, Z5
-	VBROADCASTSS 12(R10), Z20
-	VFMADD231PS  Z18, Z20, Z6
-	VFMADD231PS  Z19, Z20, Z7
-	VBROADCASTSS 16(R10), Z20
-	VFMADD231PS  Z18, Z20, Z8
-	VFMADD231PS  Z19, Z20, Z9
-	VBROADCASTSS 20(R10), Z20
-	VFMADD231PS  Z18, Z20, Z10
-	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS 24(R10), Z20
-	VFMADD231PS  Z18, Z20, Z12
-	VFMADD231PS  Z19, Z20, Z13
-	VBROADCASTSS 28(R10), Z20
-	VFMADD231PS  Z18, Z20, Z14
-	VFMADD231PS  Z19, Z20, Z15
-	VBROADCASTSS 32(R10), Z20
-	VFMADD231PS  Z18, Z20, Z16
-	VFMADD231PS  Z19, Z20, Z17
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1132
-	MOVQ         16(SP), BX
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z18, Z20
+	VBROADCASTSD (R12), Z19
+	VFMADD231PS  Z18, Z19, Z0
+	VFMADD231PS  Z20, Z19, Z1
+	VBROADCASTSD 8(R12), Z19
+	VFMADD231PS  Z18, Z19, Z2
+	VFMADD231PS  Z20, Z19, Z3
+	VBROADCASTSD 16(R12), Z19
+	VFMADD231PS  Z18, Z19, Z4
+	VFMADD231PS  Z20, Z19, Z5
+	VBROADCASTSD 24(R12), Z19
+	VFMADD231PS  Z18, Z19, Z6
+	VFMADD231PS  Z20, Z19, Z7
+	VBROADCASTSD 32(R12), Z19
+	VFMADD231PS  Z18, Z19, Z8
+	VFMADD231PS  Z20, Z19, Z9
+	VBROADCASTSD 40(R12), Z19
+	VFMADD231PS  Z18, Z19, Z10
+	VFMADD231PS  Z20, Z19, Z11
+	VBROADCASTSD 48(R12), Z19
+	VFMADD231PS  Z18, Z19, Z12
+	VFMADD231PS  Z20, Z19, Z13
+	VBROADCASTSD 56(R12), Z19
+	VFMADD231PS  Z18, Z19, Z14
+	VFMADD231PS  Z20, Z19, Z15
+	VBROADCASTSD 64(R12), Z19
+	VFMADD231PS  Z18, Z19, Z16
+	VFMADD231PS  Z20, Z19, Z17
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1158
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z20
+	VBLENDMPS    Z0, Z20, K1, Z1
+	VBLENDMPS    Z20, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z20
+	VBLENDMPS    Z2, Z20, K1, Z3
+	VBLENDMPS    Z20, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z20
+	VBLENDMPS    Z4, Z20, K1, Z5
+	VBLENDMPS    Z20, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z20
+	VBLENDMPS    Z6, Z20, K1, Z7
+	VBLENDMPS    Z20, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z20
+	VBLENDMPS    Z8, Z20, K1, Z9
+	VBLENDMPS    Z20, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z20
+	VBLENDMPS    Z10, Z20, K1, Z11
+	VBLENDMPS    Z20, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z20
+	VBLENDMPS    Z12, Z20, K1, Z13
+	VBLENDMPS    Z20, Z12, K1, Z12
+	VPERMILPS    $0xb1, Z15, Z20
+	VBLENDMPS    Z14, Z20, K1, Z15
+	VBLENDMPS    Z20, Z14, K1, Z14
+	VPERMILPS    $0xb1, Z17, Z20
+	VBLENDMPS    Z16, Z20, K1, Z17
+	VBLENDMPS    Z20, Z16, K1, Z16
+	MOVQ         (SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	LEAQ         (R10)(SI*2), R11
+	ADDQ         SI, R11
 	CMPQ         keep+88(FP), $+0
-	JE           skip1133
+	JE           skip1159
 	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-	VADDPS       (R8), Z12, Z12
-	VADDPS       64(R8), Z13, Z13
-	VADDPS       (R8)(SI*1), Z14, Z14
-	VADDPS       64(R8)(SI*1), Z15, Z15
-	VADDPS       (R8)(SI*2), Z16, Z16
-	VADDPS       64(R8)(SI*2), Z17, Z17
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
+	VADDPS       (R10)(SI*2), Z14, Z14
+	VADDPS       (R11), Z15, Z15
+	VADDPS       (R11)(SI*1), Z16, Z16
+	VADDPS       (R11)(SI*2), Z17, Z17
 
-skip1133:
+skip1159:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	ADDQ    $+36, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	ADDQ    $+72, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+9, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+9, 24(SP)
-	JG      group1102
-	JMP     done1103
+	IMUL3Q  $+18, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+18, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1106:
+size1105:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1160:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       72(R13)
+	PREFETCHT0       8(R13)
+	VMOVUPS          (BX), Z19
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z19, Z21
+	VBROADCASTSD     (R12), Z20
+	VFMADD231PS      Z19, Z20, Z0
+	VFMADD231PS      Z21, Z20, Z1
+	VBROADCASTSD     8(R12), Z20
+	VFMADD231PS      Z19, Z20, Z2
+	VFMADD231PS      Z21, Z20, Z3
+	VBROADCASTSD     16(R12), Z20
+	VFMADD231PS      Z19, Z20, Z4
+	VFMADD231PS      Z21, Z20, Z5
+	VBROADCASTSD     24(R12), Z20
+	VFMADD231PS      Z19, Z20, Z6
+	VFMADD231PS      Z21, Z20, Z7
+	VBROADCASTSD     32(R12), Z20
+	VFMADD231PS      Z19, Z20, Z8
+	VFMADD231PS      Z21, Z20, Z9
+	VBROADCASTSD     40(R12), Z20
+	VFMADD231PS      Z19, Z20, Z10
+	VFMADD231PS      Z21, Z20, Z11
+	VBROADCASTSD     48(R12), Z20
+	VFMADD231PS      Z19, Z20, Z12
+	VFMADD231PS      Z21, Z20, Z13
+	VBROADCASTSD     56(R12), Z20
+	VFMADD231PS      Z19, Z20, Z14
+	VFMADD231PS      Z21, Z20, Z15
+	VBROADCASTSD     64(R12), Z20
+	VFMADD231PS      Z19, Z20, Z16
+	VFMADD231PS      Z21, Z20, Z17
+	VFMADD231PS.BCST 72(R12), Z19, Z18
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1160
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z21
+	VBLENDMPS        Z0, Z21, K1, Z1
+	VBLENDMPS        Z21, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z21
+	VBLENDMPS        Z2, Z21, K1, Z3
+	VBLENDMPS        Z21, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z21
+	VBLENDMPS        Z4, Z21, K1, Z5
+	VBLENDMPS        Z21, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z21
+	VBLENDMPS        Z6, Z21, K1, Z7
+	VBLENDMPS        Z21, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z21
+	VBLENDMPS        Z8, Z21, K1, Z9
+	VBLENDMPS        Z21, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z21
+	VBLENDMPS        Z10, Z21, K1, Z11
+	VBLENDMPS        Z21, Z10, K1, Z10
+	VPERMILPS        $0xb1, Z13, Z21
+	VBLENDMPS        Z12, Z21, K1, Z13
+	VBLENDMPS        Z21, Z12, K1, Z12
+	VPERMILPS        $0xb1, Z15, Z21
+	VBLENDMPS        Z14, Z21, K1, Z15
+	VBLENDMPS        Z21, Z14, K1, Z14
+	VPERMILPS        $0xb1, Z17, Z21
+	VBLENDMPS        Z16, Z21, K1, Z17
+	VBLENDMPS        Z21, Z16, K1, Z16
+	MOVQ             (SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	CMPQ             keep+88(FP), $+0
+	JE               skip1161
+	VADDPS           (BX), Z0, Z0
+	VADDPS           (BX)(SI*1), Z1, Z1
+	VADDPS           (BX)(SI*2), Z2, Z2
+	VADDPS           (DI), Z3, Z3
+	VADDPS           (DI)(SI*1), Z4, Z4
+	VADDPS           (DI)(SI*2), Z5, Z5
+	VADDPS           (R8), Z6, Z6
+	VADDPS           (R8)(SI*1), Z7, Z7
+	VADDPS           (R8)(SI*2), Z8, Z8
+	VADDPS           (R9), Z9, Z9
+	VADDPS           (R9)(SI*1), Z10, Z10
+	VADDPS           (R9)(SI*2), Z11, Z11
+	VADDPS           (R10), Z12, Z12
+	VADDPS           (R10)(SI*1), Z13, Z13
+	VADDPS           (R10)(SI*2), Z14, Z14
+	VADDPS           (R11), Z15, Z15
+	VADDPS           (R11)(SI*1), Z16, Z16
+	VADDPS           (R11)(SI*2), Z17, Z17
+	VADDPS           (R12), Z18, Z18
+
+skip1161:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	ADDQ    $+76, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+19, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+19, 16(SP)
+	JG      group1098
+	JMP     done1099
+
+size1104:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23785,53 +24520,88 @@ size1106:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1134:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1162:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   76(R13)
+	PREFETCHT0   12(R13)
 	VMOVUPS      (BX), Z20
-	VMOVUPS      64(BX), Z21
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z22
-	VFMADD231PS  Z20, Z22, Z0
-	VFMADD231PS  Z21, Z22, Z1
-	VBROADCASTSS 4(R10), Z22
-	VFMADD231PS  Z20, Z22, Z2
-	VFMADD231PS  Z21, Z22, Z3
-	VBROADCASTSS 8(R10), Z22
-	VFMADD231PS  Z20, Z22, Z4
-	VFMADD231PS  Z21, Z22, Z5
-	VBROADCASTSS 12(R10), Z22
-	VFMADD231PS  Z20, Z22, Z6
-	VFMADD231PS  Z21, Z22, Z7
-	VBROADCASTSS 16(R10), Z22
-	VFMADD231PS  Z20, Z22, Z8
-	VFMADD231PS  Z21, Z22, Z9
-	VBROADCASTSS 20(R10), Z22
-	VFMADD231PS  Z20, Z22, Z10
-	VFMADD231PS  Z21, Z22, Z11
-	VBROADCASTSS 24(R10), Z22
-	VFMADD231PS  Z20, Z22, Z12
-	VFMADD231PS  Z21, Z22, Z13
-	VBROADCASTSS 28(R10), Z22
-	VFMADD231PS  Z20, Z22, Z14
-	VFMADD231PS  Z21, Z22, Z15
-	VBROADCASTSS 32(R10), Z22
-	VFMADD231PS  Z20, Z22, Z16
-	VFMADD231PS  Z21, Z22, Z17
-	VBROADCASTSS 36(R10), Z22
-	VFMADD231PS  Z20, Z22, Z18
-	VFMADD231PS  Z21, Z22, Z19
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1134
-	MOVQ         16(SP), BX
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z20, Z22
+	VBROADCASTSD (R12), Z21
+	VFMADD231PS  Z20, Z21, Z0
+	VFMADD231PS  Z22, Z21, Z1
+	VBROADCASTSD 8(R12), Z21
+	VFMADD231PS  Z20, Z21, Z2
+	VFMADD231PS  Z22, Z21, Z3
+	VBROADCASTSD 16(R12), Z21
+	VFMADD231PS  Z20, Z21, Z4
+	VFMADD231PS  Z22, Z21, Z5
+	VBROADCASTSD 24(R12), Z21
+	VFMADD231PS  Z20, Z21, Z6
+	VFMADD231PS  Z22, Z21, Z7
+	VBROADCASTSD 32(R12), Z21
+	VFMADD231PS  Z20, Z21, Z8
+	VFMADD231PS  Z22, Z21, Z9
+	VBROADCASTSD 40(R12), Z21
+	VFMADD231PS  Z20, Z21, Z10
+	VFMADD231PS  Z22, Z21, Z11
+	VBROADCASTSD 48(R12), Z21
+	VFMADD231PS  Z20, Z21, Z12
+	VFMADD231PS  Z22, Z21, Z13
+	VBROADCASTSD 56(R12), Z21
+	VFMADD231PS  Z20, Z21, Z14
+	VFMADD231PS  Z22, Z21, Z15
+	VBROADCASTSD 64(R12), Z21
+	VFMADD231PS  Z20, Z21, Z16
+	VFMADD231PS  Z22, Z21, Z17
+	VBROADCASTSD 72(R12), Z21
+	VFMADD231PS  Z20, Z21, Z18
+	VFMADD231PS  Z22, Z21, Z19
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1162
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z22
+	VBLENDMPS    Z0, Z22, K1, Z1
+	VBLENDMPS    Z22, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z22
+	VBLENDMPS    Z2, Z22, K1, Z3
+	VBLENDMPS    Z22, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z22
+	VBLENDMPS    Z4, Z22, K1, Z5
+	VBLENDMPS    Z22, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z22
+	VBLENDMPS    Z6, Z22, K1, Z7
+	VBLENDMPS    Z22, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z22
+	VBLENDMPS    Z8, Z22, K1, Z9
+	VBLENDMPS    Z22, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z22
+	VBLENDMPS    Z10, Z22, K1, Z11
+	VBLENDMPS    Z22, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z22
+	VBLENDMPS    Z12, Z22, K1, Z13
+	VBLENDMPS    Z22, Z12, K1, Z12
+	VPERMILPS    $0xb1, Z15, Z22
+	VBLENDMPS    Z14, Z22, K1, Z15
+	VBLENDMPS    Z22, Z14, K1, Z14
+	VPERMILPS    $0xb1, Z17, Z22
+	VBLENDMPS    Z16, Z22, K1, Z17
+	VBLENDMPS    Z22, Z16, K1, Z16
+	VPERMILPS    $0xb1, Z19, Z22
+	VBLENDMPS    Z18, Z22, K1, Z19
+	VBLENDMPS    Z22, Z18, K1, Z18
+	MOVQ         (SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
@@ -23839,59 +24609,242 @@ loop1134:
 	ADDQ         SI, R8
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	LEAQ         (R10)(SI*2), R11
+	ADDQ         SI, R11
+	LEAQ         (R11)(SI*2), R12
+	ADDQ         SI, R12
 	CMPQ         keep+88(FP), $+0
-	JE           skip1135
+	JE           skip1163
 	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-	VADDPS       (R8), Z12, Z12
-	VADDPS       64(R8), Z13, Z13
-	VADDPS       (R8)(SI*1), Z14, Z14
-	VADDPS       64(R8)(SI*1), Z15, Z15
-	VADDPS       (R8)(SI*2), Z16, Z16
-	VADDPS       64(R8)(SI*2), Z17, Z17
-	VADDPS       (R9), Z18, Z18
-	VADDPS       64(R9), Z19, Z19
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
+	VADDPS       (R10)(SI*2), Z14, Z14
+	VADDPS       (R11), Z15, Z15
+	VADDPS       (R11)(SI*1), Z16, Z16
+	VADDPS       (R11)(SI*2), Z17, Z17
+	VADDPS       (R12), Z18, Z18
+	VADDPS       (R12)(SI*1), Z19, Z19
 
-skip1135:
+skip1163:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	VMOVUPS Z18, (R9)
-	VMOVUPS Z19, 64(R9)
-	ADDQ    $+40, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	ADDQ    $+80, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+10, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+10, 24(SP)
-	JG      group1102
-	JMP     done1103
+	IMUL3Q  $+20, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+20, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1105:
+size1103:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1164:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       80(R13)
+	PREFETCHT0       16(R13)
+	VMOVUPS          (BX), Z21
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z21, Z23
+	VBROADCASTSD     (R12), Z22
+	VFMADD231PS      Z21, Z22, Z0
+	VFMADD231PS      Z23, Z22, Z1
+	VBROADCASTSD     8(R12), Z22
+	VFMADD231PS      Z21, Z22, Z2
+	VFMADD231PS      Z23, Z22, Z3
+	VBROADCASTSD     16(R12), Z22
+	VFMADD231PS      Z21, Z22, Z4
+	VFMADD231PS      Z23, Z22, Z5
+	VBROADCASTSD     24(R12), Z22
+	VFMADD231PS      Z21, Z22, Z6
+	VFMADD231PS      Z23, Z22, Z7
+	VBROADCASTSD     32(R12), Z22
+	VFMADD231PS      Z21, Z22, Z8
+	VFMADD231PS      Z23, Z22, Z9
+	VBROADCASTSD     40(R12), Z22
+	VFMADD231PS      Z21, Z22, Z10
+	VFMADD231PS      Z23, Z22, Z11
+	VBROADCASTSD     48(R12), Z22
+	VFMADD231PS      Z21, Z22, Z12
+	VFMADD231PS      Z23, Z22, Z13
+	VBROADCASTSD     56(R12), Z22
+	VFMADD231PS      Z21, Z22, Z14
+	VFMADD231PS      Z23, Z22, Z15
+	VBROADCASTSD     64(R12), Z22
+	VFMADD231PS      Z21, Z22, Z16
+	VFMADD231PS      Z23, Z22, Z17
+	VBROADCASTSD     72(R12), Z22
+	VFMADD231PS      Z21, Z22, Z18
+	VFMADD231PS      Z23, Z22, Z19
+	VFMADD231PS.BCST 80(R12), Z21, Z20
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1164
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z23
+	VBLENDMPS        Z0, Z23, K1, Z1
+	VBLENDMPS        Z23, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z23
+	VBLENDMPS        Z2, Z23, K1, Z3
+	VBLENDMPS        Z23, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z23
+	VBLENDMPS        Z4, Z23, K1, Z5
+	VBLENDMPS        Z23, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z23
+	VBLENDMPS        Z6, Z23, K1, Z7
+	VBLENDMPS        Z23, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z23
+	VBLENDMPS        Z8, Z23, K1, Z9
+	VBLENDMPS        Z23, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z23
+	VBLENDMPS        Z10, Z23, K1, Z11
+	VBLENDMPS        Z23, Z10, K1, Z10
+	VPERMILPS        $0xb1, Z13, Z23
+	VBLENDMPS        Z12, Z23, K1, Z13
+	VBLENDMPS        Z23, Z12, K1, Z12
+	VPERMILPS        $0xb1, Z15, Z23
+	VBLENDMPS        Z14, Z23, K1, Z15
+	VBLENDMPS        Z23, Z14, K1, Z14
+	VPERMILPS        $0xb1, Z17, Z23
+	VBLENDMPS        Z16, Z23, K1, Z17
+	VBLENDMPS        Z23, Z16, K1, Z16
+	VPERMILPS        $0xb1, Z19, Z23
+	VBLENDMPS        Z18, Z23, K1, Z19
+	VBLENDMPS        Z23, Z18, K1, Z18
+	MOVQ             (SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	CMPQ             keep+88(FP), $+0
+	JE               skip1165
+	VADDPS           (BX), Z0, Z0
+	VADDPS           (BX)(SI*1), Z1, Z1
+	VADDPS           (BX)(SI*2), Z2, Z2
+	VADDPS           (DI), Z3, Z3
+	VADDPS           (DI)(SI*1), Z4, Z4
+	VADDPS           (DI)(SI*2), Z5, Z5
+	VADDPS           (R8), Z6, Z6
+	VADDPS           (R8)(SI*1), Z7, Z7
+	VADDPS           (R8)(SI*2), Z8, Z8
+	VADDPS           (R9), Z9, Z9
+	VADDPS           (R9)(SI*1), Z10, Z10
+	VADDPS           (R9)(SI*2), Z11, Z11
+	VADDPS           (R10), Z12, Z12
+	VADDPS           (R10)(SI*1), Z13, Z13
+	VADDPS           (R10)(SI*2), Z14, Z14
+	VADDPS           (R11), Z15, Z15
+	VADDPS           (R11)(SI*1), Z16, Z16
+	VADDPS           (R11)(SI*2), Z17, Z17
+	VADDPS           (R12), Z18, Z18
+	VADDPS           (R12)(SI*1), Z19, Z19
+	VADDPS           (R12)(SI*2), Z20, Z20
+
+skip1165:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	ADDQ    $+84, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+21, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+21, 16(SP)
+	JG      group1098
+	JMP     done1099
+
+size1102:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -23919,56 +24872,94 @@ size1105:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1136:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1166:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   84(R13)
+	PREFETCHT0   20(R13)
 	VMOVUPS      (BX), Z22
-	VMOVUPS      64(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z24
-	VFMADD231PS  Z22, Z24, Z0
-	VFMADD231PS  Z23, Z24, Z1
-	VBROADCASTSS 4(R10), Z24
-	VFMADD231PS  Z22, Z24, Z2
-	VFMADD231PS  Z23, Z24, Z3
-	VBROADCASTSS 8(R10), Z24
-	VFMADD231PS  Z22, Z24, Z4
-	VFMADD231PS  Z23, Z24, Z5
-	VBROADCASTSS 12(R10), Z24
-	VFMADD231PS  Z22, Z24, Z6
-	VFMADD231PS  Z23, Z24, Z7
-	VBROADCASTSS 16(R10), Z24
-	VFMADD231PS  Z22, Z24, Z8
-	VFMADD231PS  Z23, Z24, Z9
-	VBROADCASTSS 20(R10), Z24
-	VFMADD231PS  Z22, Z24, Z10
-	VFMADD231PS  Z23, Z24, Z11
-	VBROADCASTSS 24(R10), Z24
-	VFMADD231PS  Z22, Z24, Z12
-	VFMADD231PS  Z23, Z24, Z13
-	VBROADCASTSS 28(R10), Z24
-	VFMADD231PS  Z22, Z24, Z14
-	VFMADD231PS  Z23, Z24, Z15
-	VBROADCASTSS 32(R10), Z24
-	VFMADD231PS  Z22, Z24, Z16
-	VFMADD231PS  Z23, Z24, Z17
-	VBROADCASTSS 36(R10), Z24
-	VFMADD231PS  Z22, Z24, Z18
-	VFMADD231PS  Z23, Z24, Z19
-	VBROADCASTSS 40(R10), Z24
-	VFMADD231PS  Z22, Z24, Z20
-	VFMADD231PS  Z23, Z24, Z21
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1136
-	MOVQ         16(SP), BX
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z22, Z24
+	VBROADCASTSD (R12), Z23
+	VFMADD231PS  Z22, Z23, Z0
+	VFMADD231PS  Z24, Z23, Z1
+	VBROADCASTSD 8(R12), Z23
+	VFMADD231PS  Z22, Z23, Z2
+	VFMADD231PS  Z24, Z23, Z3
+	VBROADCASTSD 16(R12), Z23
+	VFMADD231PS  Z22, Z23, Z4
+	VFMADD231PS  Z24, Z23, Z5
+	VBROADCASTSD 24(R12), Z23
+	VFMADD231PS  Z22, Z23, Z6
+	VFMADD231PS  Z24, Z23, Z7
+	VBROADCASTSD 32(R12), Z23
+	VFMADD231PS  Z22, Z23, Z8
+	VFMADD231PS  Z24, Z23, Z9
+	VBROADCASTSD 40(R12), Z23
+	VFMADD231PS  Z22, Z23, Z10
+	VFMADD231PS  Z24, Z23, Z11
+	VBROADCASTSD 48(R12), Z23
+	VFMADD231PS  Z22, Z23, Z12
+	VFMADD231PS  Z24, Z23, Z13
+	VBROADCASTSD 56(R12), Z23
+	VFMADD231PS  Z22, Z23, Z14
+	VFMADD231PS  Z24, Z23, Z15
+	VBROADCASTSD 64(R12), Z23
+	VFMADD231PS  Z22, Z23, Z16
+	VFMADD231PS  Z24, Z23, Z17
+	VBROADCASTSD 72(R12), Z23
+	VFMADD231PS  Z22, Z23, Z18
+	VFMADD231PS  Z24, Z23, Z19
+	VBROADCASTSD 80(R12), Z23
+	VFMADD231PS  Z22, Z23, Z20
+	VFMADD231PS  Z24, Z23, Z21
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1166
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z24
+	VBLENDMPS    Z0, Z24, K1, Z1
+	VBLENDMPS    Z24, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z24
+	VBLENDMPS    Z2, Z24, K1, Z3
+	VBLENDMPS    Z24, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z24
+	VBLENDMPS    Z4, Z24, K1, Z5
+	VBLENDMPS    Z24, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z24
+	VBLENDMPS    Z6, Z24, K1, Z7
+	VBLENDMPS    Z24, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z24
+	VBLENDMPS    Z8, Z24, K1, Z9
+	VBLENDMPS    Z24, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z24
+	VBLENDMPS    Z10, Z24, K1, Z11
+	VBLENDMPS    Z24, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z24
+	VBLENDMPS    Z12, Z24, K1, Z13
+	VBLENDMPS    Z24, Z12, K1, Z12
+	VPERMILPS    $0xb1, Z15, Z24
+	VBLENDMPS    Z14, Z24, K1, Z15
+	VBLENDMPS    Z24, Z14, K1, Z14
+	VPERMILPS    $0xb1, Z17, Z24
+	VBLENDMPS    Z16, Z24, K1, Z17
+	VBLENDMPS    Z24, Z16, K1, Z16
+	VPERMILPS    $0xb1, Z19, Z24
+	VBLENDMPS    Z18, Z24, K1, Z19
+	VBLENDMPS    Z24, Z18, K1, Z18
+	VPERMILPS    $0xb1, Z21, Z24
+	VBLENDMPS    Z20, Z24, K1, Z21
+	VBLENDMPS    Z24, Z20, K1, Z20
+	MOVQ         (SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
@@ -23976,63 +24967,262 @@ loop1136:
 	ADDQ         SI, R8
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	LEAQ         (R10)(SI*2), R11
+	ADDQ         SI, R11
+	LEAQ         (R11)(SI*2), R12
+	ADDQ         SI, R12
+	LEAQ         (R12)(SI*2), R13
+	ADDQ         SI, R13
 	CMPQ         keep+88(FP), $+0
-	JE           skip1137
+	JE           skip1167
 	VADDPS       (BX), Z0, Z0
-	VADDPS       64(BX), Z1, Z1
-	VADDPS       (BX)(SI*1), Z2, Z2
-	VADDPS       64(BX)(SI*1), Z3, Z3
-	VADDPS       (BX)(SI*2), Z4, Z4
-	VADDPS       64(BX)(SI*2), Z5, Z5
-	VADDPS       (DI), Z6, Z6
-	VADDPS       64(DI), Z7, Z7
-	VADDPS       (DI)(SI*1), Z8, Z8
-	VADDPS       64(DI)(SI*1), Z9, Z9
-	VADDPS       (DI)(SI*2), Z10, Z10
-	VADDPS       64(DI)(SI*2), Z11, Z11
-	VADDPS       (R8), Z12, Z12
-	VADDPS       64(R8), Z13, Z13
-	VADDPS       (R8)(SI*1), Z14, Z14
-	VADDPS       64(R8)(SI*1), Z15, Z15
-	VADDPS       (R8)(SI*2), Z16, Z16
-	VADDPS       64(R8)(SI*2), Z17, Z17
-	VADDPS       (R9), Z18, Z18
-	VADDPS       64(R9), Z19, Z19
-	VADDPS       (R9)(SI*1), Z20, Z20
-	VADDPS       64(R9)(SI*1), Z21, Z21
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
+	VADDPS       (R10)(SI*2), Z14, Z14
+	VADDPS       (R11), Z15, Z15
+	VADDPS       (R11)(SI*1), Z16, Z16
+	VADDPS       (R11)(SI*2), Z17, Z17
+	VADDPS       (R12), Z18, Z18
+	VADDPS       (R12)(SI*1), Z19, Z19
+	VADDPS       (R12)(SI*2), Z20, Z20
+	VADDPS       (R13), Z21, Z21
 
-skip1137:
+skip1167:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	VMOVUPS Z18, (R9)
-	VMOVUPS Z19, 64(R9)
-	VMOVUPS Z20, (R9)(SI*1)
-	VMOVUPS Z21, 64(R9)(SI*1)
-	ADDQ    $+44, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	ADDQ    $+88, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+11, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+11, 24(SP)
-	JG      group1102
-	JMP     done1103
+	IMUL3Q  $+22, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+22, 16(SP)
+	JG      group1098
+	JMP     done1099
 
-size1104:
+size1101:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1168:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       88(R13)
+	PREFETCHT0       24(R13)
+	VMOVUPS          (BX), Z23
+	ADDQ             R9, BX
+	VPERMILPS        $0xb1, Z23, Z25
+	VBROADCASTSD     (R12), Z24
+	VFMADD231PS      Z23, Z24, Z0
+	VFMADD231PS      Z25, Z24, Z1
+	VBROADCASTSD     8(R12), Z24
+	VFMADD231PS      Z23, Z24, Z2
+	VFMADD231PS      Z25, Z24, Z3
+	VBROADCASTSD     16(R12), Z24
+	VFMADD231PS      Z23, Z24, Z4
+	VFMADD231PS      Z25, Z24, Z5
+	VBROADCASTSD     24(R12), Z24
+	VFMADD231PS      Z23, Z24, Z6
+	VFMADD231PS      Z25, Z24, Z7
+	VBROADCASTSD     32(R12), Z24
+	VFMADD231PS      Z23, Z24, Z8
+	VFMADD231PS      Z25, Z24, Z9
+	VBROADCASTSD     40(R12), Z24
+	VFMADD231PS      Z23, Z24, Z10
+	VFMADD231PS      Z25, Z24, Z11
+	VBROADCASTSD     48(R12), Z24
+	VFMADD231PS      Z23, Z24, Z12
+	VFMADD231PS      Z25, Z24, Z13
+	VBROADCASTSD     56(R12), Z24
+	VFMADD231PS      Z23, Z24, Z14
+	VFMADD231PS      Z25, Z24, Z15
+	VBROADCASTSD     64(R12), Z24
+	VFMADD231PS      Z23, Z24, Z16
+	VFMADD231PS      Z25, Z24, Z17
+	VBROADCASTSD     72(R12), Z24
+	VFMADD231PS      Z23, Z24, Z18
+	VFMADD231PS      Z25, Z24, Z19
+	VBROADCASTSD     80(R12), Z24
+	VFMADD231PS      Z23, Z24, Z20
+	VFMADD231PS      Z25, Z24, Z21
+	VFMADD231PS.BCST 88(R12), Z23, Z22
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1168
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0xb1, Z1, Z25
+	VBLENDMPS        Z0, Z25, K1, Z1
+	VBLENDMPS        Z25, Z0, K1, Z0
+	VPERMILPS        $0xb1, Z3, Z25
+	VBLENDMPS        Z2, Z25, K1, Z3
+	VBLENDMPS        Z25, Z2, K1, Z2
+	VPERMILPS        $0xb1, Z5, Z25
+	VBLENDMPS        Z4, Z25, K1, Z5
+	VBLENDMPS        Z25, Z4, K1, Z4
+	VPERMILPS        $0xb1, Z7, Z25
+	VBLENDMPS        Z6, Z25, K1, Z7
+	VBLENDMPS        Z25, Z6, K1, Z6
+	VPERMILPS        $0xb1, Z9, Z25
+	VBLENDMPS        Z8, Z25, K1, Z9
+	VBLENDMPS        Z25, Z8, K1, Z8
+	VPERMILPS        $0xb1, Z11, Z25
+	VBLENDMPS        Z10, Z25, K1, Z11
+	VBLENDMPS        Z25, Z10, K1, Z10
+	VPERMILPS        $0xb1, Z13, Z25
+	VBLENDMPS        Z12, Z25, K1, Z13
+	VBLENDMPS        Z25, Z12, K1, Z12
+	VPERMILPS        $0xb1, Z15, Z25
+	VBLENDMPS        Z14, Z25, K1, Z15
+	VBLENDMPS        Z25, Z14, K1, Z14
+	VPERMILPS        $0xb1, Z17, Z25
+	VBLENDMPS        Z16, Z25, K1, Z17
+	VBLENDMPS        Z25, Z16, K1, Z16
+	VPERMILPS        $0xb1, Z19, Z25
+	VBLENDMPS        Z18, Z25, K1, Z19
+	VBLENDMPS        Z25, Z18, K1, Z18
+	VPERMILPS        $0xb1, Z21, Z25
+	VBLENDMPS        Z20, Z25, K1, Z21
+	VBLENDMPS        Z25, Z20, K1, Z20
+	MOVQ             (SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	LEAQ             (R12)(SI*2), R13
+	ADDQ             SI, R13
+	CMPQ             keep+88(FP), $+0
+	JE               skip1169
+	VADDPS           (BX), Z0, Z0
+	VADDPS           (BX)(SI*1), Z1, Z1
+	VADDPS           (BX)(SI*2), Z2, Z2
+	VADDPS           (DI), Z3, Z3
+	VADDPS           (DI)(SI*1), Z4, Z4
+	VADDPS           (DI)(SI*2), Z5, Z5
+	VADDPS           (R8), Z6, Z6
+	VADDPS           (R8)(SI*1), Z7, Z7
+	VADDPS           (R8)(SI*2), Z8, Z8
+	VADDPS           (R9), Z9, Z9
+	VADDPS           (R9)(SI*1), Z10, Z10
+	VADDPS           (R9)(SI*2), Z11, Z11
+	VADDPS           (R10), Z12, Z12
+	VADDPS           (R10)(SI*1), Z13, Z13
+	VADDPS           (R10)(SI*2), Z14, Z14
+	VADDPS           (R11), Z15, Z15
+	VADDPS           (R11)(SI*1), Z16, Z16
+	VADDPS           (R11)(SI*2), Z17, Z17
+	VADDPS           (R12), Z18, Z18
+	VADDPS           (R12)(SI*1), Z19, Z19
+	VADDPS           (R12)(SI*2), Z20, Z20
+	VADDPS           (R13), Z21, Z21
+	VADDPS           (R13)(SI*1), Z22, Z22
+
+skip1169:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	VMOVUPS Z22, (R13)(SI*1)
+	ADDQ    $+92, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+23, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+23, 16(SP)
+	JG      group1098
+	JMP     done1099
+
+size1100:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24062,59 +25252,1069 @@ size1104:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1138:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1170:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   92(R13)
+	PREFETCHT0   28(R13)
 	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z26
-	VFMADD231PS  Z24, Z26, Z0
-	VFMADD231PS  Z25, Z26, Z1
-	VBROADCASTSS 4(R10), Z26
-	VFMADD231PS  Z24, Z26, Z2
-	VFMADD231PS  Z25, Z26, Z3
-	VBROADCASTSS 8(R10), Z26
-	VFMADD231PS  Z24, Z26, Z4
-	VFMADD231PS  Z25, Z26, Z5
-	VBROADCASTSS 12(R10), Z26
-	VFMADD231PS  Z24, Z26, Z6
-	VFMADD231PS  Z25, Z26, Z7
-	VBROADCASTSS 16(R10), Z26
-	VFMADD231PS  Z24, Z26, Z8
-	VFMADD231PS  Z25, Z26, Z9
-	VBROADCASTSS 20(R10), Z26
-	VFMADD231PS  Z24, Z26, Z10
-	VFMADD231PS  Z25, Z26, Z11
-	VBROADCASTSS 24(R10), Z26
-	VFMADD231PS  Z24, Z26, Z12
-	VFMADD231PS  Z25, Z26, Z13
-	VBROADCASTSS 28(R10), Z26
-	VFMADD231PS  Z24, Z26, Z14
-	VFMADD231PS  Z25, Z26, Z15
-	VBROADCASTSS 32(R10), Z26
-	VFMADD231PS  Z24, Z26, Z16
-	VFMADD231PS  Z25, Z26, Z17
-	VBROADCASTSS 36(R10), Z26
-	VFMADD231PS  Z24, Z26, Z18
-	VFMADD231PS  Z25, Z26, Z19
-	VBROADCASTSS 40(R10), Z26
-	VFMADD231PS  Z24, Z26, Z20
-	VFMADD231PS  Z25, Z26, Z21
-	VBROADCASTSS 44(R10), Z26
-	VFMADD231PS  Z24, Z26, Z22
-	VFMADD231PS  Z25, Z26, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1138
-	MOVQ         16(SP), BX
+	ADDQ         R9, BX
+	VPERMILPS    $0xb1, Z24, Z26
+	VBROADCASTSD (R12), Z25
+	VFMADD231PS  Z24, Z25, Z0
+	VFMADD231PS  Z26, Z25, Z1
+	VBROADCASTSD 8(R12), Z25
+	VFMADD231PS  Z24, Z25, Z2
+	VFMADD231PS  Z26, Z25, Z3
+	VBROADCASTSD 16(R12), Z25
+	VFMADD231PS  Z24, Z25, Z4
+	VFMADD231PS  Z26, Z25, Z5
+	VBROADCASTSD 24(R12), Z25
+	VFMADD231PS  Z24, Z25, Z6
+	VFMADD231PS  Z26, Z25, Z7
+	VBROADCASTSD 32(R12), Z25
+	VFMADD231PS  Z24, Z25, Z8
+	VFMADD231PS  Z26, Z25, Z9
+	VBROADCASTSD 40(R12), Z25
+	VFMADD231PS  Z24, Z25, Z10
+	VFMADD231PS  Z26, Z25, Z11
+	VBROADCASTSD 48(R12), Z25
+	VFMADD231PS  Z24, Z25, Z12
+	VFMADD231PS  Z26, Z25, Z13
+	VBROADCASTSD 56(R12), Z25
+	VFMADD231PS  Z24, Z25, Z14
+	VFMADD231PS  Z26, Z25, Z15
+	VBROADCASTSD 64(R12), Z25
+	VFMADD231PS  Z24, Z25, Z16
+	VFMADD231PS  Z26, Z25, Z17
+	VBROADCASTSD 72(R12), Z25
+	VFMADD231PS  Z24, Z25, Z18
+	VFMADD231PS  Z26, Z25, Z19
+	VBROADCASTSD 80(R12), Z25
+	VFMADD231PS  Z24, Z25, Z20
+	VFMADD231PS  Z26, Z25, Z21
+	VBROADCASTSD 88(R12), Z25
+	VFMADD231PS  Z24, Z25, Z22
+	VFMADD231PS  Z26, Z25, Z23
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1170
+	MOVL         $0x0000aaaa, BX
+	KMOVW        BX, K1
+	VPERMILPS    $0xb1, Z1, Z26
+	VBLENDMPS    Z0, Z26, K1, Z1
+	VBLENDMPS    Z26, Z0, K1, Z0
+	VPERMILPS    $0xb1, Z3, Z26
+	VBLENDMPS    Z2, Z26, K1, Z3
+	VBLENDMPS    Z26, Z2, K1, Z2
+	VPERMILPS    $0xb1, Z5, Z26
+	VBLENDMPS    Z4, Z26, K1, Z5
+	VBLENDMPS    Z26, Z4, K1, Z4
+	VPERMILPS    $0xb1, Z7, Z26
+	VBLENDMPS    Z6, Z26, K1, Z7
+	VBLENDMPS    Z26, Z6, K1, Z6
+	VPERMILPS    $0xb1, Z9, Z26
+	VBLENDMPS    Z8, Z26, K1, Z9
+	VBLENDMPS    Z26, Z8, K1, Z8
+	VPERMILPS    $0xb1, Z11, Z26
+	VBLENDMPS    Z10, Z26, K1, Z11
+	VBLENDMPS    Z26, Z10, K1, Z10
+	VPERMILPS    $0xb1, Z13, Z26
+	VBLENDMPS    Z12, Z26, K1, Z13
+	VBLENDMPS    Z26, Z12, K1, Z12
+	VPERMILPS    $0xb1, Z15, Z26
+	VBLENDMPS    Z14, Z26, K1, Z15
+	VBLENDMPS    Z26, Z14, K1, Z14
+	VPERMILPS    $0xb1, Z17, Z26
+	VBLENDMPS    Z16, Z26, K1, Z17
+	VBLENDMPS    Z26, Z16, K1, Z16
+	VPERMILPS    $0xb1, Z19, Z26
+	VBLENDMPS    Z18, Z26, K1, Z19
+	VBLENDMPS    Z26, Z18, K1, Z18
+	VPERMILPS    $0xb1, Z21, Z26
+	VBLENDMPS    Z20, Z26, K1, Z21
+	VBLENDMPS    Z26, Z20, K1, Z20
+	VPERMILPS    $0xb1, Z23, Z26
+	VBLENDMPS    Z22, Z26, K1, Z23
+	VBLENDMPS    Z26, Z22, K1, Z22
+	MOVQ         (SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	LEAQ         (R9)(SI*2), R10
+	ADDQ         SI, R10
+	LEAQ         (R10)(SI*2), R11
+	ADDQ         SI, R11
+	LEAQ         (R11)(SI*2), R12
+	ADDQ         SI, R12
+	LEAQ         (R12)(SI*2), R13
+	ADDQ         SI, R13
+	CMPQ         keep+88(FP), $+0
+	JE           skip1171
+	VADDPS       (BX), Z0, Z0
+	VADDPS       (BX)(SI*1), Z1, Z1
+	VADDPS       (BX)(SI*2), Z2, Z2
+	VADDPS       (DI), Z3, Z3
+	VADDPS       (DI)(SI*1), Z4, Z4
+	VADDPS       (DI)(SI*2), Z5, Z5
+	VADDPS       (R8), Z6, Z6
+	VADDPS       (R8)(SI*1), Z7, Z7
+	VADDPS       (R8)(SI*2), Z8, Z8
+	VADDPS       (R9), Z9, Z9
+	VADDPS       (R9)(SI*1), Z10, Z10
+	VADDPS       (R9)(SI*2), Z11, Z11
+	VADDPS       (R10), Z12, Z12
+	VADDPS       (R10)(SI*1), Z13, Z13
+	VADDPS       (R10)(SI*2), Z14, Z14
+	VADDPS       (R11), Z15, Z15
+	VADDPS       (R11)(SI*1), Z16, Z16
+	VADDPS       (R11)(SI*2), Z17, Z17
+	VADDPS       (R12), Z18, Z18
+	VADDPS       (R12)(SI*1), Z19, Z19
+	VADDPS       (R12)(SI*2), Z20, Z20
+	VADDPS       (R13), Z21, Z21
+	VADDPS       (R13)(SI*1), Z22, Z22
+	VADDPS       (R13)(SI*2), Z23, Z23
+
+skip1171:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	VMOVUPS Z22, (R13)(SI*1)
+	VMOVUPS Z23, (R13)(SI*2)
+	ADDQ    $+96, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+24, BX, BX
+	ADDQ    BX, (SP)
+	SUBQ    $+24, 16(SP)
+	JG      group1098
+
+done1099:
+	CMPQ 8(SP), $+0
+	JG   even1096
+	ADDQ $+64, AX
+	SUBQ $+1, CX
+	JG   group1090
+	JMP  done1091
+
+size1094:
+	MOVQ x+16(FP), DX
+	MOVQ grad+8(FP), BX
+	ADDQ AX, BX
+	MOVQ BX, 24(SP)
+	MOVQ inputs+80(FP), BX
+	MOVQ BX, 32(SP)
+
+even1172:
+	MOVQ 32(SP), BX
+	CMPQ BX, $+12
+	JLE  chosen1173
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+12
+	JLE  chosen1173
+	MOVQ $+12, BX
+
+chosen1173:
+	SUBQ BX, 32(SP)
+	MOVQ BX, 40(SP)
+
+group1174:
+	CMPQ 40(SP), $+12
+	JGE  size1176
+	CMPQ 40(SP), $+11
+	JGE  size1177
+	CMPQ 40(SP), $+10
+	JGE  size1178
+	CMPQ 40(SP), $+9
+	JGE  size1179
+	CMPQ 40(SP), $+8
+	JGE  size1180
+	CMPQ 40(SP), $+7
+	JGE  size1181
+	CMPQ 40(SP), $+6
+	JGE  size1182
+	CMPQ 40(SP), $+5
+	JGE  size1183
+	CMPQ 40(SP), $+4
+	JGE  size1184
+	CMPQ 40(SP), $+3
+	JGE  size1185
+	CMPQ 40(SP), $+2
+	JGE  size1186
+	CMPQ 40(SP), $+1
+	JGE  size1187
+
+size1187:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1188:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
+	VMOVUPS      (BX), Z2
+	VMOVUPS      64(BX), Z3
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z4
+	VFMADD231PS  Z2, Z4, Z0
+	VFMADD231PS  Z3, Z4, Z1
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1188
+	MOVQ         24(SP), BX
+	CMPQ         keep+88(FP), $+0
+	JE           skip1189
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+
+skip1189:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	ADDQ    $+4, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+1, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+1, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1186:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1190:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   4(R13)
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z6
+	VFMADD231PS  Z4, Z6, Z0
+	VFMADD231PS  Z5, Z6, Z1
+	VBROADCASTSS 4(R12), Z6
+	VFMADD231PS  Z4, Z6, Z2
+	VFMADD231PS  Z5, Z6, Z3
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1190
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1191
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+
+skip1191:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	ADDQ    $+8, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+2, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1185:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1192:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z8
+	VFMADD231PS  Z6, Z8, Z0
+	VFMADD231PS  Z7, Z8, Z1
+	VBROADCASTSS 4(R12), Z8
+	VFMADD231PS  Z6, Z8, Z2
+	VFMADD231PS  Z7, Z8, Z3
+	VBROADCASTSS 8(R12), Z8
+	VFMADD231PS  Z6, Z8, Z4
+	VFMADD231PS  Z7, Z8, Z5
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1192
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1193
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+
+skip1193:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	ADDQ    $+12, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+3, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+3, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1184:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1194:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   12(R13)
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z10
+	VFMADD231PS  Z8, Z10, Z0
+	VFMADD231PS  Z9, Z10, Z1
+	VBROADCASTSS 4(R12), Z10
+	VFMADD231PS  Z8, Z10, Z2
+	VFMADD231PS  Z9, Z10, Z3
+	VBROADCASTSS 8(R12), Z10
+	VFMADD231PS  Z8, Z10, Z4
+	VFMADD231PS  Z9, Z10, Z5
+	VBROADCASTSS 12(R12), Z10
+	VFMADD231PS  Z8, Z10, Z6
+	VFMADD231PS  Z9, Z10, Z7
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1194
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1195
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+
+skip1195:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    $+16, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+4, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+4, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1183:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1196:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
+	VMOVUPS      (BX), Z10
+	VMOVUPS      64(BX), Z11
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z12
+	VFMADD231PS  Z10, Z12, Z0
+	VFMADD231PS  Z11, Z12, Z1
+	VBROADCASTSS 4(R12), Z12
+	VFMADD231PS  Z10, Z12, Z2
+	VFMADD231PS  Z11, Z12, Z3
+	VBROADCASTSS 8(R12), Z12
+	VFMADD231PS  Z10, Z12, Z4
+	VFMADD231PS  Z11, Z12, Z5
+	VBROADCASTSS 12(R12), Z12
+	VFMADD231PS  Z10, Z12, Z6
+	VFMADD231PS  Z11, Z12, Z7
+	VBROADCASTSS 16(R12), Z12
+	VFMADD231PS  Z10, Z12, Z8
+	VFMADD231PS  Z11, Z12, Z9
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1196
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1197
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+
+skip1197:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	ADDQ    $+20, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+5, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+5, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1182:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1198:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   20(R13)
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z14
+	VFMADD231PS  Z12, Z14, Z0
+	VFMADD231PS  Z13, Z14, Z1
+	VBROADCASTSS 4(R12), Z14
+	VFMADD231PS  Z12, Z14, Z2
+	VFMADD231PS  Z13, Z14, Z3
+	VBROADCASTSS 8(R12), Z14
+	VFMADD231PS  Z12, Z14, Z4
+	VFMADD231PS  Z13, Z14, Z5
+	VBROADCASTSS 12(R12), Z14
+	VFMADD231PS  Z12, Z14, Z6
+	VFMADD231PS  Z13, Z14, Z7
+	VBROADCASTSS 16(R12), Z14
+	VFMADD231PS  Z12, Z14, Z8
+	VFMADD231PS  Z13, Z14, Z9
+	VBROADCASTSS 20(R12), Z14
+	VFMADD231PS  Z12, Z14, Z10
+	VFMADD231PS  Z13, Z14, Z11
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1198
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1199
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+
+skip1199:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	ADDQ    $+24, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+6, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+6, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1181:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1200:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
+	VMOVUPS      (BX), Z14
+	VMOVUPS      64(BX), Z15
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z16
+	VFMADD231PS  Z14, Z16, Z0
+	VFMADD231PS  Z15, Z16, Z1
+	VBROADCASTSS 4(R12), Z16
+	VFMADD231PS  Z14, Z16, Z2
+	VFMADD231PS  Z15, Z16, Z3
+	VBROADCASTSS 8(R12), Z16
+	VFMADD231PS  Z14, Z16, Z4
+	VFMADD231PS  Z15, Z16, Z5
+	VBROADCASTSS 12(R12), Z16
+	VFMADD231PS  Z14, Z16, Z6
+	VFMADD231PS  Z15, Z16, Z7
+	VBROADCASTSS 16(R12), Z16
+	VFMADD231PS  Z14, Z16, Z8
+	VFMADD231PS  Z15, Z16, Z9
+	VBROADCASTSS 20(R12), Z16
+	VFMADD231PS  Z14, Z16, Z10
+	VFMADD231PS  Z15, Z16, Z11
+	VBROADCASTSS 24(R12), Z16
+	VFMADD231PS  Z14, Z16, Z12
+	VFMADD231PS  Z15, Z16, Z13
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1200
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1201
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+	VADDPS       (R8), Z12, Z12
+	VADDPS       64(R8), Z13, Z13
+
+skip1201:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	ADDQ    $+28, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+7, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+7, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1180:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1202:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   28(R13)
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z18
+	VFMADD231PS  Z16, Z18, Z0
+	VFMADD231PS  Z17, Z18, Z1
+	VBROADCASTSS 4(R12), Z18
+	VFMADD231PS  Z16, Z18, Z2
+	VFMADD231PS  Z17, Z18, Z3
+	VBROADCASTSS 8(R12), Z18
+	VFMADD231PS  Z16, Z18, Z4
+	VFMADD231PS  Z17, Z18, Z5
+	VBROADCASTSS 12(R12), Z18
+	VFMADD231PS  Z16, Z18, Z6
+	VFMADD231PS  Z17, Z18, Z7
+	VBROADCASTSS 16(R12), Z18
+	VFMADD231PS  Z16, Z18, Z8
+	VFMADD231PS  Z17, Z18, Z9
+	VBROADCASTSS 20(R12), Z18
+	VFMADD231PS  Z16, Z18, Z10
+	VFMADD231PS  Z17, Z18, Z11
+	VBROADCASTSS 24(R12), Z18
+	VFMADD231PS  Z16, Z18, Z12
+	VFMADD231PS  Z17, Z18, Z13
+	VBROADCASTSS 28(R12), Z18
+	VFMADD231PS  Z16, Z18, Z14
+	VFMADD231PS  Z17, Z18, Z15
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1202
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1203
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+	VADDPS       (R8), Z12, Z12
+	VADDPS       64(R8), Z13, Z13
+	VADDPS       (R8)(SI*1), Z14, Z14
+	VADDPS       64(R8)(SI*1), Z15, Z15
+
+skip1203:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	ADDQ    $+32, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+8, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+8, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1179:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1204:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   32(R13)
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z20
+	VFMADD231PS  Z18, Z20, Z0
+	VFMADD231PS  Z19, Z20, Z1
+	VBROADCASTSS 4(R12), Z20
+	VFMADD231PS  Z18, Z20, Z2
+	VFMADD231PS  Z19, Z20, Z3
+	VBROADCASTSS 8(R12), Z20
+	VFMADD231PS  Z18, Z20, Z4
+	VFMADD231PS  Z19, Z20, Z5
+	VBROADCASTSS 12(R12), Z20
+	VFMADD231PS  Z18, Z20, Z6
+	VFMADD231PS  Z19, Z20, Z7
+	VBROADCASTSS 16(R12), Z20
+	VFMADD231PS  Z18, Z20, Z8
+	VFMADD231PS  Z19, Z20, Z9
+	VBROADCASTSS 20(R12), Z20
+	VFMADD231PS  Z18, Z20, Z10
+	VFMADD231PS  Z19, Z20, Z11
+	VBROADCASTSS 24(R12), Z20
+	VFMADD231PS  Z18, Z20, Z12
+	VFMADD231PS  Z19, Z20, Z13
+	VBROADCASTSS 28(R12), Z20
+	VFMADD231PS  Z18, Z20, Z14
+	VFMADD231PS  Z19, Z20, Z15
+	VBROADCASTSS 32(R12), Z20
+	VFMADD231PS  Z18, Z20, Z16
+	VFMADD231PS  Z19, Z20, Z17
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1204
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1205
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+	VADDPS       (R8), Z12, Z12
+	VADDPS       64(R8), Z13, Z13
+	VADDPS       (R8)(SI*1), Z14, Z14
+	VADDPS       64(R8)(SI*1), Z15, Z15
+	VADDPS       (R8)(SI*2), Z16, Z16
+	VADDPS       64(R8)(SI*2), Z17, Z17
+
+skip1205:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	ADDQ    $+36, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+9, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+9, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1178:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1206:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   36(R13)
+	VMOVUPS      (BX), Z20
+	VMOVUPS      64(BX), Z21
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z22
+	VFMADD231PS  Z20, Z22, Z0
+	VFMADD231PS  Z21, Z22, Z1
+	VBROADCASTSS 4(R12), Z22
+	VFMADD231PS  Z20, Z22, Z2
+	VFMADD231PS  Z21, Z22, Z3
+	VBROADCASTSS 8(R12), Z22
+	VFMADD231PS  Z20, Z22, Z4
+	VFMADD231PS  Z21, Z22, Z5
+	VBROADCASTSS 12(R12), Z22
+	VFMADD231PS  Z20, Z22, Z6
+	VFMADD231PS  Z21, Z22, Z7
+	VBROADCASTSS 16(R12), Z22
+	VFMADD231PS  Z20, Z22, Z8
+	VFMADD231PS  Z21, Z22, Z9
+	VBROADCASTSS 20(R12), Z22
+	VFMADD231PS  Z20, Z22, Z10
+	VFMADD231PS  Z21, Z22, Z11
+	VBROADCASTSS 24(R12), Z22
+	VFMADD231PS  Z20, Z22, Z12
+	VFMADD231PS  Z21, Z22, Z13
+	VBROADCASTSS 28(R12), Z22
+	VFMADD231PS  Z20, Z22, Z14
+	VFMADD231PS  Z21, Z22, Z15
+	VBROADCASTSS 32(R12), Z22
+	VFMADD231PS  Z20, Z22, Z16
+	VFMADD231PS  Z21, Z22, Z17
+	VBROADCASTSS 36(R12), Z22
+	VFMADD231PS  Z20, Z22, Z18
+	VFMADD231PS  Z21, Z22, Z19
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1206
+	MOVQ         24(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
@@ -24123,7 +26323,294 @@ loop1138:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1139
+	JE           skip1207
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+	VADDPS       (R8), Z12, Z12
+	VADDPS       64(R8), Z13, Z13
+	VADDPS       (R8)(SI*1), Z14, Z14
+	VADDPS       64(R8)(SI*1), Z15, Z15
+	VADDPS       (R8)(SI*2), Z16, Z16
+	VADDPS       64(R8)(SI*2), Z17, Z17
+	VADDPS       (R9), Z18, Z18
+	VADDPS       64(R9), Z19, Z19
+
+skip1207:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	VMOVUPS Z18, (R9)
+	VMOVUPS Z19, 64(R9)
+	ADDQ    $+40, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+10, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+10, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1177:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1208:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   40(R13)
+	VMOVUPS      (BX), Z22
+	VMOVUPS      64(BX), Z23
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z24
+	VFMADD231PS  Z22, Z24, Z0
+	VFMADD231PS  Z23, Z24, Z1
+	VBROADCASTSS 4(R12), Z24
+	VFMADD231PS  Z22, Z24, Z2
+	VFMADD231PS  Z23, Z24, Z3
+	VBROADCASTSS 8(R12), Z24
+	VFMADD231PS  Z22, Z24, Z4
+	VFMADD231PS  Z23, Z24, Z5
+	VBROADCASTSS 12(R12), Z24
+	VFMADD231PS  Z22, Z24, Z6
+	VFMADD231PS  Z23, Z24, Z7
+	VBROADCASTSS 16(R12), Z24
+	VFMADD231PS  Z22, Z24, Z8
+	VFMADD231PS  Z23, Z24, Z9
+	VBROADCASTSS 20(R12), Z24
+	VFMADD231PS  Z22, Z24, Z10
+	VFMADD231PS  Z23, Z24, Z11
+	VBROADCASTSS 24(R12), Z24
+	VFMADD231PS  Z22, Z24, Z12
+	VFMADD231PS  Z23, Z24, Z13
+	VBROADCASTSS 28(R12), Z24
+	VFMADD231PS  Z22, Z24, Z14
+	VFMADD231PS  Z23, Z24, Z15
+	VBROADCASTSS 32(R12), Z24
+	VFMADD231PS  Z22, Z24, Z16
+	VFMADD231PS  Z23, Z24, Z17
+	VBROADCASTSS 36(R12), Z24
+	VFMADD231PS  Z22, Z24, Z18
+	VFMADD231PS  Z23, Z24, Z19
+	VBROADCASTSS 40(R12), Z24
+	VFMADD231PS  Z22, Z24, Z20
+	VFMADD231PS  Z23, Z24, Z21
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1208
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1209
+	VADDPS       (BX), Z0, Z0
+	VADDPS       64(BX), Z1, Z1
+	VADDPS       (BX)(SI*1), Z2, Z2
+	VADDPS       64(BX)(SI*1), Z3, Z3
+	VADDPS       (BX)(SI*2), Z4, Z4
+	VADDPS       64(BX)(SI*2), Z5, Z5
+	VADDPS       (DI), Z6, Z6
+	VADDPS       64(DI), Z7, Z7
+	VADDPS       (DI)(SI*1), Z8, Z8
+	VADDPS       64(DI)(SI*1), Z9, Z9
+	VADDPS       (DI)(SI*2), Z10, Z10
+	VADDPS       64(DI)(SI*2), Z11, Z11
+	VADDPS       (R8), Z12, Z12
+	VADDPS       64(R8), Z13, Z13
+	VADDPS       (R8)(SI*1), Z14, Z14
+	VADDPS       64(R8)(SI*1), Z15, Z15
+	VADDPS       (R8)(SI*2), Z16, Z16
+	VADDPS       64(R8)(SI*2), Z17, Z17
+	VADDPS       (R9), Z18, Z18
+	VADDPS       64(R9), Z19, Z19
+	VADDPS       (R9)(SI*1), Z20, Z20
+	VADDPS       64(R9)(SI*1), Z21, Z21
+
+skip1209:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	VMOVUPS Z18, (R9)
+	VMOVUPS Z19, 64(R9)
+	VMOVUPS Z20, (R9)(SI*1)
+	VMOVUPS Z21, 64(R9)(SI*1)
+	ADDQ    $+44, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+11, BX, BX
+	ADDQ    BX, 24(SP)
+	SUBQ    $+11, 40(SP)
+	JG      group1174
+	JMP     done1175
+
+size1176:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1210:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   44(R13)
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z26
+	VFMADD231PS  Z24, Z26, Z0
+	VFMADD231PS  Z25, Z26, Z1
+	VBROADCASTSS 4(R12), Z26
+	VFMADD231PS  Z24, Z26, Z2
+	VFMADD231PS  Z25, Z26, Z3
+	VBROADCASTSS 8(R12), Z26
+	VFMADD231PS  Z24, Z26, Z4
+	VFMADD231PS  Z25, Z26, Z5
+	VBROADCASTSS 12(R12), Z26
+	VFMADD231PS  Z24, Z26, Z6
+	VFMADD231PS  Z25, Z26, Z7
+	VBROADCASTSS 16(R12), Z26
+	VFMADD231PS  Z24, Z26, Z8
+	VFMADD231PS  Z25, Z26, Z9
+	VBROADCASTSS 20(R12), Z26
+	VFMADD231PS  Z24, Z26, Z10
+	VFMADD231PS  Z25, Z26, Z11
+	VBROADCASTSS 24(R12), Z26
+	VFMADD231PS  Z24, Z26, Z12
+	VFMADD231PS  Z25, Z26, Z13
+	VBROADCASTSS 28(R12), Z26
+	VFMADD231PS  Z24, Z26, Z14
+	VFMADD231PS  Z25, Z26, Z15
+	VBROADCASTSS 32(R12), Z26
+	VFMADD231PS  Z24, Z26, Z16
+	VFMADD231PS  Z25, Z26, Z17
+	VBROADCASTSS 36(R12), Z26
+	VFMADD231PS  Z24, Z26, Z18
+	VFMADD231PS  Z25, Z26, Z19
+	VBROADCASTSS 40(R12), Z26
+	VFMADD231PS  Z24, Z26, Z20
+	VFMADD231PS  Z25, Z26, Z21
+	VBROADCASTSS 44(R12), Z26
+	VFMADD231PS  Z24, Z26, Z22
+	VFMADD231PS  Z25, Z26, Z23
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1210
+	MOVQ         24(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1211
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       (BX)(SI*1), Z2, Z2
@@ -24149,7 +26636,7 @@ loop1138:
 	VADDPS       (R9)(SI*2), Z22, Z22
 	VADDPS       64(R9)(SI*2), Z23, Z23
 
-skip1139:
+skip1211:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -24177,43 +26664,59 @@ skip1139:
 	ADDQ    $+48, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+12, BX, BX
-	ADDQ    BX, 16(SP)
-	SUBQ    $+12, 24(SP)
-	JG      group1102
+	ADDQ    BX, 24(SP)
+	SUBQ    $+12, 40(SP)
+	JG      group1174
 
-done1103:
+done1175:
+	CMPQ 32(SP), $+0
+	JG   even1172
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group1046
-	JMP  done1047
+	JG   group1090
+	JMP  done1091
 
-size1049:
+size1093:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 32(SP)
+	MOVQ BX, 48(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 40(SP)
+	MOVQ BX, 56(SP)
 
-group1140:
-	CMPQ 40(SP), $+8
-	JGE  size1142
-	CMPQ 40(SP), $+7
-	JGE  size1143
-	CMPQ 40(SP), $+6
-	JGE  size1144
-	CMPQ 40(SP), $+5
-	JGE  size1145
-	CMPQ 40(SP), $+4
-	JGE  size1146
-	CMPQ 40(SP), $+3
-	JGE  size1147
-	CMPQ 40(SP), $+2
-	JGE  size1148
-	CMPQ 40(SP), $+1
-	JGE  size1149
+even1212:
+	MOVQ 56(SP), BX
+	CMPQ BX, $+8
+	JLE  chosen1213
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+8
+	JLE  chosen1213
+	MOVQ $+8, BX
 
-size1149:
+chosen1213:
+	SUBQ BX, 56(SP)
+	MOVQ BX, 64(SP)
+
+group1214:
+	CMPQ 64(SP), $+8
+	JGE  size1216
+	CMPQ 64(SP), $+7
+	JGE  size1217
+	CMPQ 64(SP), $+6
+	JGE  size1218
+	CMPQ 64(SP), $+5
+	JGE  size1219
+	CMPQ 64(SP), $+4
+	JGE  size1220
+	CMPQ 64(SP), $+3
+	JGE  size1221
+	CMPQ 64(SP), $+2
+	JGE  size1222
+	CMPQ 64(SP), $+1
+	JGE  size1223
+
+size1223:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24222,47 +26725,49 @@ size1149:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1150:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1224:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Z3
 	VMOVUPS      64(BX), Z4
 	VMOVUPS      128(BX), Z5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z6
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z6
 	VFMADD231PS  Z3, Z6, Z0
 	VFMADD231PS  Z4, Z6, Z1
 	VFMADD231PS  Z5, Z6, Z2
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1150
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1224
+	MOVQ         48(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1151
+	JE           skip1225
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
 
-skip1151:
+skip1225:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
 	ADDQ    $+4, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+1, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+1, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1148:
+size1222:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24274,35 +26779,37 @@ size1148:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1152:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1226:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   4(R13)
 	VMOVUPS      (BX), Z6
 	VMOVUPS      64(BX), Z7
 	VMOVUPS      128(BX), Z8
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z9
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z9
 	VFMADD231PS  Z6, Z9, Z0
 	VFMADD231PS  Z7, Z9, Z1
 	VFMADD231PS  Z8, Z9, Z2
-	VBROADCASTSS 4(R10), Z9
+	VBROADCASTSS 4(R12), Z9
 	VFMADD231PS  Z6, Z9, Z3
 	VFMADD231PS  Z7, Z9, Z4
 	VFMADD231PS  Z8, Z9, Z5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1152
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1226
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1153
+	JE           skip1227
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24310,7 +26817,7 @@ loop1152:
 	VADDPS       64(BX)(SI*1), Z4, Z4
 	VADDPS       128(BX)(SI*1), Z5, Z5
 
-skip1153:
+skip1227:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24320,12 +26827,12 @@ skip1153:
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+2, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+2, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1147:
+size1221:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24340,39 +26847,41 @@ size1147:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1154:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1228:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS      128(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z12
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z12
 	VFMADD231PS  Z9, Z12, Z0
 	VFMADD231PS  Z10, Z12, Z1
 	VFMADD231PS  Z11, Z12, Z2
-	VBROADCASTSS 4(R10), Z12
+	VBROADCASTSS 4(R12), Z12
 	VFMADD231PS  Z9, Z12, Z3
 	VFMADD231PS  Z10, Z12, Z4
 	VFMADD231PS  Z11, Z12, Z5
-	VBROADCASTSS 8(R10), Z12
+	VBROADCASTSS 8(R12), Z12
 	VFMADD231PS  Z9, Z12, Z6
 	VFMADD231PS  Z10, Z12, Z7
 	VFMADD231PS  Z11, Z12, Z8
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1154
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1228
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1155
+	JE           skip1229
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24383,7 +26892,7 @@ loop1154:
 	VADDPS       64(BX)(SI*2), Z7, Z7
 	VADDPS       128(BX)(SI*2), Z8, Z8
 
-skip1155:
+skip1229:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24396,12 +26905,12 @@ skip1155:
 	ADDQ    $+12, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+3, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+3, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1146:
+size1220:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24419,45 +26928,47 @@ size1146:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1156:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1230:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   12(R13)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z15
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z15
 	VFMADD231PS  Z12, Z15, Z0
 	VFMADD231PS  Z13, Z15, Z1
 	VFMADD231PS  Z14, Z15, Z2
-	VBROADCASTSS 4(R10), Z15
+	VBROADCASTSS 4(R12), Z15
 	VFMADD231PS  Z12, Z15, Z3
 	VFMADD231PS  Z13, Z15, Z4
 	VFMADD231PS  Z14, Z15, Z5
-	VBROADCASTSS 8(R10), Z15
+	VBROADCASTSS 8(R12), Z15
 	VFMADD231PS  Z12, Z15, Z6
 	VFMADD231PS  Z13, Z15, Z7
 	VFMADD231PS  Z14, Z15, Z8
-	VBROADCASTSS 12(R10), Z15
+	VBROADCASTSS 12(R12), Z15
 	VFMADD231PS  Z12, Z15, Z9
 	VFMADD231PS  Z13, Z15, Z10
 	VFMADD231PS  Z14, Z15, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1156
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1230
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1157
+	JE           skip1231
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24471,7 +26982,7 @@ loop1156:
 	VADDPS       64(DI), Z10, Z10
 	VADDPS       128(DI), Z11, Z11
 
-skip1157:
+skip1231:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24487,12 +26998,12 @@ skip1157:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+4, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+4, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1145:
+size1219:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24513,49 +27024,51 @@ size1145:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1158:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1232:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS      128(BX), Z17
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z18
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z18
 	VFMADD231PS  Z15, Z18, Z0
 	VFMADD231PS  Z16, Z18, Z1
 	VFMADD231PS  Z17, Z18, Z2
-	VBROADCASTSS 4(R10), Z18
+	VBROADCASTSS 4(R12), Z18
 	VFMADD231PS  Z15, Z18, Z3
 	VFMADD231PS  Z16, Z18, Z4
 	VFMADD231PS  Z17, Z18, Z5
-	VBROADCASTSS 8(R10), Z18
+	VBROADCASTSS 8(R12), Z18
 	VFMADD231PS  Z15, Z18, Z6
 	VFMADD231PS  Z16, Z18, Z7
 	VFMADD231PS  Z17, Z18, Z8
-	VBROADCASTSS 12(R10), Z18
+	VBROADCASTSS 12(R12), Z18
 	VFMADD231PS  Z15, Z18, Z9
 	VFMADD231PS  Z16, Z18, Z10
 	VFMADD231PS  Z17, Z18, Z11
-	VBROADCASTSS 16(R10), Z18
+	VBROADCASTSS 16(R12), Z18
 	VFMADD231PS  Z15, Z18, Z12
 	VFMADD231PS  Z16, Z18, Z13
 	VFMADD231PS  Z17, Z18, Z14
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1158
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1232
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1159
+	JE           skip1233
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24572,7 +27085,7 @@ loop1158:
 	VADDPS       64(DI)(SI*1), Z13, Z13
 	VADDPS       128(DI)(SI*1), Z14, Z14
 
-skip1159:
+skip1233:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24591,12 +27104,12 @@ skip1159:
 	ADDQ    $+20, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+5, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+5, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1144:
+size1218:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24620,53 +27133,55 @@ size1144:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1160:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1234:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   20(R13)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS      128(BX), Z20
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z21
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z21
 	VFMADD231PS  Z18, Z21, Z0
 	VFMADD231PS  Z19, Z21, Z1
 	VFMADD231PS  Z20, Z21, Z2
-	VBROADCASTSS 4(R10), Z21
+	VBROADCASTSS 4(R12), Z21
 	VFMADD231PS  Z18, Z21, Z3
 	VFMADD231PS  Z19, Z21, Z4
 	VFMADD231PS  Z20, Z21, Z5
-	VBROADCASTSS 8(R10), Z21
+	VBROADCASTSS 8(R12), Z21
 	VFMADD231PS  Z18, Z21, Z6
 	VFMADD231PS  Z19, Z21, Z7
 	VFMADD231PS  Z20, Z21, Z8
-	VBROADCASTSS 12(R10), Z21
+	VBROADCASTSS 12(R12), Z21
 	VFMADD231PS  Z18, Z21, Z9
 	VFMADD231PS  Z19, Z21, Z10
 	VFMADD231PS  Z20, Z21, Z11
-	VBROADCASTSS 16(R10), Z21
+	VBROADCASTSS 16(R12), Z21
 	VFMADD231PS  Z18, Z21, Z12
 	VFMADD231PS  Z19, Z21, Z13
 	VFMADD231PS  Z20, Z21, Z14
-	VBROADCASTSS 20(R10), Z21
+	VBROADCASTSS 20(R12), Z21
 	VFMADD231PS  Z18, Z21, Z15
 	VFMADD231PS  Z19, Z21, Z16
 	VFMADD231PS  Z20, Z21, Z17
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1160
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1234
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1161
+	JE           skip1235
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24686,7 +27201,7 @@ loop1160:
 	VADDPS       64(DI)(SI*2), Z16, Z16
 	VADDPS       128(DI)(SI*2), Z17, Z17
 
-skip1161:
+skip1235:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24708,12 +27223,12 @@ skip1161:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+6, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+6, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1143:
+size1217:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24740,59 +27255,61 @@ size1143:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1162:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1236:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS      128(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z24
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z24
 	VFMADD231PS  Z21, Z24, Z0
 	VFMADD231PS  Z22, Z24, Z1
 	VFMADD231PS  Z23, Z24, Z2
-	VBROADCASTSS 4(R10), Z24
+	VBROADCASTSS 4(R12), Z24
 	VFMADD231PS  Z21, Z24, Z3
 	VFMADD231PS  Z22, Z24, Z4
 	VFMADD231PS  Z23, Z24, Z5
-	VBROADCASTSS 8(R10), Z24
+	VBROADCASTSS 8(R12), Z24
 	VFMADD231PS  Z21, Z24, Z6
 	VFMADD231PS  Z22, Z24, Z7
 	VFMADD231PS  Z23, Z24, Z8
-	VBROADCASTSS 12(R10), Z24
+	VBROADCASTSS 12(R12), Z24
 	VFMADD231PS  Z21, Z24, Z9
 	VFMADD231PS  Z22, Z24, Z10
 	VFMADD231PS  Z23, Z24, Z11
-	VBROADCASTSS 16(R10), Z24
+	VBROADCASTSS 16(R12), Z24
 	VFMADD231PS  Z21, Z24, Z12
 	VFMADD231PS  Z22, Z24, Z13
 	VFMADD231PS  Z23, Z24, Z14
-	VBROADCASTSS 20(R10), Z24
+	VBROADCASTSS 20(R12), Z24
 	VFMADD231PS  Z21, Z24, Z15
 	VFMADD231PS  Z22, Z24, Z16
 	VFMADD231PS  Z23, Z24, Z17
-	VBROADCASTSS 24(R10), Z24
+	VBROADCASTSS 24(R12), Z24
 	VFMADD231PS  Z21, Z24, Z18
 	VFMADD231PS  Z22, Z24, Z19
 	VFMADD231PS  Z23, Z24, Z20
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1162
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1236
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1163
+	JE           skip1237
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24815,7 +27332,7 @@ loop1162:
 	VADDPS       64(R8), Z19, Z19
 	VADDPS       128(R8), Z20, Z20
 
-skip1163:
+skip1237:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24840,12 +27357,12 @@ skip1163:
 	ADDQ    $+28, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+7, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+7, 40(SP)
-	JG      group1140
-	JMP     done1141
+	ADDQ    BX, 48(SP)
+	SUBQ    $+7, 64(SP)
+	JG      group1214
+	JMP     done1215
 
-size1142:
+size1216:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -24875,63 +27392,65 @@ size1142:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1164:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1238:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   28(R13)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z27
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z27
 	VFMADD231PS  Z24, Z27, Z0
 	VFMADD231PS  Z25, Z27, Z1
 	VFMADD231PS  Z26, Z27, Z2
-	VBROADCASTSS 4(R10), Z27
+	VBROADCASTSS 4(R12), Z27
 	VFMADD231PS  Z24, Z27, Z3
 	VFMADD231PS  Z25, Z27, Z4
 	VFMADD231PS  Z26, Z27, Z5
-	VBROADCASTSS 8(R10), Z27
+	VBROADCASTSS 8(R12), Z27
 	VFMADD231PS  Z24, Z27, Z6
 	VFMADD231PS  Z25, Z27, Z7
 	VFMADD231PS  Z26, Z27, Z8
-	VBROADCASTSS 12(R10), Z27
+	VBROADCASTSS 12(R12), Z27
 	VFMADD231PS  Z24, Z27, Z9
 	VFMADD231PS  Z25, Z27, Z10
 	VFMADD231PS  Z26, Z27, Z11
-	VBROADCASTSS 16(R10), Z27
+	VBROADCASTSS 16(R12), Z27
 	VFMADD231PS  Z24, Z27, Z12
 	VFMADD231PS  Z25, Z27, Z13
 	VFMADD231PS  Z26, Z27, Z14
-	VBROADCASTSS 20(R10), Z27
+	VBROADCASTSS 20(R12), Z27
 	VFMADD231PS  Z24, Z27, Z15
 	VFMADD231PS  Z25, Z27, Z16
 	VFMADD231PS  Z26, Z27, Z17
-	VBROADCASTSS 24(R10), Z27
+	VBROADCASTSS 24(R12), Z27
 	VFMADD231PS  Z24, Z27, Z18
 	VFMADD231PS  Z25, Z27, Z19
 	VFMADD231PS  Z26, Z27, Z20
-	VBROADCASTSS 28(R10), Z27
+	VBROADCASTSS 28(R12), Z27
 	VFMADD231PS  Z24, Z27, Z21
 	VFMADD231PS  Z25, Z27, Z22
 	VFMADD231PS  Z26, Z27, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1164
-	MOVQ         32(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1238
+	MOVQ         48(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1165
+	JE           skip1239
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -24957,7 +27476,7 @@ loop1164:
 	VADDPS       64(R8)(SI*1), Z22, Z22
 	VADDPS       128(R8)(SI*1), Z23, Z23
 
-skip1165:
+skip1239:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -24985,39 +27504,55 @@ skip1165:
 	ADDQ    $+32, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+8, BX, BX
-	ADDQ    BX, 32(SP)
-	SUBQ    $+8, 40(SP)
-	JG      group1140
+	ADDQ    BX, 48(SP)
+	SUBQ    $+8, 64(SP)
+	JG      group1214
 
-done1141:
+done1215:
+	CMPQ 56(SP), $+0
+	JG   even1212
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group1046
-	JMP  done1047
+	JG   group1090
+	JMP  done1091
 
-size1048:
+size1092:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 48(SP)
+	MOVQ BX, 72(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 56(SP)
+	MOVQ BX, 80(SP)
 
-group1166:
-	CMPQ 56(SP), $+6
-	JGE  size1168
-	CMPQ 56(SP), $+5
-	JGE  size1169
-	CMPQ 56(SP), $+4
-	JGE  size1170
-	CMPQ 56(SP), $+3
-	JGE  size1171
-	CMPQ 56(SP), $+2
-	JGE  size1172
-	CMPQ 56(SP), $+1
-	JGE  size1173
+even1240:
+	MOVQ 80(SP), BX
+	CMPQ BX, $+6
+	JLE  chosen1241
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+6
+	JLE  chosen1241
+	MOVQ $+6, BX
 
-size1173:
+chosen1241:
+	SUBQ BX, 80(SP)
+	MOVQ BX, 88(SP)
+
+group1242:
+	CMPQ 88(SP), $+6
+	JGE  size1244
+	CMPQ 88(SP), $+5
+	JGE  size1245
+	CMPQ 88(SP), $+4
+	JGE  size1246
+	CMPQ 88(SP), $+3
+	JGE  size1247
+	CMPQ 88(SP), $+2
+	JGE  size1248
+	CMPQ 88(SP), $+1
+	JGE  size1249
+
+size1249:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25027,38 +27562,40 @@ size1173:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1174:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1250:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Z4
 	VMOVUPS      64(BX), Z5
 	VMOVUPS      128(BX), Z6
 	VMOVUPS      192(BX), Z7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z8
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z8
 	VFMADD231PS  Z4, Z8, Z0
 	VFMADD231PS  Z5, Z8, Z1
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1174
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1250
+	MOVQ         72(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1175
+	JE           skip1251
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
 	VADDPS       192(BX), Z3, Z3
 
-skip1175:
+skip1251:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25066,12 +27603,12 @@ skip1175:
 	ADDQ    $+4, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+1, 56(SP)
-	JG      group1166
-	JMP     done1167
+	ADDQ    BX, 72(SP)
+	SUBQ    $+1, 88(SP)
+	JG      group1242
+	JMP     done1243
 
-size1172:
+size1248:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25085,38 +27622,40 @@ size1172:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1176:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1252:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   4(R13)
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	VMOVUPS      128(BX), Z10
 	VMOVUPS      192(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z12
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z12
 	VFMADD231PS  Z8, Z12, Z0
 	VFMADD231PS  Z9, Z12, Z1
 	VFMADD231PS  Z10, Z12, Z2
 	VFMADD231PS  Z11, Z12, Z3
-	VBROADCASTSS 4(R10), Z12
+	VBROADCASTSS 4(R12), Z12
 	VFMADD231PS  Z8, Z12, Z4
 	VFMADD231PS  Z9, Z12, Z5
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1176
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1252
+	MOVQ         72(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1177
+	JE           skip1253
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -25126,7 +27665,7 @@ loop1176:
 	VADDPS       128(BX)(SI*1), Z6, Z6
 	VADDPS       192(BX)(SI*1), Z7, Z7
 
-skip1177:
+skip1253:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25138,12 +27677,12 @@ skip1177:
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+2, 56(SP)
-	JG      group1166
-	JMP     done1167
+	ADDQ    BX, 72(SP)
+	SUBQ    $+2, 88(SP)
+	JG      group1242
+	JMP     done1243
 
-size1171:
+size1247:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25161,43 +27700,45 @@ size1171:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1178:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1254:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
 	VMOVUPS      192(BX), Z15
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z16
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z16
 	VFMADD231PS  Z12, Z16, Z0
 	VFMADD231PS  Z13, Z16, Z1
 	VFMADD231PS  Z14, Z16, Z2
 	VFMADD231PS  Z15, Z16, Z3
-	VBROADCASTSS 4(R10), Z16
+	VBROADCASTSS 4(R12), Z16
 	VFMADD231PS  Z12, Z16, Z4
 	VFMADD231PS  Z13, Z16, Z5
 	VFMADD231PS  Z14, Z16, Z6
 	VFMADD231PS  Z15, Z16, Z7
-	VBROADCASTSS 8(R10), Z16
+	VBROADCASTSS 8(R12), Z16
 	VFMADD231PS  Z12, Z16, Z8
 	VFMADD231PS  Z13, Z16, Z9
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1178
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1254
+	MOVQ         72(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1179
+	JE           skip1255
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -25211,7 +27752,7 @@ loop1178:
 	VADDPS       128(BX)(SI*2), Z10, Z10
 	VADDPS       192(BX)(SI*2), Z11, Z11
 
-skip1179:
+skip1255:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25227,12 +27768,12 @@ skip1179:
 	ADDQ    $+12, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+3, 56(SP)
-	JG      group1166
-	JMP     done1167
+	ADDQ    BX, 72(SP)
+	SUBQ    $+3, 88(SP)
+	JG      group1242
+	JMP     done1243
 
-size1170:
+size1246:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25254,50 +27795,52 @@ size1170:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1180:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1256:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   12(R13)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z20
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z20
 	VFMADD231PS  Z16, Z20, Z0
 	VFMADD231PS  Z17, Z20, Z1
 	VFMADD231PS  Z18, Z20, Z2
 	VFMADD231PS  Z19, Z20, Z3
-	VBROADCASTSS 4(R10), Z20
+	VBROADCASTSS 4(R12), Z20
 	VFMADD231PS  Z16, Z20, Z4
 	VFMADD231PS  Z17, Z20, Z5
 	VFMADD231PS  Z18, Z20, Z6
 	VFMADD231PS  Z19, Z20, Z7
-	VBROADCASTSS 8(R10), Z20
+	VBROADCASTSS 8(R12), Z20
 	VFMADD231PS  Z16, Z20, Z8
 	VFMADD231PS  Z17, Z20, Z9
 	VFMADD231PS  Z18, Z20, Z10
 	VFMADD231PS  Z19, Z20, Z11
-	VBROADCASTSS 12(R10), Z20
+	VBROADCASTSS 12(R12), Z20
 	VFMADD231PS  Z16, Z20, Z12
 	VFMADD231PS  Z17, Z20, Z13
 	VFMADD231PS  Z18, Z20, Z14
 	VFMADD231PS  Z19, Z20, Z15
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1180
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1256
+	MOVQ         72(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1181
+	JE           skip1257
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -25315,7 +27858,7 @@ loop1180:
 	VADDPS       128(DI), Z14, Z14
 	VADDPS       192(DI), Z15, Z15
 
-skip1181:
+skip1257:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25335,12 +27878,12 @@ skip1181:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+4, 56(SP)
-	JG      group1166
-	JMP     done1167
+	ADDQ    BX, 72(SP)
+	SUBQ    $+4, 88(SP)
+	JG      group1242
+	JMP     done1243
 
-size1169:
+size1245:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25366,55 +27909,57 @@ size1169:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1182:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1258:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
 	VMOVUPS      192(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z24
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z24
 	VFMADD231PS  Z20, Z24, Z0
 	VFMADD231PS  Z21, Z24, Z1
 	VFMADD231PS  Z22, Z24, Z2
 	VFMADD231PS  Z23, Z24, Z3
-	VBROADCASTSS 4(R10), Z24
+	VBROADCASTSS 4(R12), Z24
 	VFMADD231PS  Z20, Z24, Z4
 	VFMADD231PS  Z21, Z24, Z5
 	VFMADD231PS  Z22, Z24, Z6
 	VFMADD231PS  Z23, Z24, Z7
-	VBROADCASTSS 8(R10), Z24
+	VBROADCASTSS 8(R12), Z24
 	VFMADD231PS  Z20, Z24, Z8
 	VFMADD231PS  Z21, Z24, Z9
 	VFMADD231PS  Z22, Z24, Z10
 	VFMADD231PS  Z23, Z24, Z11
-	VBROADCASTSS 12(R10), Z24
+	VBROADCASTSS 12(R12), Z24
 	VFMADD231PS  Z20, Z24, Z12
 	VFMADD231PS  Z21, Z24, Z13
 	VFMADD231PS  Z22, Z24, Z14
 	VFMADD231PS  Z23, Z24, Z15
-	VBROADCASTSS 16(R10), Z24
+	VBROADCASTSS 16(R12), Z24
 	VFMADD231PS  Z20, Z24, Z16
 	VFMADD231PS  Z21, Z24, Z17
 	VFMADD231PS  Z22, Z24, Z18
 	VFMADD231PS  Z23, Z24, Z19
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1182
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1258
+	MOVQ         72(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1183
+	JE           skip1259
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -25436,7 +27981,7 @@ loop1182:
 	VADDPS       128(DI)(SI*1), Z18, Z18
 	VADDPS       192(DI)(SI*1), Z19, Z19
 
-skip1183:
+skip1259:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25460,12 +28005,12 @@ skip1183:
 	ADDQ    $+20, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+5, 56(SP)
-	JG      group1166
-	JMP     done1167
+	ADDQ    BX, 72(SP)
+	SUBQ    $+5, 88(SP)
+	JG      group1242
+	JMP     done1243
 
-size1168:
+size1244:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25495,60 +28040,62 @@ size1168:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1184:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1260:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   20(R13)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
 	VMOVUPS      192(BX), Z27
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Z28
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Z28
 	VFMADD231PS  Z24, Z28, Z0
 	VFMADD231PS  Z25, Z28, Z1
 	VFMADD231PS  Z26, Z28, Z2
 	VFMADD231PS  Z27, Z28, Z3
-	VBROADCASTSS 4(R10), Z28
+	VBROADCASTSS 4(R12), Z28
 	VFMADD231PS  Z24, Z28, Z4
 	VFMADD231PS  Z25, Z28, Z5
 	VFMADD231PS  Z26, Z28, Z6
 	VFMADD231PS  Z27, Z28, Z7
-	VBROADCASTSS 8(R10), Z28
+	VBROADCASTSS 8(R12), Z28
 	VFMADD231PS  Z24, Z28, Z8
 	VFMADD231PS  Z25, Z28, Z9
 	VFMADD231PS  Z26, Z28, Z10
 	VFMADD231PS  Z27, Z28, Z11
-	VBROADCASTSS 12(R10), Z28
+	VBROADCASTSS 12(R12), Z28
 	VFMADD231PS  Z24, Z28, Z12
 	VFMADD231PS  Z25, Z28, Z13
 	VFMADD231PS  Z26, Z28, Z14
 	VFMADD231PS  Z27, Z28, Z15
-	VBROADCASTSS 16(R10), Z28
+	VBROADCASTSS 16(R12), Z28
 	VFMADD231PS  Z24, Z28, Z16
 	VFMADD231PS  Z25, Z28, Z17
 	VFMADD231PS  Z26, Z28, Z18
 	VFMADD231PS  Z27, Z28, Z19
-	VBROADCASTSS 20(R10), Z28
+	VBROADCASTSS 20(R12), Z28
 	VFMADD231PS  Z24, Z28, Z20
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1184
-	MOVQ         48(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1260
+	MOVQ         72(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1185
+	JE           skip1261
 	VADDPS       (BX), Z0, Z0
 	VADDPS       64(BX), Z1, Z1
 	VADDPS       128(BX), Z2, Z2
@@ -25574,7 +28121,7 @@ loop1184:
 	VADDPS       128(DI)(SI*2), Z22, Z22
 	VADDPS       192(DI)(SI*2), Z23, Z23
 
-skip1185:
+skip1261:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -25602,117 +28149,151 @@ skip1185:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 48(SP)
-	SUBQ    $+6, 56(SP)
-	JG      group1166
+	ADDQ    BX, 72(SP)
+	SUBQ    $+6, 88(SP)
+	JG      group1242
 
-done1167:
+done1243:
+	CMPQ 80(SP), $+0
+	JG   even1240
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group1046
+	JG   group1090
 
-done1047:
+done1091:
 	VZEROUPPER
 	RET
 
-variant1045:
+variant1089:
 	CMPQ AX, $0x48
-	JNE  variant1186
+	JNE  variant1262
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x06, CX
 
-group1187:
+group1263:
 	CMPQ CX, $+4
-	JGE  size1189
+	JGE  size1265
 	CMPQ CX, $+3
-	JGE  size1190
+	JGE  size1266
 	CMPQ CX, $+2
-	JGE  size1191
+	JGE  size1267
 	CMPQ CX, $+1
-	JGE  size1192
+	JGE  size1268
 
-size1192:
+size1268:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 64(SP)
+	MOVQ BX, 96(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 72(SP)
+	MOVQ BX, 104(SP)
 
-group1193:
-	CMPQ 72(SP), $+16
-	JGE  size1195
-	CMPQ 72(SP), $+15
-	JGE  size1196
-	CMPQ 72(SP), $+14
-	JGE  size1197
-	CMPQ 72(SP), $+13
-	JGE  size1198
-	CMPQ 72(SP), $+12
-	JGE  size1199
-	CMPQ 72(SP), $+11
-	JGE  size1200
-	CMPQ 72(SP), $+10
-	JGE  size1201
-	CMPQ 72(SP), $+9
-	JGE  size1202
-	CMPQ 72(SP), $+8
-	JGE  size1203
-	CMPQ 72(SP), $+7
-	JGE  size1204
-	CMPQ 72(SP), $+6
-	JGE  size1205
-	CMPQ 72(SP), $+5
-	JGE  size1206
-	CMPQ 72(SP), $+4
-	JGE  size1207
-	CMPQ 72(SP), $+3
-	JGE  size1208
-	CMPQ 72(SP), $+2
-	JGE  size1209
-	CMPQ 72(SP), $+1
-	JGE  size1210
+even1269:
+	MOVQ 104(SP), BX
+	CMPQ BX, $+24
+	JLE  chosen1270
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+24
+	JLE  chosen1270
+	MOVQ $+24, BX
 
-size1210:
+chosen1270:
+	SUBQ BX, 104(SP)
+	MOVQ BX, 112(SP)
+
+group1271:
+	CMPQ 112(SP), $+24
+	JGE  size1273
+	CMPQ 112(SP), $+23
+	JGE  size1274
+	CMPQ 112(SP), $+22
+	JGE  size1275
+	CMPQ 112(SP), $+21
+	JGE  size1276
+	CMPQ 112(SP), $+20
+	JGE  size1277
+	CMPQ 112(SP), $+19
+	JGE  size1278
+	CMPQ 112(SP), $+18
+	JGE  size1279
+	CMPQ 112(SP), $+17
+	JGE  size1280
+	CMPQ 112(SP), $+16
+	JGE  size1281
+	CMPQ 112(SP), $+15
+	JGE  size1282
+	CMPQ 112(SP), $+14
+	JGE  size1283
+	CMPQ 112(SP), $+13
+	JGE  size1284
+	CMPQ 112(SP), $+12
+	JGE  size1285
+	CMPQ 112(SP), $+11
+	JGE  size1286
+	CMPQ 112(SP), $+10
+	JGE  size1287
+	CMPQ 112(SP), $+9
+	JGE  size1288
+	CMPQ 112(SP), $+8
+	JGE  size1289
+	CMPQ 112(SP), $+7
+	JGE  size1290
+	CMPQ 112(SP), $+6
+	JGE  size1291
+	CMPQ 112(SP), $+5
+	JGE  size1292
+	CMPQ 112(SP), $+4
+	JGE  size1293
+	CMPQ 112(SP), $+3
+	JGE  size1294
+	CMPQ 112(SP), $+2
+	JGE  size1295
+	CMPQ 112(SP), $+1
+	JGE  size1296
+
+size1296:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1211:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1297:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       (R13)
 	VMOVUPS          (BX), Z1
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z1, Z0
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1211
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VFMADD231PD.BCST (R12), Z1, Z0
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1297
+	MOVQ             96(SP), BX
 	CMPQ             keep+88(FP), $+0
-	JE               skip1212
+	JE               skip1298
 	VADDPD           (BX), Z0, Z0
 
-skip1212:
+skip1298:
 	VMOVUPS Z0, (BX)
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+1, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+1, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1209:
+size1295:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25720,42 +28301,51 @@ size1209:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1213:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z2
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z2, Z0
-	VFMADD231PD.BCST 8(R10), Z2, Z1
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1213
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1214
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
+loop1299:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      8(R13)
+	VMOVUPS         (BX), Z2
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z2, Z4
+	VBROADCASTF32X4 (R12), Z3
+	VFMADD231PD     Z2, Z3, Z0
+	VFMADD231PD     Z4, Z3, Z1
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1299
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z4
+	VBLENDMPD       Z0, Z4, K1, Z1
+	VBLENDMPD       Z4, Z0, K1, Z0
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	CMPQ            keep+88(FP), $+0
+	JE              skip1300
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
 
-skip1214:
+skip1300:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+2, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+2, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1208:
+size1294:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25764,45 +28354,54 @@ size1208:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1215:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1301:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       16(R13)
 	VMOVUPS          (BX), Z3
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z3, Z0
-	VFMADD231PD.BCST 8(R10), Z3, Z1
-	VFMADD231PD.BCST 16(R10), Z3, Z2
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1215
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z3, Z5
+	VBROADCASTF32X4  (R12), Z4
+	VFMADD231PD      Z3, Z4, Z0
+	VFMADD231PD      Z5, Z4, Z1
+	VFMADD231PD.BCST 16(R12), Z3, Z2
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1301
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z5
+	VBLENDMPD        Z0, Z5, K1, Z1
+	VBLENDMPD        Z5, Z0, K1, Z0
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1216
+	JE               skip1302
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
 
-skip1216:
+skip1302:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+3, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+3, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1207:
+size1293:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25812,37 +28411,50 @@ size1207:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1217:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z4
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z4, Z0
-	VFMADD231PD.BCST 8(R10), Z4, Z1
-	VFMADD231PD.BCST 16(R10), Z4, Z2
-	VFMADD231PD.BCST 24(R10), Z4, Z3
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1217
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1218
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
+loop1303:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      24(R13)
+	VMOVUPS         (BX), Z4
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z4, Z6
+	VBROADCASTF32X4 (R12), Z5
+	VFMADD231PD     Z4, Z5, Z0
+	VFMADD231PD     Z6, Z5, Z1
+	VBROADCASTF32X4 16(R12), Z5
+	VFMADD231PD     Z4, Z5, Z2
+	VFMADD231PD     Z6, Z5, Z3
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1303
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z6
+	VBLENDMPD       Z0, Z6, K1, Z1
+	VBLENDMPD       Z6, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z6
+	VBLENDMPD       Z2, Z6, K1, Z3
+	VBLENDMPD       Z6, Z2, K1, Z2
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	CMPQ            keep+88(FP), $+0
+	JE              skip1304
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
 
-skip1218:
+skip1304:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25850,12 +28462,12 @@ skip1218:
 	ADDQ    $+32, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+4, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+4, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1206:
+size1292:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25866,39 +28478,52 @@ size1206:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1219:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1305:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       32(R13)
 	VMOVUPS          (BX), Z5
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z5, Z0
-	VFMADD231PD.BCST 8(R10), Z5, Z1
-	VFMADD231PD.BCST 16(R10), Z5, Z2
-	VFMADD231PD.BCST 24(R10), Z5, Z3
-	VFMADD231PD.BCST 32(R10), Z5, Z4
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1219
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z5, Z7
+	VBROADCASTF32X4  (R12), Z6
+	VFMADD231PD      Z5, Z6, Z0
+	VFMADD231PD      Z7, Z6, Z1
+	VBROADCASTF32X4  16(R12), Z6
+	VFMADD231PD      Z5, Z6, Z2
+	VFMADD231PD      Z7, Z6, Z3
+	VFMADD231PD.BCST 32(R12), Z5, Z4
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1305
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z7
+	VBLENDMPD        Z0, Z7, K1, Z1
+	VBLENDMPD        Z7, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z7
+	VBLENDMPD        Z2, Z7, K1, Z3
+	VBLENDMPD        Z7, Z2, K1, Z2
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	CMPQ             keep+88(FP), $+0
-	JE               skip1220
+	JE               skip1306
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
 	VADDPD           (DI), Z3, Z3
 	VADDPD           (DI)(SI*1), Z4, Z4
 
-skip1220:
+skip1306:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25907,12 +28532,12 @@ skip1220:
 	ADDQ    $+40, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+5, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+5, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1205:
+size1291:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25924,41 +28549,58 @@ size1205:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1221:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z6
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z6, Z0
-	VFMADD231PD.BCST 8(R10), Z6, Z1
-	VFMADD231PD.BCST 16(R10), Z6, Z2
-	VFMADD231PD.BCST 24(R10), Z6, Z3
-	VFMADD231PD.BCST 32(R10), Z6, Z4
-	VFMADD231PD.BCST 40(R10), Z6, Z5
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1221
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	CMPQ             keep+88(FP), $+0
-	JE               skip1222
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
+loop1307:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      40(R13)
+	VMOVUPS         (BX), Z6
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z6, Z8
+	VBROADCASTF32X4 (R12), Z7
+	VFMADD231PD     Z6, Z7, Z0
+	VFMADD231PD     Z8, Z7, Z1
+	VBROADCASTF32X4 16(R12), Z7
+	VFMADD231PD     Z6, Z7, Z2
+	VFMADD231PD     Z8, Z7, Z3
+	VBROADCASTF32X4 32(R12), Z7
+	VFMADD231PD     Z6, Z7, Z4
+	VFMADD231PD     Z8, Z7, Z5
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1307
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z8
+	VBLENDMPD       Z0, Z8, K1, Z1
+	VBLENDMPD       Z8, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z8
+	VBLENDMPD       Z2, Z8, K1, Z3
+	VBLENDMPD       Z8, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z8
+	VBLENDMPD       Z4, Z8, K1, Z5
+	VBLENDMPD       Z8, Z4, K1, Z4
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	CMPQ            keep+88(FP), $+0
+	JE              skip1308
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
 
-skip1222:
+skip1308:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -25968,12 +28610,12 @@ skip1222:
 	ADDQ    $+48, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+6, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+6, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1204:
+size1290:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -25986,36 +28628,53 @@ size1204:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1223:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
+loop1309:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       48(R13)
 	VMOVUPS          (BX), Z7
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z7, Z0
-	VFMADD231PD.BCST 8(R10), Z7, Z1
-	VFMADD231PD.BCST 16(R10), Z7, Z2
-	VFMADD231PD.BCST 24(R10), Z7, Z3
-	VFMADD231PD.BCST 32(R10), Z7, Z4
-	VFMADD231PD.BCST 40(R10), Z7, Z5
-	VFMADD231PD.BCST 48(R10), Z7, Z6
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1223
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z7, Z9
+	VBROADCASTF32X4  (R12), Z8
+	VFMADD231PD      Z7, Z8, Z0
+	VFMADD231PD      Z9, Z8, Z1
+	VBROADCASTF32X4  16(R12), Z8
+	VFMADD231PD      Z7, Z8, Z2
+	VFMADD231PD      Z9, Z8, Z3
+	VBROADCASTF32X4  32(R12), Z8
+	VFMADD231PD      Z7, Z8, Z4
+	VFMADD231PD      Z9, Z8, Z5
+	VFMADD231PD.BCST 48(R12), Z7, Z6
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1309
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z9
+	VBLENDMPD        Z0, Z9, K1, Z1
+	VBLENDMPD        Z9, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z9
+	VBLENDMPD        Z2, Z9, K1, Z3
+	VBLENDMPD        Z9, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z9
+	VBLENDMPD        Z4, Z9, K1, Z5
+	VBLENDMPD        Z9, Z4, K1, Z4
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1224
+	JE               skip1310
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26024,7 +28683,7 @@ loop1223:
 	VADDPD           (DI)(SI*2), Z5, Z5
 	VADDPD           (R8), Z6, Z6
 
-skip1224:
+skip1310:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26035,12 +28694,12 @@ skip1224:
 	ADDQ    $+56, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+7, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+7, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+7, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1203:
+size1289:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26054,47 +28713,68 @@ size1203:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1225:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	VMOVUPS          (BX), Z8
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z8, Z0
-	VFMADD231PD.BCST 8(R10), Z8, Z1
-	VFMADD231PD.BCST 16(R10), Z8, Z2
-	VFMADD231PD.BCST 24(R10), Z8, Z3
-	VFMADD231PD.BCST 32(R10), Z8, Z4
-	VFMADD231PD.BCST 40(R10), Z8, Z5
-	VFMADD231PD.BCST 48(R10), Z8, Z6
-	VFMADD231PD.BCST 56(R10), Z8, Z7
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1225
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	CMPQ             keep+88(FP), $+0
-	JE               skip1226
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
-	VADDPD           (R8), Z6, Z6
-	VADDPD           (R8)(SI*1), Z7, Z7
+loop1311:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      56(R13)
+	VMOVUPS         (BX), Z8
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z8, Z10
+	VBROADCASTF32X4 (R12), Z9
+	VFMADD231PD     Z8, Z9, Z0
+	VFMADD231PD     Z10, Z9, Z1
+	VBROADCASTF32X4 16(R12), Z9
+	VFMADD231PD     Z8, Z9, Z2
+	VFMADD231PD     Z10, Z9, Z3
+	VBROADCASTF32X4 32(R12), Z9
+	VFMADD231PD     Z8, Z9, Z4
+	VFMADD231PD     Z10, Z9, Z5
+	VBROADCASTF32X4 48(R12), Z9
+	VFMADD231PD     Z8, Z9, Z6
+	VFMADD231PD     Z10, Z9, Z7
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1311
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z10
+	VBLENDMPD       Z0, Z10, K1, Z1
+	VBLENDMPD       Z10, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z10
+	VBLENDMPD       Z2, Z10, K1, Z3
+	VBLENDMPD       Z10, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z10
+	VBLENDMPD       Z4, Z10, K1, Z5
+	VBLENDMPD       Z10, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z10
+	VBLENDMPD       Z6, Z10, K1, Z7
+	VBLENDMPD       Z10, Z6, K1, Z6
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	CMPQ            keep+88(FP), $+0
+	JE              skip1312
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
 
-skip1226:
+skip1312:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26106,12 +28786,12 @@ skip1226:
 	ADDQ    $+64, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+8, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+8, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+8, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1202:
+size1288:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26126,39 +28806,60 @@ size1202:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1227:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
+loop1313:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       64(R13)
+	PREFETCHT0       (R13)
 	VMOVUPS          (BX), Z9
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z9, Z0
-	VFMADD231PD.BCST 8(R10), Z9, Z1
-	VFMADD231PD.BCST 16(R10), Z9, Z2
-	VFMADD231PD.BCST 24(R10), Z9, Z3
-	VFMADD231PD.BCST 32(R10), Z9, Z4
-	VFMADD231PD.BCST 40(R10), Z9, Z5
-	VFMADD231PD.BCST 48(R10), Z9, Z6
-	VFMADD231PD.BCST 56(R10), Z9, Z7
-	VFMADD231PD.BCST 64(R10), Z9, Z8
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1227
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z9, Z11
+	VBROADCASTF32X4  (R12), Z10
+	VFMADD231PD      Z9, Z10, Z0
+	VFMADD231PD      Z11, Z10, Z1
+	VBROADCASTF32X4  16(R12), Z10
+	VFMADD231PD      Z9, Z10, Z2
+	VFMADD231PD      Z11, Z10, Z3
+	VBROADCASTF32X4  32(R12), Z10
+	VFMADD231PD      Z9, Z10, Z4
+	VFMADD231PD      Z11, Z10, Z5
+	VBROADCASTF32X4  48(R12), Z10
+	VFMADD231PD      Z9, Z10, Z6
+	VFMADD231PD      Z11, Z10, Z7
+	VFMADD231PD.BCST 64(R12), Z9, Z8
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1313
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z11
+	VBLENDMPD        Z0, Z11, K1, Z1
+	VBLENDMPD        Z11, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z11
+	VBLENDMPD        Z2, Z11, K1, Z3
+	VBLENDMPD        Z11, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z11
+	VBLENDMPD        Z4, Z11, K1, Z5
+	VBLENDMPD        Z11, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z11
+	VBLENDMPD        Z6, Z11, K1, Z7
+	VBLENDMPD        Z11, Z6, K1, Z6
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
 	LEAQ             (DI)(SI*2), R8
 	ADDQ             SI, R8
 	CMPQ             keep+88(FP), $+0
-	JE               skip1228
+	JE               skip1314
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26169,7 +28870,7 @@ loop1227:
 	VADDPD           (R8)(SI*1), Z7, Z7
 	VADDPD           (R8)(SI*2), Z8, Z8
 
-skip1228:
+skip1314:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26182,12 +28883,12 @@ skip1228:
 	ADDQ    $+72, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+9, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+9, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+9, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1201:
+size1287:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26203,54 +28904,79 @@ size1201:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1229:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
-	VMOVUPS          (BX), Z10
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z10, Z0
-	VFMADD231PD.BCST 8(R10), Z10, Z1
-	VFMADD231PD.BCST 16(R10), Z10, Z2
-	VFMADD231PD.BCST 24(R10), Z10, Z3
-	VFMADD231PD.BCST 32(R10), Z10, Z4
-	VFMADD231PD.BCST 40(R10), Z10, Z5
-	VFMADD231PD.BCST 48(R10), Z10, Z6
-	VFMADD231PD.BCST 56(R10), Z10, Z7
-	VFMADD231PD.BCST 64(R10), Z10, Z8
-	VFMADD231PD.BCST 72(R10), Z10, Z9
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1229
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	CMPQ             keep+88(FP), $+0
-	JE               skip1230
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
-	VADDPD           (R8), Z6, Z6
-	VADDPD           (R8)(SI*1), Z7, Z7
-	VADDPD           (R8)(SI*2), Z8, Z8
-	VADDPD           (R9), Z9, Z9
+loop1315:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      72(R13)
+	PREFETCHT0      8(R13)
+	VMOVUPS         (BX), Z10
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z10, Z12
+	VBROADCASTF32X4 (R12), Z11
+	VFMADD231PD     Z10, Z11, Z0
+	VFMADD231PD     Z12, Z11, Z1
+	VBROADCASTF32X4 16(R12), Z11
+	VFMADD231PD     Z10, Z11, Z2
+	VFMADD231PD     Z12, Z11, Z3
+	VBROADCASTF32X4 32(R12), Z11
+	VFMADD231PD     Z10, Z11, Z4
+	VFMADD231PD     Z12, Z11, Z5
+	VBROADCASTF32X4 48(R12), Z11
+	VFMADD231PD     Z10, Z11, Z6
+	VFMADD231PD     Z12, Z11, Z7
+	VBROADCASTF32X4 64(R12), Z11
+	VFMADD231PD     Z10, Z11, Z8
+	VFMADD231PD     Z12, Z11, Z9
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1315
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z12
+	VBLENDMPD       Z0, Z12, K1, Z1
+	VBLENDMPD       Z12, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z12
+	VBLENDMPD       Z2, Z12, K1, Z3
+	VBLENDMPD       Z12, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z12
+	VBLENDMPD       Z4, Z12, K1, Z5
+	VBLENDMPD       Z12, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z12
+	VBLENDMPD       Z6, Z12, K1, Z7
+	VBLENDMPD       Z12, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z12
+	VBLENDMPD       Z8, Z12, K1, Z9
+	VBLENDMPD       Z12, Z8, K1, Z8
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	CMPQ            keep+88(FP), $+0
+	JE              skip1316
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
 
-skip1230:
+skip1316:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26264,12 +28990,12 @@ skip1230:
 	ADDQ    $+80, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+10, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+10, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+10, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1200:
+size1286:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26286,34 +29012,59 @@ size1200:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1231:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
+loop1317:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       80(R13)
+	PREFETCHT0       16(R13)
 	VMOVUPS          (BX), Z11
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z11, Z0
-	VFMADD231PD.BCST 8(R10), Z11, Z1
-	VFMADD231PD.BCST 16(R10), Z11, Z2
-	VFMADD231PD.BCST 24(R10), Z11, Z3
-	VFMADD231PD.BCST 32(R10), Z11, Z4
-	VFMADD231PD.BCST 40(R10), Z11, Z5
-	VFMADD231PD.BCST 48(R10), Z11, Z6
-	VFMADD231PD.BCST 56(R10), Z11, Z7
-	VFMADD231PD.BCST 64(R10), Z11, Z8
-	VFMADD231PD.BCST 72(R10), Z11, Z9
-	VFMADD231PD.BCST 80(R10), Z11, Z10
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1231
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z11, Z13
+	VBROADCASTF32X4  (R12), Z12
+	VFMADD231PD      Z11, Z12, Z0
+	VFMADD231PD      Z13, Z12, Z1
+	VBROADCASTF32X4  16(R12), Z12
+	VFMADD231PD      Z11, Z12, Z2
+	VFMADD231PD      Z13, Z12, Z3
+	VBROADCASTF32X4  32(R12), Z12
+	VFMADD231PD      Z11, Z12, Z4
+	VFMADD231PD      Z13, Z12, Z5
+	VBROADCASTF32X4  48(R12), Z12
+	VFMADD231PD      Z11, Z12, Z6
+	VFMADD231PD      Z13, Z12, Z7
+	VBROADCASTF32X4  64(R12), Z12
+	VFMADD231PD      Z11, Z12, Z8
+	VFMADD231PD      Z13, Z12, Z9
+	VFMADD231PD.BCST 80(R12), Z11, Z10
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1317
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z13
+	VBLENDMPD        Z0, Z13, K1, Z1
+	VBLENDMPD        Z13, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z13
+	VBLENDMPD        Z2, Z13, K1, Z3
+	VBLENDMPD        Z13, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z13
+	VBLENDMPD        Z4, Z13, K1, Z5
+	VBLENDMPD        Z13, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z13
+	VBLENDMPD        Z6, Z13, K1, Z7
+	VBLENDMPD        Z13, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z13
+	VBLENDMPD        Z8, Z13, K1, Z9
+	VBLENDMPD        Z13, Z8, K1, Z8
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
@@ -26322,7 +29073,7 @@ loop1231:
 	LEAQ             (R8)(SI*2), R9
 	ADDQ             SI, R9
 	CMPQ             keep+88(FP), $+0
-	JE               skip1232
+	JE               skip1318
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26335,7 +29086,7 @@ loop1231:
 	VADDPD           (R9), Z9, Z9
 	VADDPD           (R9)(SI*1), Z10, Z10
 
-skip1232:
+skip1318:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26350,12 +29101,12 @@ skip1232:
 	ADDQ    $+88, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+11, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+11, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+11, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1199:
+size1285:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26373,58 +29124,87 @@ size1199:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1233:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
-	VMOVUPS          (BX), Z12
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z12, Z0
-	VFMADD231PD.BCST 8(R10), Z12, Z1
-	VFMADD231PD.BCST 16(R10), Z12, Z2
-	VFMADD231PD.BCST 24(R10), Z12, Z3
-	VFMADD231PD.BCST 32(R10), Z12, Z4
-	VFMADD231PD.BCST 40(R10), Z12, Z5
-	VFMADD231PD.BCST 48(R10), Z12, Z6
-	VFMADD231PD.BCST 56(R10), Z12, Z7
-	VFMADD231PD.BCST 64(R10), Z12, Z8
-	VFMADD231PD.BCST 72(R10), Z12, Z9
-	VFMADD231PD.BCST 80(R10), Z12, Z10
-	VFMADD231PD.BCST 88(R10), Z12, Z11
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1233
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	CMPQ             keep+88(FP), $+0
-	JE               skip1234
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
-	VADDPD           (R8), Z6, Z6
-	VADDPD           (R8)(SI*1), Z7, Z7
-	VADDPD           (R8)(SI*2), Z8, Z8
-	VADDPD           (R9), Z9, Z9
-	VADDPD           (R9)(SI*1), Z10, Z10
-	VADDPD           (R9)(SI*2), Z11, Z11
+loop1319:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      88(R13)
+	PREFETCHT0      24(R13)
+	VMOVUPS         (BX), Z12
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z12, Z14
+	VBROADCASTF32X4 (R12), Z13
+	VFMADD231PD     Z12, Z13, Z0
+	VFMADD231PD     Z14, Z13, Z1
+	VBROADCASTF32X4 16(R12), Z13
+	VFMADD231PD     Z12, Z13, Z2
+	VFMADD231PD     Z14, Z13, Z3
+	VBROADCASTF32X4 32(R12), Z13
+	VFMADD231PD     Z12, Z13, Z4
+	VFMADD231PD     Z14, Z13, Z5
+	VBROADCASTF32X4 48(R12), Z13
+	VFMADD231PD     Z12, Z13, Z6
+	VFMADD231PD     Z14, Z13, Z7
+	VBROADCASTF32X4 64(R12), Z13
+	VFMADD231PD     Z12, Z13, Z8
+	VFMADD231PD     Z14, Z13, Z9
+	VBROADCASTF32X4 80(R12), Z13
+	VFMADD231PD     Z12, Z13, Z10
+	VFMADD231PD     Z14, Z13, Z11
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1319
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z14
+	VBLENDMPD       Z0, Z14, K1, Z1
+	VBLENDMPD       Z14, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z14
+	VBLENDMPD       Z2, Z14, K1, Z3
+	VBLENDMPD       Z14, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z14
+	VBLENDMPD       Z4, Z14, K1, Z5
+	VBLENDMPD       Z14, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z14
+	VBLENDMPD       Z6, Z14, K1, Z7
+	VBLENDMPD       Z14, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z14
+	VBLENDMPD       Z8, Z14, K1, Z9
+	VBLENDMPD       Z14, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z14
+	VBLENDMPD       Z10, Z14, K1, Z11
+	VBLENDMPD       Z14, Z10, K1, Z10
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	CMPQ            keep+88(FP), $+0
+	JE              skip1320
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
 
-skip1234:
+skip1320:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26440,12 +29220,12 @@ skip1234:
 	ADDQ    $+96, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+12, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+12, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+12, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1198:
+size1284:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26464,36 +29244,65 @@ size1198:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1235:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
+loop1321:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       96(R13)
+	PREFETCHT0       32(R13)
 	VMOVUPS          (BX), Z13
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z13, Z0
-	VFMADD231PD.BCST 8(R10), Z13, Z1
-	VFMADD231PD.BCST 16(R10), Z13, Z2
-	VFMADD231PD.BCST 24(R10), Z13, Z3
-	VFMADD231PD.BCST 32(R10), Z13, Z4
-	VFMADD231PD.BCST 40(R10), Z13, Z5
-	VFMADD231PD.BCST 48(R10), Z13, Z6
-	VFMADD231PD.BCST 56(R10), Z13, Z7
-	VFMADD231PD.BCST 64(R10), Z13, Z8
-	VFMADD231PD.BCST 72(R10), Z13, Z9
-	VFMADD231PD.BCST 80(R10), Z13, Z10
-	VFMADD231PD.BCST 88(R10), Z13, Z11
-	VFMADD231PD.BCST 96(R10), Z13, Z12
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1235
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z13, Z15
+	VBROADCASTF32X4  (R12), Z14
+	VFMADD231PD      Z13, Z14, Z0
+	VFMADD231PD      Z15, Z14, Z1
+	VBROADCASTF32X4  16(R12), Z14
+	VFMADD231PD      Z13, Z14, Z2
+	VFMADD231PD      Z15, Z14, Z3
+	VBROADCASTF32X4  32(R12), Z14
+	VFMADD231PD      Z13, Z14, Z4
+	VFMADD231PD      Z15, Z14, Z5
+	VBROADCASTF32X4  48(R12), Z14
+	VFMADD231PD      Z13, Z14, Z6
+	VFMADD231PD      Z15, Z14, Z7
+	VBROADCASTF32X4  64(R12), Z14
+	VFMADD231PD      Z13, Z14, Z8
+	VFMADD231PD      Z15, Z14, Z9
+	VBROADCASTF32X4  80(R12), Z14
+	VFMADD231PD      Z13, Z14, Z10
+	VFMADD231PD      Z15, Z14, Z11
+	VFMADD231PD.BCST 96(R12), Z13, Z12
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1321
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z15
+	VBLENDMPD        Z0, Z15, K1, Z1
+	VBLENDMPD        Z15, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z15
+	VBLENDMPD        Z2, Z15, K1, Z3
+	VBLENDMPD        Z15, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z15
+	VBLENDMPD        Z4, Z15, K1, Z5
+	VBLENDMPD        Z15, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z15
+	VBLENDMPD        Z6, Z15, K1, Z7
+	VBLENDMPD        Z15, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z15
+	VBLENDMPD        Z8, Z15, K1, Z9
+	VBLENDMPD        Z15, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z15
+	VBLENDMPD        Z10, Z15, K1, Z11
+	VBLENDMPD        Z15, Z10, K1, Z10
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
@@ -26504,7 +29313,7 @@ loop1235:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1236
+	JE               skip1322
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26519,7 +29328,7 @@ loop1235:
 	VADDPD           (R9)(SI*2), Z11, Z11
 	VADDPD           (R10), Z12, Z12
 
-skip1236:
+skip1322:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26536,12 +29345,12 @@ skip1236:
 	ADDQ    $+104, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+13, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+13, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+13, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1197:
+size1283:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26561,64 +29370,97 @@ size1197:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1237:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
-	VMOVUPS          (BX), Z14
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z14, Z0
-	VFMADD231PD.BCST 8(R10), Z14, Z1
-	VFMADD231PD.BCST 16(R10), Z14, Z2
-	VFMADD231PD.BCST 24(R10), Z14, Z3
-	VFMADD231PD.BCST 32(R10), Z14, Z4
-	VFMADD231PD.BCST 40(R10), Z14, Z5
-	VFMADD231PD.BCST 48(R10), Z14, Z6
-	VFMADD231PD.BCST 56(R10), Z14, Z7
-	VFMADD231PD.BCST 64(R10), Z14, Z8
-	VFMADD231PD.BCST 72(R10), Z14, Z9
-	VFMADD231PD.BCST 80(R10), Z14, Z10
-	VFMADD231PD.BCST 88(R10), Z14, Z11
-	VFMADD231PD.BCST 96(R10), Z14, Z12
-	VFMADD231PD.BCST 104(R10), Z14, Z13
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1237
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	LEAQ             (R9)(SI*2), R10
-	ADDQ             SI, R10
-	CMPQ             keep+88(FP), $+0
-	JE               skip1238
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
-	VADDPD           (R8), Z6, Z6
-	VADDPD           (R8)(SI*1), Z7, Z7
-	VADDPD           (R8)(SI*2), Z8, Z8
-	VADDPD           (R9), Z9, Z9
-	VADDPD           (R9)(SI*1), Z10, Z10
-	VADDPD           (R9)(SI*2), Z11, Z11
-	VADDPD           (R10), Z12, Z12
-	VADDPD           (R10)(SI*1), Z13, Z13
+loop1323:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      104(R13)
+	PREFETCHT0      40(R13)
+	VMOVUPS         (BX), Z14
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z14, Z16
+	VBROADCASTF32X4 (R12), Z15
+	VFMADD231PD     Z14, Z15, Z0
+	VFMADD231PD     Z16, Z15, Z1
+	VBROADCASTF32X4 16(R12), Z15
+	VFMADD231PD     Z14, Z15, Z2
+	VFMADD231PD     Z16, Z15, Z3
+	VBROADCASTF32X4 32(R12), Z15
+	VFMADD231PD     Z14, Z15, Z4
+	VFMADD231PD     Z16, Z15, Z5
+	VBROADCASTF32X4 48(R12), Z15
+	VFMADD231PD     Z14, Z15, Z6
+	VFMADD231PD     Z16, Z15, Z7
+	VBROADCASTF32X4 64(R12), Z15
+	VFMADD231PD     Z14, Z15, Z8
+	VFMADD231PD     Z16, Z15, Z9
+	VBROADCASTF32X4 80(R12), Z15
+	VFMADD231PD     Z14, Z15, Z10
+	VFMADD231PD     Z16, Z15, Z11
+	VBROADCASTF32X4 96(R12), Z15
+	VFMADD231PD     Z14, Z15, Z12
+	VFMADD231PD     Z16, Z15, Z13
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1323
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z16
+	VBLENDMPD       Z0, Z16, K1, Z1
+	VBLENDMPD       Z16, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z16
+	VBLENDMPD       Z2, Z16, K1, Z3
+	VBLENDMPD       Z16, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z16
+	VBLENDMPD       Z4, Z16, K1, Z5
+	VBLENDMPD       Z16, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z16
+	VBLENDMPD       Z6, Z16, K1, Z7
+	VBLENDMPD       Z16, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z16
+	VBLENDMPD       Z8, Z16, K1, Z9
+	VBLENDMPD       Z16, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z16
+	VBLENDMPD       Z10, Z16, K1, Z11
+	VBLENDMPD       Z16, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z16
+	VBLENDMPD       Z12, Z16, K1, Z13
+	VBLENDMPD       Z16, Z12, K1, Z12
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	CMPQ            keep+88(FP), $+0
+	JE              skip1324
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
 
-skip1238:
+skip1324:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26636,12 +29478,12 @@ skip1238:
 	ADDQ    $+112, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+14, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+14, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+14, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1196:
+size1282:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26662,38 +29504,71 @@ size1196:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1239:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
+loop1325:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       112(R13)
+	PREFETCHT0       48(R13)
 	VMOVUPS          (BX), Z15
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z15, Z0
-	VFMADD231PD.BCST 8(R10), Z15, Z1
-	VFMADD231PD.BCST 16(R10), Z15, Z2
-	VFMADD231PD.BCST 24(R10), Z15, Z3
-	VFMADD231PD.BCST 32(R10), Z15, Z4
-	VFMADD231PD.BCST 40(R10), Z15, Z5
-	VFMADD231PD.BCST 48(R10), Z15, Z6
-	VFMADD231PD.BCST 56(R10), Z15, Z7
-	VFMADD231PD.BCST 64(R10), Z15, Z8
-	VFMADD231PD.BCST 72(R10), Z15, Z9
-	VFMADD231PD.BCST 80(R10), Z15, Z10
-	VFMADD231PD.BCST 88(R10), Z15, Z11
-	VFMADD231PD.BCST 96(R10), Z15, Z12
-	VFMADD231PD.BCST 104(R10), Z15, Z13
-	VFMADD231PD.BCST 112(R10), Z15, Z14
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1239
-	MOVQ             64(SP), BX
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z15, Z17
+	VBROADCASTF32X4  (R12), Z16
+	VFMADD231PD      Z15, Z16, Z0
+	VFMADD231PD      Z17, Z16, Z1
+	VBROADCASTF32X4  16(R12), Z16
+	VFMADD231PD      Z15, Z16, Z2
+	VFMADD231PD      Z17, Z16, Z3
+	VBROADCASTF32X4  32(R12), Z16
+	VFMADD231PD      Z15, Z16, Z4
+	VFMADD231PD      Z17, Z16, Z5
+	VBROADCASTF32X4  48(R12), Z16
+	VFMADD231PD      Z15, Z16, Z6
+	VFMADD231PD      Z17, Z16, Z7
+	VBROADCASTF32X4  64(R12), Z16
+	VFMADD231PD      Z15, Z16, Z8
+	VFMADD231PD      Z17, Z16, Z9
+	VBROADCASTF32X4  80(R12), Z16
+	VFMADD231PD      Z15, Z16, Z10
+	VFMADD231PD      Z17, Z16, Z11
+	VBROADCASTF32X4  96(R12), Z16
+	VFMADD231PD      Z15, Z16, Z12
+	VFMADD231PD      Z17, Z16, Z13
+	VFMADD231PD.BCST 112(R12), Z15, Z14
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1325
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z17
+	VBLENDMPD        Z0, Z17, K1, Z1
+	VBLENDMPD        Z17, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z17
+	VBLENDMPD        Z2, Z17, K1, Z3
+	VBLENDMPD        Z17, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z17
+	VBLENDMPD        Z4, Z17, K1, Z5
+	VBLENDMPD        Z17, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z17
+	VBLENDMPD        Z6, Z17, K1, Z7
+	VBLENDMPD        Z17, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z17
+	VBLENDMPD        Z8, Z17, K1, Z9
+	VBLENDMPD        Z17, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z17
+	VBLENDMPD        Z10, Z17, K1, Z11
+	VBLENDMPD        Z17, Z10, K1, Z10
+	VPERMILPS        $0x4e, Z13, Z17
+	VBLENDMPD        Z12, Z17, K1, Z13
+	VBLENDMPD        Z17, Z12, K1, Z12
+	MOVQ             96(SP), BX
 	MOVQ             width+64(FP), SI
 	LEAQ             (BX)(SI*2), DI
 	ADDQ             SI, DI
@@ -26704,7 +29579,7 @@ loop1239:
 	LEAQ             (R9)(SI*2), R10
 	ADDQ             SI, R10
 	CMPQ             keep+88(FP), $+0
-	JE               skip1240
+	JE               skip1326
 	VADDPD           (BX), Z0, Z0
 	VADDPD           (BX)(SI*1), Z1, Z1
 	VADDPD           (BX)(SI*2), Z2, Z2
@@ -26721,7 +29596,7 @@ loop1239:
 	VADDPD           (R10)(SI*1), Z13, Z13
 	VADDPD           (R10)(SI*2), Z14, Z14
 
-skip1240:
+skip1326:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26740,12 +29615,12 @@ skip1240:
 	ADDQ    $+120, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+15, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+15, 72(SP)
-	JG      group1193
-	JMP     done1194
+	ADDQ    BX, 96(SP)
+	SUBQ    $+15, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1195:
+size1281:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -26767,70 +29642,107 @@ size1195:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1241:
-	MOVLQSX          (SI)(R9*4), R10
-	IMULQ            R8, R10
-	ADDQ             DX, R10
-	MOVLQSX          (DI)(R9*4), R11
-	IMULQ            R8, R11
-	ADDQ             DX, R11
-	PREFETCHT0       (R11)
-	PREFETCHT0       64(R11)
-	VMOVUPS          (BX), Z16
-	ADDQ             deltaStride+56(FP), BX
-	VFMADD231PD.BCST (R10), Z16, Z0
-	VFMADD231PD.BCST 8(R10), Z16, Z1
-	VFMADD231PD.BCST 16(R10), Z16, Z2
-	VFMADD231PD.BCST 24(R10), Z16, Z3
-	VFMADD231PD.BCST 32(R10), Z16, Z4
-	VFMADD231PD.BCST 40(R10), Z16, Z5
-	VFMADD231PD.BCST 48(R10), Z16, Z6
-	VFMADD231PD.BCST 56(R10), Z16, Z7
-	VFMADD231PD.BCST 64(R10), Z16, Z8
-	VFMADD231PD.BCST 72(R10), Z16, Z9
-	VFMADD231PD.BCST 80(R10), Z16, Z10
-	VFMADD231PD.BCST 88(R10), Z16, Z11
-	VFMADD231PD.BCST 96(R10), Z16, Z12
-	VFMADD231PD.BCST 104(R10), Z16, Z13
-	VFMADD231PD.BCST 112(R10), Z16, Z14
-	VFMADD231PD.BCST 120(R10), Z16, Z15
-	ADDQ             $+1, R9
-	CMPQ             R9, n+72(FP)
-	JL               loop1241
-	MOVQ             64(SP), BX
-	MOVQ             width+64(FP), SI
-	LEAQ             (BX)(SI*2), DI
-	ADDQ             SI, DI
-	LEAQ             (DI)(SI*2), R8
-	ADDQ             SI, R8
-	LEAQ             (R8)(SI*2), R9
-	ADDQ             SI, R9
-	LEAQ             (R9)(SI*2), R10
-	ADDQ             SI, R10
-	LEAQ             (R10)(SI*2), R11
-	ADDQ             SI, R11
-	CMPQ             keep+88(FP), $+0
-	JE               skip1242
-	VADDPD           (BX), Z0, Z0
-	VADDPD           (BX)(SI*1), Z1, Z1
-	VADDPD           (BX)(SI*2), Z2, Z2
-	VADDPD           (DI), Z3, Z3
-	VADDPD           (DI)(SI*1), Z4, Z4
-	VADDPD           (DI)(SI*2), Z5, Z5
-	VADDPD           (R8), Z6, Z6
-	VADDPD           (R8)(SI*1), Z7, Z7
-	VADDPD           (R8)(SI*2), Z8, Z8
-	VADDPD           (R9), Z9, Z9
-	VADDPD           (R9)(SI*1), Z10, Z10
-	VADDPD           (R9)(SI*2), Z11, Z11
-	VADDPD           (R10), Z12, Z12
-	VADDPD           (R10)(SI*1), Z13, Z13
-	VADDPD           (R10)(SI*2), Z14, Z14
-	VADDPD           (R11), Z15, Z15
+loop1327:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      120(R13)
+	PREFETCHT0      56(R13)
+	VMOVUPS         (BX), Z16
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z16, Z18
+	VBROADCASTF32X4 (R12), Z17
+	VFMADD231PD     Z16, Z17, Z0
+	VFMADD231PD     Z18, Z17, Z1
+	VBROADCASTF32X4 16(R12), Z17
+	VFMADD231PD     Z16, Z17, Z2
+	VFMADD231PD     Z18, Z17, Z3
+	VBROADCASTF32X4 32(R12), Z17
+	VFMADD231PD     Z16, Z17, Z4
+	VFMADD231PD     Z18, Z17, Z5
+	VBROADCASTF32X4 48(R12), Z17
+	VFMADD231PD     Z16, Z17, Z6
+	VFMADD231PD     Z18, Z17, Z7
+	VBROADCASTF32X4 64(R12), Z17
+	VFMADD231PD     Z16, Z17, Z8
+	VFMADD231PD     Z18, Z17, Z9
+	VBROADCASTF32X4 80(R12), Z17
+	VFMADD231PD     Z16, Z17, Z10
+	VFMADD231PD     Z18, Z17, Z11
+	VBROADCASTF32X4 96(R12), Z17
+	VFMADD231PD     Z16, Z17, Z12
+	VFMADD231PD     Z18, Z17, Z13
+	VBROADCASTF32X4 112(R12), Z17
+	VFMADD231PD     Z16, Z17, Z14
+	VFMADD231PD     Z18, Z17, Z15
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1327
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z18
+	VBLENDMPD       Z0, Z18, K1, Z1
+	VBLENDMPD       Z18, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z18
+	VBLENDMPD       Z2, Z18, K1, Z3
+	VBLENDMPD       Z18, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z18
+	VBLENDMPD       Z4, Z18, K1, Z5
+	VBLENDMPD       Z18, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z18
+	VBLENDMPD       Z6, Z18, K1, Z7
+	VBLENDMPD       Z18, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z18
+	VBLENDMPD       Z8, Z18, K1, Z9
+	VBLENDMPD       Z18, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z18
+	VBLENDMPD       Z10, Z18, K1, Z11
+	VBLENDMPD       Z18, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z18
+	VBLENDMPD       Z12, Z18, K1, Z13
+	VBLENDMPD       Z18, Z12, K1, Z12
+	VPERMILPS       $0x4e, Z15, Z18
+	VBLENDMPD       Z14, Z18, K1, Z15
+	VBLENDMPD       Z18, Z14, K1, Z14
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	LEAQ            (R10)(SI*2), R11
+	ADDQ            SI, R11
+	CMPQ            keep+88(FP), $+0
+	JE              skip1328
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
+	VADDPD          (R10)(SI*2), Z14, Z14
+	VADDPD          (R11), Z15, Z15
 
-skip1242:
+skip1328:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, (BX)(SI*1)
 	VMOVUPS Z2, (BX)(SI*2)
@@ -26850,564 +29762,12 @@ skip1242:
 	ADDQ    $+128, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+16, BX, BX
-	ADDQ    BX, 64(SP)
-	SUBQ    $+16, 72(SP)
-	JG      group1193
+	ADDQ    BX, 96(SP)
+	SUBQ    $+16, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-done1194:
-	ADDQ $+64, AX
-	SUBQ $+1, CX
-	JG   group1187
-	JMP  done1188
-
-size1191:
-	MOVQ x+16(FP), DX
-	MOVQ grad+8(FP), BX
-	ADDQ AX, BX
-	MOVQ BX, 80(SP)
-	MOVQ inputs+80(FP), BX
-	MOVQ BX, 88(SP)
-
-group1243:
-	CMPQ 88(SP), $+12
-	JGE  size1245
-	CMPQ 88(SP), $+11
-	JGE  size1246
-	CMPQ 88(SP), $+10
-	JGE  size1247
-	CMPQ 88(SP), $+9
-	JGE  size1248
-	CMPQ 88(SP), $+8
-	JGE  size1249
-	CMPQ 88(SP), $+7
-	JGE  size1250
-	CMPQ 88(SP), $+6
-	JGE  size1251
-	CMPQ 88(SP), $+5
-	JGE  size1252
-	CMPQ 88(SP), $+4
-	JGE  size1253
-	CMPQ 88(SP), $+3
-	JGE  size1254
-	CMPQ 88(SP), $+2
-	JGE  size1255
-	CMPQ 88(SP), $+1
-	JGE  size1256
-
-size1256:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1257:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z2
-	VMOVUPS      64(BX), Z3
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z4
-	VFMADD231PD  Z2, Z4, Z0
-	VFMADD231PD  Z3, Z4, Z1
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1257
-	MOVQ         80(SP), BX
-	CMPQ         keep+88(FP), $+0
-	JE           skip1258
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-
-skip1258:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	ADDQ    $+8, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+1, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1255:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1259:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z4
-	VMOVUPS      64(BX), Z5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z6
-	VFMADD231PD  Z4, Z6, Z0
-	VFMADD231PD  Z5, Z6, Z1
-	VBROADCASTSD 8(R10), Z6
-	VFMADD231PD  Z4, Z6, Z2
-	VFMADD231PD  Z5, Z6, Z3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1259
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1260
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-
-skip1260:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	ADDQ    $+16, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+2, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1254:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1261:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z6
-	VMOVUPS      64(BX), Z7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z8
-	VFMADD231PD  Z6, Z8, Z0
-	VFMADD231PD  Z7, Z8, Z1
-	VBROADCASTSD 8(R10), Z8
-	VFMADD231PD  Z6, Z8, Z2
-	VFMADD231PD  Z7, Z8, Z3
-	VBROADCASTSD 16(R10), Z8
-	VFMADD231PD  Z6, Z8, Z4
-	VFMADD231PD  Z7, Z8, Z5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1261
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1262
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-
-skip1262:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	ADDQ    $+24, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+3, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1253:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1263:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z8
-	VMOVUPS      64(BX), Z9
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z10
-	VFMADD231PD  Z8, Z10, Z0
-	VFMADD231PD  Z9, Z10, Z1
-	VBROADCASTSD 8(R10), Z10
-	VFMADD231PD  Z8, Z10, Z2
-	VFMADD231PD  Z9, Z10, Z3
-	VBROADCASTSD 16(R10), Z10
-	VFMADD231PD  Z8, Z10, Z4
-	VFMADD231PD  Z9, Z10, Z5
-	VBROADCASTSD 24(R10), Z10
-	VFMADD231PD  Z8, Z10, Z6
-	VFMADD231PD  Z9, Z10, Z7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1263
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1264
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-
-skip1264:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	ADDQ    $+32, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+4, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1252:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1265:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z10
-	VMOVUPS      64(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z12
-	VFMADD231PD  Z10, Z12, Z0
-	VFMADD231PD  Z11, Z12, Z1
-	VBROADCASTSD 8(R10), Z12
-	VFMADD231PD  Z10, Z12, Z2
-	VFMADD231PD  Z11, Z12, Z3
-	VBROADCASTSD 16(R10), Z12
-	VFMADD231PD  Z10, Z12, Z4
-	VFMADD231PD  Z11, Z12, Z5
-	VBROADCASTSD 24(R10), Z12
-	VFMADD231PD  Z10, Z12, Z6
-	VFMADD231PD  Z11, Z12, Z7
-	VBROADCASTSD 32(R10), Z12
-	VFMADD231PD  Z10, Z12, Z8
-	VFMADD231PD  Z11, Z12, Z9
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1265
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1266
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-
-skip1266:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	ADDQ    $+40, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+5, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1251:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1267:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z12
-	VMOVUPS      64(BX), Z13
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z14
-	VFMADD231PD  Z12, Z14, Z0
-	VFMADD231PD  Z13, Z14, Z1
-	VBROADCASTSD 8(R10), Z14
-	VFMADD231PD  Z12, Z14, Z2
-	VFMADD231PD  Z13, Z14, Z3
-	VBROADCASTSD 16(R10), Z14
-	VFMADD231PD  Z12, Z14, Z4
-	VFMADD231PD  Z13, Z14, Z5
-	VBROADCASTSD 24(R10), Z14
-	VFMADD231PD  Z12, Z14, Z6
-	VFMADD231PD  Z13, Z14, Z7
-	VBROADCASTSD 32(R10), Z14
-	VFMADD231PD  Z12, Z14, Z8
-	VFMADD231PD  Z13, Z14, Z9
-	VBROADCASTSD 40(R10), Z14
-	VFMADD231PD  Z12, Z14, Z10
-	VFMADD231PD  Z13, Z14, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1267
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	CMPQ         keep+88(FP), $+0
-	JE           skip1268
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-
-skip1268:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	ADDQ    $+48, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+6, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1250:
-	MOVQ   delta+40(FP), BX
-	ADDQ   AX, BX
-	VXORPS X0, X0, X0
-	VXORPS X1, X1, X1
-	VXORPS X2, X2, X2
-	VXORPS X3, X3, X3
-	VXORPS X4, X4, X4
-	VXORPS X5, X5, X5
-	VXORPS X6, X6, X6
-	VXORPS X7, X7, X7
-	VXORPS X8, X8, X8
-	VXORPS X9, X9, X9
-	VXORPS X10, X10, X10
-	VXORPS X11, X11, X11
-	VXORPS X12, X12, X12
-	VXORPS X13, X13, X13
-	MOVQ   rows+24(FP), SI
-	MOVQ   ahead+32(FP), DI
-	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
-
-loop1269:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z14
-	VMOVUPS      64(BX), Z15
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z16
-	VFMADD231PD  Z14, Z16, Z0
-	VFMADD231PD  Z15, Z16, Z1
-	VBROADCASTSD 8(R10), Z16
-	VFMADD231PD  Z14, Z16, Z2
-	VFMADD231PD  Z15, Z16, Z3
-	VBROADCASTSD 16(R10), Z16
-	VFMADD231PD  Z14, Z16, Z4
-	VFMADD231PD  Z15, Z16, Z5
-	VBROADCASTSD 24(R10), Z16
-	VFMADD231PD  Z14, Z16, Z6
-	VFMADD231PD  Z15, Z16, Z7
-	VBROADCASTSD 32(R10), Z16
-	VFMADD231PD  Z14, Z16, Z8
-	VFMADD231PD  Z15, Z16, Z9
-	VBROADCASTSD 40(R10), Z16
-	VFMADD231PD  Z14, Z16, Z10
-	VFMADD231PD  Z15, Z16, Z11
-	VBROADCASTSD 48(R10), Z16
-	VFMADD231PD  Z14, Z16, Z12
-	VFMADD231PD  Z15, Z16, Z13
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1269
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	CMPQ         keep+88(FP), $+0
-	JE           skip1270
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-	VADDPD       (R8), Z12, Z12
-	VADDPD       64(R8), Z13, Z13
-
-skip1270:
-	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	ADDQ    $+56, DX
-	MOVQ    width+64(FP), BX
-	IMUL3Q  $+7, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+7, 88(SP)
-	JG      group1243
-	JMP     done1244
-
-size1249:
+size1280:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27426,100 +29786,140 @@ size1249:
 	VXORPS X13, X13, X13
 	VXORPS X14, X14, X14
 	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1271:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	VMOVUPS      (BX), Z16
-	VMOVUPS      64(BX), Z17
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z18
-	VFMADD231PD  Z16, Z18, Z0
-	VFMADD231PD  Z17, Z18, Z1
-	VBROADCASTSD 8(R10), Z18
-	VFMADD231PD  Z16, Z18, Z2
-	VFMADD231PD  Z17, Z18, Z3
-	VBROADCASTSD 16(R10), Z18
-	VFMADD231PD  Z16, Z18, Z4
-	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD 24(R10), Z18
-	VFMADD231PD  Z16, Z18, Z6
-	VFMADD231PD  Z17, Z18, Z7
-	VBROADCASTSD 32(R10), Z18
-	VFMADD231PD  Z16, Z18, Z8
-	VFMADD231PD  Z17, Z18, Z9
-	VBROADCASTSD 40(R10), Z18
-	VFMADD231PD  Z16, Z18, Z10
-	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD 48(R10), Z18
-	VFMADD231PD  Z16, Z18, Z12
-	VFMADD231PD  Z17, Z18, Z13
-	VBROADCASTSD 56(R10), Z18
-	VFMADD231PD  Z16, Z18, Z14
-	VFMADD231PD  Z17, Z18, Z15
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1271
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	CMPQ         keep+88(FP), $+0
-	JE           skip1272
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-	VADDPD       (R8), Z12, Z12
-	VADDPD       64(R8), Z13, Z13
-	VADDPD       (R8)(SI*1), Z14, Z14
-	VADDPD       64(R8)(SI*1), Z15, Z15
+loop1329:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       128(R13)
+	PREFETCHT0       64(R13)
+	PREFETCHT0       (R13)
+	VMOVUPS          (BX), Z17
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z17, Z19
+	VBROADCASTF32X4  (R12), Z18
+	VFMADD231PD      Z17, Z18, Z0
+	VFMADD231PD      Z19, Z18, Z1
+	VBROADCASTF32X4  16(R12), Z18
+	VFMADD231PD      Z17, Z18, Z2
+	VFMADD231PD      Z19, Z18, Z3
+	VBROADCASTF32X4  32(R12), Z18
+	VFMADD231PD      Z17, Z18, Z4
+	VFMADD231PD      Z19, Z18, Z5
+	VBROADCASTF32X4  48(R12), Z18
+	VFMADD231PD      Z17, Z18, Z6
+	VFMADD231PD      Z19, Z18, Z7
+	VBROADCASTF32X4  64(R12), Z18
+	VFMADD231PD      Z17, Z18, Z8
+	VFMADD231PD      Z19, Z18, Z9
+	VBROADCASTF32X4  80(R12), Z18
+	VFMADD231PD      Z17, Z18, Z10
+	VFMADD231PD      Z19, Z18, Z11
+	VBROADCASTF32X4  96(R12), Z18
+	VFMADD231PD      Z17, Z18, Z12
+	VFMADD231PD      Z19, Z18, Z13
+	VBROADCASTF32X4  112(R12), Z18
+	VFMADD231PD      Z17, Z18, Z14
+	VFMADD231PD      Z19, Z18, Z15
+	VFMADD231PD.BCST 128(R12), Z17, Z16
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1329
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z19
+	VBLENDMPD        Z0, Z19, K1, Z1
+	VBLENDMPD        Z19, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z19
+	VBLENDMPD        Z2, Z19, K1, Z3
+	VBLENDMPD        Z19, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z19
+	VBLENDMPD        Z4, Z19, K1, Z5
+	VBLENDMPD        Z19, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z19
+	VBLENDMPD        Z6, Z19, K1, Z7
+	VBLENDMPD        Z19, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z19
+	VBLENDMPD        Z8, Z19, K1, Z9
+	VBLENDMPD        Z19, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z19
+	VBLENDMPD        Z10, Z19, K1, Z11
+	VBLENDMPD        Z19, Z10, K1, Z10
+	VPERMILPS        $0x4e, Z13, Z19
+	VBLENDMPD        Z12, Z19, K1, Z13
+	VBLENDMPD        Z19, Z12, K1, Z12
+	VPERMILPS        $0x4e, Z15, Z19
+	VBLENDMPD        Z14, Z19, K1, Z15
+	VBLENDMPD        Z19, Z14, K1, Z14
+	MOVQ             96(SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	CMPQ             keep+88(FP), $+0
+	JE               skip1330
+	VADDPD           (BX), Z0, Z0
+	VADDPD           (BX)(SI*1), Z1, Z1
+	VADDPD           (BX)(SI*2), Z2, Z2
+	VADDPD           (DI), Z3, Z3
+	VADDPD           (DI)(SI*1), Z4, Z4
+	VADDPD           (DI)(SI*2), Z5, Z5
+	VADDPD           (R8), Z6, Z6
+	VADDPD           (R8)(SI*1), Z7, Z7
+	VADDPD           (R8)(SI*2), Z8, Z8
+	VADDPD           (R9), Z9, Z9
+	VADDPD           (R9)(SI*1), Z10, Z10
+	VADDPD           (R9)(SI*2), Z11, Z11
+	VADDPD           (R10), Z12, Z12
+	VADDPD           (R10)(SI*1), Z13, Z13
+	VADDPD           (R10)(SI*2), Z14, Z14
+	VADDPD           (R11), Z15, Z15
+	VADDPD           (R11)(SI*1), Z16, Z16
 
-skip1272:
+skip1330:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	ADDQ    $+64, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	ADDQ    $+136, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+8, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+8, 88(SP)
-	JG      group1243
-	JMP     done1244
+	IMUL3Q  $+17, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+17, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1248:
+size1279:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27543,105 +29943,309 @@ size1248:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1273:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	PREFETCHT0   64(R11)
-	VMOVUPS      (BX), Z18
-	VMOVUPS      64(BX), Z19
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z20
-	VFMADD231PD  Z18, Z20, Z0
-	VFMADD231PD  Z19, Z20, Z1
-	VBROADCASTSD 8(R10), Z20
-	VFMADD231PD  Z18, Z20, Z2
-	VFMADD231PD  Z19, Z20, Z3
-	VBROADCASTSD 16(R10), Z20
-	VFMADD231PD  Z18, Z20, Z4
-	VFMADD231PD  Z19, Z20, Z5
-	VBROADCASTSD 24(R10), Z20
-	VFMADD231PD  Z18, Z20, Z6
-	VFMADD231PD  Z19, Z20, Z7
-	VBROADCASTSD 32(R10), Z20
-	VFMADD231PD  Z18, Z20, Z8
-	VFMADD231PD  Z19, Z20, Z9
-	VBROADCASTSD 40(R10), Z20
-	VFMADD231PD  Z18, Z20, Z10
-	VFMADD231PD  Z19, Z20, Z11
-	VBROADCASTSD 48(R10), Z20
-	VFMADD231PD  Z18, Z20, Z12
-	VFMADD231PD  Z19, Z20, Z13
-	VBROADCASTSD 56(R10), Z20
-	VFMADD231PD  Z18, Z20, Z14
-	VFMADD231PD  Z19, Z20, Z15
-	VBROADCASTSD 64(R10), Z20
-	VFMADD231PD  Z18, Z20, Z16
-	VFMADD231PD  Z19, Z20, Z17
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1273
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	CMPQ         keep+88(FP), $+0
-	JE           skip1274
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-	VADDPD       (R8), Z12, Z12
-	VADDPD       64(R8), Z13, Z13
-	VADDPD       (R8)(SI*1), Z14, Z14
-	VADDPD       64(R8)(SI*1), Z15, Z15
-	VADDPD       (R8)(SI*2), Z16, Z16
-	VADDPD       64(R8)(SI*2), Z17, Z17
+loop1331:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      136(R13)
+	PREFETCHT0      72(R13)
+	PREFETCHT0      8(R13)
+	VMOVUPS         (BX), Z18
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z18, Z20
+	VBROADCASTF32X4 (R12), Z19
+	VFMADD231PD     Z18, Z19, Z0
+	VFMADD231PD     Z20, Z19, Z1
+	VBROADCASTF32X4 16(R12), Z19
+	VFMADD231PD     Z18, Z19, Z2
+	VFMADD231PD     Z20, Z19, Z3
+	VBROADCASTF32X4 32(R12), Z19
+	VFMADD231PD     Z18, Z19, Z4
+	VFMADD231PD     Z20, Z19, Z5
+	VBROADCASTF32X4 48(R12), Z19
+	VFMADD231PD     Z18, Z19, Z6
+	VFMADD231PD     Z20, Z19, Z7
+	VBROADCASTF32X4 64(R12), Z19
+	VFMADD231PD     Z18, Z19, Z8
+	VFMADD231PD     Z20, Z19, Z9
+	VBROADCASTF32X4 80(R12), Z19
+	VFMADD231PD     Z18, Z19, Z10
+	VFMADD231PD     Z20, Z19, Z11
+	VBROADCASTF32X4 96(R12), Z19
+	VFMADD231PD     Z18, Z19, Z12
+	VFMADD231PD     Z20, Z19, Z13
+	VBROADCASTF32X4 112(R12), Z19
+	VFMADD231PD     Z18, Z19, Z14
+	VFMADD231PD     Z20, Z19, Z15
+	VBROADCASTF32X4 128(R12), Z19
+	VFMADD231PD     Z18, Z19, Z16
+	VFMADD231PD     Z20, Z19, Z17
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1331
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z20
+	VBLENDMPD       Z0, Z20, K1, Z1
+	VBLENDMPD       Z20, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z20
+	VBLENDMPD       Z2, Z20, K1, Z3
+	VBLENDMPD       Z20, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z20
+	VBLENDMPD       Z4, Z20, K1, Z5
+	VBLENDMPD       Z20, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z20
+	VBLENDMPD       Z6, Z20, K1, Z7
+	VBLENDMPD       Z20, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z20
+	VBLENDMPD       Z8, Z20, K1, Z9
+	VBLENDMPD       Z20, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z20
+	VBLENDMPD       Z10, Z20, K1, Z11
+	VBLENDMPD       Z20, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z20
+	VBLENDMPD       Z12, Z20, K1, Z13
+	VBLENDMPD       Z20, Z12, K1, Z12
+	VPERMILPS       $0x4e, Z15, Z20
+	VBLENDMPD       Z14, Z20, K1, Z15
+	VBLENDMPD       Z20, Z14, K1, Z14
+	VPERMILPS       $0x4e, Z17, Z20
+	VBLENDMPD       Z16, Z20, K1, Z17
+	VBLENDMPD       Z20, Z16, K1, Z16
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	LEAQ            (R10)(SI*2), R11
+	ADDQ            SI, R11
+	CMPQ            keep+88(FP), $+0
+	JE              skip1332
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
+	VADDPD          (R10)(SI*2), Z14, Z14
+	VADDPD          (R11), Z15, Z15
+	VADDPD          (R11)(SI*1), Z16, Z16
+	VADDPD          (R11)(SI*2), Z17, Z17
 
-skip1274:
+skip1332:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	ADDQ    $+72, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	ADDQ    $+144, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+9, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+9, 88(SP)
-	JG      group1243
-	JMP     done1244
+	IMUL3Q  $+18, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+18, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1247:
+size1278:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1333:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       144(R13)
+	PREFETCHT0       80(R13)
+	PREFETCHT0       16(R13)
+	VMOVUPS          (BX), Z19
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z19, Z21
+	VBROADCASTF32X4  (R12), Z20
+	VFMADD231PD      Z19, Z20, Z0
+	VFMADD231PD      Z21, Z20, Z1
+	VBROADCASTF32X4  16(R12), Z20
+	VFMADD231PD      Z19, Z20, Z2
+	VFMADD231PD      Z21, Z20, Z3
+	VBROADCASTF32X4  32(R12), Z20
+	VFMADD231PD      Z19, Z20, Z4
+	VFMADD231PD      Z21, Z20, Z5
+	VBROADCASTF32X4  48(R12), Z20
+	VFMADD231PD      Z19, Z20, Z6
+	VFMADD231PD      Z21, Z20, Z7
+	VBROADCASTF32X4  64(R12), Z20
+	VFMADD231PD      Z19, Z20, Z8
+	VFMADD231PD      Z21, Z20, Z9
+	VBROADCASTF32X4  80(R12), Z20
+	VFMADD231PD      Z19, Z20, Z10
+	VFMADD231PD      Z21, Z20, Z11
+	VBROADCASTF32X4  96(R12), Z20
+	VFMADD231PD      Z19, Z20, Z12
+	VFMADD231PD      Z21, Z20, Z13
+	VBROADCASTF32X4  112(R12), Z20
+	VFMADD231PD      Z19, Z20, Z14
+	VFMADD231PD      Z21, Z20, Z15
+	VBROADCASTF32X4  128(R12), Z20
+	VFMADD231PD      Z19, Z20, Z16
+	VFMADD231PD      Z21, Z20, Z17
+	VFMADD231PD.BCST 144(R12), Z19, Z18
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1333
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z21
+	VBLENDMPD        Z0, Z21, K1, Z1
+	VBLENDMPD        Z21, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z21
+	VBLENDMPD        Z2, Z21, K1, Z3
+	VBLENDMPD        Z21, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z21
+	VBLENDMPD        Z4, Z21, K1, Z5
+	VBLENDMPD        Z21, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z21
+	VBLENDMPD        Z6, Z21, K1, Z7
+	VBLENDMPD        Z21, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z21
+	VBLENDMPD        Z8, Z21, K1, Z9
+	VBLENDMPD        Z21, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z21
+	VBLENDMPD        Z10, Z21, K1, Z11
+	VBLENDMPD        Z21, Z10, K1, Z10
+	VPERMILPS        $0x4e, Z13, Z21
+	VBLENDMPD        Z12, Z21, K1, Z13
+	VBLENDMPD        Z21, Z12, K1, Z12
+	VPERMILPS        $0x4e, Z15, Z21
+	VBLENDMPD        Z14, Z21, K1, Z15
+	VBLENDMPD        Z21, Z14, K1, Z14
+	VPERMILPS        $0x4e, Z17, Z21
+	VBLENDMPD        Z16, Z21, K1, Z17
+	VBLENDMPD        Z21, Z16, K1, Z16
+	MOVQ             96(SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	CMPQ             keep+88(FP), $+0
+	JE               skip1334
+	VADDPD           (BX), Z0, Z0
+	VADDPD           (BX)(SI*1), Z1, Z1
+	VADDPD           (BX)(SI*2), Z2, Z2
+	VADDPD           (DI), Z3, Z3
+	VADDPD           (DI)(SI*1), Z4, Z4
+	VADDPD           (DI)(SI*2), Z5, Z5
+	VADDPD           (R8), Z6, Z6
+	VADDPD           (R8)(SI*1), Z7, Z7
+	VADDPD           (R8)(SI*2), Z8, Z8
+	VADDPD           (R9), Z9, Z9
+	VADDPD           (R9)(SI*1), Z10, Z10
+	VADDPD           (R9)(SI*2), Z11, Z11
+	VADDPD           (R10), Z12, Z12
+	VADDPD           (R10)(SI*1), Z13, Z13
+	VADDPD           (R10)(SI*2), Z14, Z14
+	VADDPD           (R11), Z15, Z15
+	VADDPD           (R11)(SI*1), Z16, Z16
+	VADDPD           (R11)(SI*2), Z17, Z17
+	VADDPD           (R12), Z18, Z18
+
+skip1334:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	ADDQ    $+152, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+19, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+19, 112(SP)
+	JG      group1271
+	JMP     done1272
+
+size1277:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27667,114 +30271,333 @@ size1247:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1275:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	PREFETCHT0   64(R11)
-	VMOVUPS      (BX), Z20
-	VMOVUPS      64(BX), Z21
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z22
-	VFMADD231PD  Z20, Z22, Z0
-	VFMADD231PD  Z21, Z22, Z1
-	VBROADCASTSD 8(R10), Z22
-	VFMADD231PD  Z20, Z22, Z2
-	VFMADD231PD  Z21, Z22, Z3
-	VBROADCASTSD 16(R10), Z22
-	VFMADD231PD  Z20, Z22, Z4
-	VFMADD231PD  Z21, Z22, Z5
-	VBROADCASTSD 24(R10), Z22
-	VFMADD231PD  Z20, Z22, Z6
-	VFMADD231PD  Z21, Z22, Z7
-	VBROADCASTSD 32(R10), Z22
-	VFMADD231PD  Z20, Z22, Z8
-	VFMADD231PD  Z21, Z22, Z9
-	VBROADCASTSD 40(R10), Z22
-	VFMADD231PD  Z20, Z22, Z10
-	VFMADD231PD  Z21, Z22, Z11
-	VBROADCASTSD 48(R10), Z22
-	VFMADD231PD  Z20, Z22, Z12
-	VFMADD231PD  Z21, Z22, Z13
-	VBROADCASTSD 56(R10), Z22
-	VFMADD231PD  Z20, Z22, Z14
-	VFMADD231PD  Z21, Z22, Z15
-	VBROADCASTSD 64(R10), Z22
-	VFMADD231PD  Z20, Z22, Z16
-	VFMADD231PD  Z21, Z22, Z17
-	VBROADCASTSD 72(R10), Z22
-	VFMADD231PD  Z20, Z22, Z18
-	VFMADD231PD  Z21, Z22, Z19
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1275
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	LEAQ         (R8)(SI*2), R9
-	ADDQ         SI, R9
-	CMPQ         keep+88(FP), $+0
-	JE           skip1276
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-	VADDPD       (R8), Z12, Z12
-	VADDPD       64(R8), Z13, Z13
-	VADDPD       (R8)(SI*1), Z14, Z14
-	VADDPD       64(R8)(SI*1), Z15, Z15
-	VADDPD       (R8)(SI*2), Z16, Z16
-	VADDPD       64(R8)(SI*2), Z17, Z17
-	VADDPD       (R9), Z18, Z18
-	VADDPD       64(R9), Z19, Z19
+loop1335:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      152(R13)
+	PREFETCHT0      88(R13)
+	PREFETCHT0      24(R13)
+	VMOVUPS         (BX), Z20
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z20, Z22
+	VBROADCASTF32X4 (R12), Z21
+	VFMADD231PD     Z20, Z21, Z0
+	VFMADD231PD     Z22, Z21, Z1
+	VBROADCASTF32X4 16(R12), Z21
+	VFMADD231PD     Z20, Z21, Z2
+	VFMADD231PD     Z22, Z21, Z3
+	VBROADCASTF32X4 32(R12), Z21
+	VFMADD231PD     Z20, Z21, Z4
+	VFMADD231PD     Z22, Z21, Z5
+	VBROADCASTF32X4 48(R12), Z21
+	VFMADD231PD     Z20, Z21, Z6
+	VFMADD231PD     Z22, Z21, Z7
+	VBROADCASTF32X4 64(R12), Z21
+	VFMADD231PD     Z20, Z21, Z8
+	VFMADD231PD     Z22, Z21, Z9
+	VBROADCASTF32X4 80(R12), Z21
+	VFMADD231PD     Z20, Z21, Z10
+	VFMADD231PD     Z22, Z21, Z11
+	VBROADCASTF32X4 96(R12), Z21
+	VFMADD231PD     Z20, Z21, Z12
+	VFMADD231PD     Z22, Z21, Z13
+	VBROADCASTF32X4 112(R12), Z21
+	VFMADD231PD     Z20, Z21, Z14
+	VFMADD231PD     Z22, Z21, Z15
+	VBROADCASTF32X4 128(R12), Z21
+	VFMADD231PD     Z20, Z21, Z16
+	VFMADD231PD     Z22, Z21, Z17
+	VBROADCASTF32X4 144(R12), Z21
+	VFMADD231PD     Z20, Z21, Z18
+	VFMADD231PD     Z22, Z21, Z19
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1335
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z22
+	VBLENDMPD       Z0, Z22, K1, Z1
+	VBLENDMPD       Z22, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z22
+	VBLENDMPD       Z2, Z22, K1, Z3
+	VBLENDMPD       Z22, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z22
+	VBLENDMPD       Z4, Z22, K1, Z5
+	VBLENDMPD       Z22, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z22
+	VBLENDMPD       Z6, Z22, K1, Z7
+	VBLENDMPD       Z22, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z22
+	VBLENDMPD       Z8, Z22, K1, Z9
+	VBLENDMPD       Z22, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z22
+	VBLENDMPD       Z10, Z22, K1, Z11
+	VBLENDMPD       Z22, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z22
+	VBLENDMPD       Z12, Z22, K1, Z13
+	VBLENDMPD       Z22, Z12, K1, Z12
+	VPERMILPS       $0x4e, Z15, Z22
+	VBLENDMPD       Z14, Z22, K1, Z15
+	VBLENDMPD       Z22, Z14, K1, Z14
+	VPERMILPS       $0x4e, Z17, Z22
+	VBLENDMPD       Z16, Z22, K1, Z17
+	VBLENDMPD       Z22, Z16, K1, Z16
+	VPERMILPS       $0x4e, Z19, Z22
+	VBLENDMPD       Z18, Z22, K1, Z19
+	VBLENDMPD       Z22, Z18, K1, Z18
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	LEAQ            (R10)(SI*2), R11
+	ADDQ            SI, R11
+	LEAQ            (R11)(SI*2), R12
+	ADDQ            SI, R12
+	CMPQ            keep+88(FP), $+0
+	JE              skip1336
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
+	VADDPD          (R10)(SI*2), Z14, Z14
+	VADDPD          (R11), Z15, Z15
+	VADDPD          (R11)(SI*1), Z16, Z16
+	VADDPD          (R11)(SI*2), Z17, Z17
+	VADDPD          (R12), Z18, Z18
+	VADDPD          (R12)(SI*1), Z19, Z19
 
-skip1276:
+skip1336:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	VMOVUPS Z18, (R9)
-	VMOVUPS Z19, 64(R9)
-	ADDQ    $+80, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	ADDQ    $+160, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+10, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+10, 88(SP)
-	JG      group1243
-	JMP     done1244
+	IMUL3Q  $+20, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+20, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1246:
+size1276:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1337:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       160(R13)
+	PREFETCHT0       96(R13)
+	PREFETCHT0       32(R13)
+	VMOVUPS          (BX), Z21
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z21, Z23
+	VBROADCASTF32X4  (R12), Z22
+	VFMADD231PD      Z21, Z22, Z0
+	VFMADD231PD      Z23, Z22, Z1
+	VBROADCASTF32X4  16(R12), Z22
+	VFMADD231PD      Z21, Z22, Z2
+	VFMADD231PD      Z23, Z22, Z3
+	VBROADCASTF32X4  32(R12), Z22
+	VFMADD231PD      Z21, Z22, Z4
+	VFMADD231PD      Z23, Z22, Z5
+	VBROADCASTF32X4  48(R12), Z22
+	VFMADD231PD      Z21, Z22, Z6
+	VFMADD231PD      Z23, Z22, Z7
+	VBROADCASTF32X4  64(R12), Z22
+	VFMADD231PD      Z21, Z22, Z8
+	VFMADD231PD      Z23, Z22, Z9
+	VBROADCASTF32X4  80(R12), Z22
+	VFMADD231PD      Z21, Z22, Z10
+	VFMADD231PD      Z23, Z22, Z11
+	VBROADCASTF32X4  96(R12), Z22
+	VFMADD231PD      Z21, Z22, Z12
+	VFMADD231PD      Z23, Z22, Z13
+	VBROADCASTF32X4  112(R12), Z22
+	VFMADD231PD      Z21, Z22, Z14
+	VFMADD231PD      Z23, Z22, Z15
+	VBROADCASTF32X4  128(R12), Z22
+	VFMADD231PD      Z21, Z22, Z16
+	VFMADD231PD      Z23, Z22, Z17
+	VBROADCASTF32X4  144(R12), Z22
+	VFMADD231PD      Z21, Z22, Z18
+	VFMADD231PD      Z23, Z22, Z19
+	VFMADD231PD.BCST 160(R12), Z21, Z20
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1337
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z23
+	VBLENDMPD        Z0, Z23, K1, Z1
+	VBLENDMPD        Z23, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z23
+	VBLENDMPD        Z2, Z23, K1, Z3
+	VBLENDMPD        Z23, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z23
+	VBLENDMPD        Z4, Z23, K1, Z5
+	VBLENDMPD        Z23, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z23
+	VBLENDMPD        Z6, Z23, K1, Z7
+	VBLENDMPD        Z23, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z23
+	VBLENDMPD        Z8, Z23, K1, Z9
+	VBLENDMPD        Z23, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z23
+	VBLENDMPD        Z10, Z23, K1, Z11
+	VBLENDMPD        Z23, Z10, K1, Z10
+	VPERMILPS        $0x4e, Z13, Z23
+	VBLENDMPD        Z12, Z23, K1, Z13
+	VBLENDMPD        Z23, Z12, K1, Z12
+	VPERMILPS        $0x4e, Z15, Z23
+	VBLENDMPD        Z14, Z23, K1, Z15
+	VBLENDMPD        Z23, Z14, K1, Z14
+	VPERMILPS        $0x4e, Z17, Z23
+	VBLENDMPD        Z16, Z23, K1, Z17
+	VBLENDMPD        Z23, Z16, K1, Z16
+	VPERMILPS        $0x4e, Z19, Z23
+	VBLENDMPD        Z18, Z23, K1, Z19
+	VBLENDMPD        Z23, Z18, K1, Z18
+	MOVQ             96(SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	CMPQ             keep+88(FP), $+0
+	JE               skip1338
+	VADDPD           (BX), Z0, Z0
+	VADDPD           (BX)(SI*1), Z1, Z1
+	VADDPD           (BX)(SI*2), Z2, Z2
+	VADDPD           (DI), Z3, Z3
+	VADDPD           (DI)(SI*1), Z4, Z4
+	VADDPD           (DI)(SI*2), Z5, Z5
+	VADDPD           (R8), Z6, Z6
+	VADDPD           (R8)(SI*1), Z7, Z7
+	VADDPD           (R8)(SI*2), Z8, Z8
+	VADDPD           (R9), Z9, Z9
+	VADDPD           (R9)(SI*1), Z10, Z10
+	VADDPD           (R9)(SI*2), Z11, Z11
+	VADDPD           (R10), Z12, Z12
+	VADDPD           (R10)(SI*1), Z13, Z13
+	VADDPD           (R10)(SI*2), Z14, Z14
+	VADDPD           (R11), Z15, Z15
+	VADDPD           (R11)(SI*1), Z16, Z16
+	VADDPD           (R11)(SI*2), Z17, Z17
+	VADDPD           (R12), Z18, Z18
+	VADDPD           (R12)(SI*1), Z19, Z19
+	VADDPD           (R12)(SI*2), Z20, Z20
+
+skip1338:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	ADDQ    $+168, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+21, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+21, 112(SP)
+	JG      group1271
+	JMP     done1272
+
+size1275:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27802,121 +30625,359 @@ size1246:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1277:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	PREFETCHT0   64(R11)
-	VMOVUPS      (BX), Z22
-	VMOVUPS      64(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z24
-	VFMADD231PD  Z22, Z24, Z0
-	VFMADD231PD  Z23, Z24, Z1
-	VBROADCASTSD 8(R10), Z24
-	VFMADD231PD  Z22, Z24, Z2
-	VFMADD231PD  Z23, Z24, Z3
-	VBROADCASTSD 16(R10), Z24
-	VFMADD231PD  Z22, Z24, Z4
-	VFMADD231PD  Z23, Z24, Z5
-	VBROADCASTSD 24(R10), Z24
-	VFMADD231PD  Z22, Z24, Z6
-	VFMADD231PD  Z23, Z24, Z7
-	VBROADCASTSD 32(R10), Z24
-	VFMADD231PD  Z22, Z24, Z8
-	VFMADD231PD  Z23, Z24, Z9
-	VBROADCASTSD 40(R10), Z24
-	VFMADD231PD  Z22, Z24, Z10
-	VFMADD231PD  Z23, Z24, Z11
-	VBROADCASTSD 48(R10), Z24
-	VFMADD231PD  Z22, Z24, Z12
-	VFMADD231PD  Z23, Z24, Z13
-	VBROADCASTSD 56(R10), Z24
-	VFMADD231PD  Z22, Z24, Z14
-	VFMADD231PD  Z23, Z24, Z15
-	VBROADCASTSD 64(R10), Z24
-	VFMADD231PD  Z22, Z24, Z16
-	VFMADD231PD  Z23, Z24, Z17
-	VBROADCASTSD 72(R10), Z24
-	VFMADD231PD  Z22, Z24, Z18
-	VFMADD231PD  Z23, Z24, Z19
-	VBROADCASTSD 80(R10), Z24
-	VFMADD231PD  Z22, Z24, Z20
-	VFMADD231PD  Z23, Z24, Z21
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1277
-	MOVQ         80(SP), BX
-	MOVQ         width+64(FP), SI
-	LEAQ         (BX)(SI*2), DI
-	ADDQ         SI, DI
-	LEAQ         (DI)(SI*2), R8
-	ADDQ         SI, R8
-	LEAQ         (R8)(SI*2), R9
-	ADDQ         SI, R9
-	CMPQ         keep+88(FP), $+0
-	JE           skip1278
-	VADDPD       (BX), Z0, Z0
-	VADDPD       64(BX), Z1, Z1
-	VADDPD       (BX)(SI*1), Z2, Z2
-	VADDPD       64(BX)(SI*1), Z3, Z3
-	VADDPD       (BX)(SI*2), Z4, Z4
-	VADDPD       64(BX)(SI*2), Z5, Z5
-	VADDPD       (DI), Z6, Z6
-	VADDPD       64(DI), Z7, Z7
-	VADDPD       (DI)(SI*1), Z8, Z8
-	VADDPD       64(DI)(SI*1), Z9, Z9
-	VADDPD       (DI)(SI*2), Z10, Z10
-	VADDPD       64(DI)(SI*2), Z11, Z11
-	VADDPD       (R8), Z12, Z12
-	VADDPD       64(R8), Z13, Z13
-	VADDPD       (R8)(SI*1), Z14, Z14
-	VADDPD       64(R8)(SI*1), Z15, Z15
-	VADDPD       (R8)(SI*2), Z16, Z16
-	VADDPD       64(R8)(SI*2), Z17, Z17
-	VADDPD       (R9), Z18, Z18
-	VADDPD       64(R9), Z19, Z19
-	VADDPD       (R9)(SI*1), Z20, Z20
-	VADDPD       64(R9)(SI*1), Z21, Z21
+loop1339:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      168(R13)
+	PREFETCHT0      104(R13)
+	PREFETCHT0      40(R13)
+	VMOVUPS         (BX), Z22
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z22, Z24
+	VBROADCASTF32X4 (R12), Z23
+	VFMADD231PD     Z22, Z23, Z0
+	VFMADD231PD     Z24, Z23, Z1
+	VBROADCASTF32X4 16(R12), Z23
+	VFMADD231PD     Z22, Z23, Z2
+	VFMADD231PD     Z24, Z23, Z3
+	VBROADCASTF32X4 32(R12), Z23
+	VFMADD231PD     Z22, Z23, Z4
+	VFMADD231PD     Z24, Z23, Z5
+	VBROADCASTF32X4 48(R12), Z23
+	VFMADD231PD     Z22, Z23, Z6
+	VFMADD231PD     Z24, Z23, Z7
+	VBROADCASTF32X4 64(R12), Z23
+	VFMADD231PD     Z22, Z23, Z8
+	VFMADD231PD     Z24, Z23, Z9
+	VBROADCASTF32X4 80(R12), Z23
+	VFMADD231PD     Z22, Z23, Z10
+	VFMADD231PD     Z24, Z23, Z11
+	VBROADCASTF32X4 96(R12), Z23
+	VFMADD231PD     Z22, Z23, Z12
+	VFMADD231PD     Z24, Z23, Z13
+	VBROADCASTF32X4 112(R12), Z23
+	VFMADD231PD     Z22, Z23, Z14
+	VFMADD231PD     Z24, Z23, Z15
+	VBROADCASTF32X4 128(R12), Z23
+	VFMADD231PD     Z22, Z23, Z16
+	VFMADD231PD     Z24, Z23, Z17
+	VBROADCASTF32X4 144(R12), Z23
+	VFMADD231PD     Z22, Z23, Z18
+	VFMADD231PD     Z24, Z23, Z19
+	VBROADCASTF32X4 160(R12), Z23
+	VFMADD231PD     Z22, Z23, Z20
+	VFMADD231PD     Z24, Z23, Z21
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1339
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z24
+	VBLENDMPD       Z0, Z24, K1, Z1
+	VBLENDMPD       Z24, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z24
+	VBLENDMPD       Z2, Z24, K1, Z3
+	VBLENDMPD       Z24, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z24
+	VBLENDMPD       Z4, Z24, K1, Z5
+	VBLENDMPD       Z24, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z24
+	VBLENDMPD       Z6, Z24, K1, Z7
+	VBLENDMPD       Z24, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z24
+	VBLENDMPD       Z8, Z24, K1, Z9
+	VBLENDMPD       Z24, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z24
+	VBLENDMPD       Z10, Z24, K1, Z11
+	VBLENDMPD       Z24, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z24
+	VBLENDMPD       Z12, Z24, K1, Z13
+	VBLENDMPD       Z24, Z12, K1, Z12
+	VPERMILPS       $0x4e, Z15, Z24
+	VBLENDMPD       Z14, Z24, K1, Z15
+	VBLENDMPD       Z24, Z14, K1, Z14
+	VPERMILPS       $0x4e, Z17, Z24
+	VBLENDMPD       Z16, Z24, K1, Z17
+	VBLENDMPD       Z24, Z16, K1, Z16
+	VPERMILPS       $0x4e, Z19, Z24
+	VBLENDMPD       Z18, Z24, K1, Z19
+	VBLENDMPD       Z24, Z18, K1, Z18
+	VPERMILPS       $0x4e, Z21, Z24
+	VBLENDMPD       Z20, Z24, K1, Z21
+	VBLENDMPD       Z24, Z20, K1, Z20
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	LEAQ            (R10)(SI*2), R11
+	ADDQ            SI, R11
+	LEAQ            (R11)(SI*2), R12
+	ADDQ            SI, R12
+	LEAQ            (R12)(SI*2), R13
+	ADDQ            SI, R13
+	CMPQ            keep+88(FP), $+0
+	JE              skip1340
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
+	VADDPD          (R10)(SI*2), Z14, Z14
+	VADDPD          (R11), Z15, Z15
+	VADDPD          (R11)(SI*1), Z16, Z16
+	VADDPD          (R11)(SI*2), Z17, Z17
+	VADDPD          (R12), Z18, Z18
+	VADDPD          (R12)(SI*1), Z19, Z19
+	VADDPD          (R12)(SI*2), Z20, Z20
+	VADDPD          (R13), Z21, Z21
 
-skip1278:
+skip1340:
 	VMOVUPS Z0, (BX)
-	VMOVUPS Z1, 64(BX)
-	VMOVUPS Z2, (BX)(SI*1)
-	VMOVUPS Z3, 64(BX)(SI*1)
-	VMOVUPS Z4, (BX)(SI*2)
-	VMOVUPS Z5, 64(BX)(SI*2)
-	VMOVUPS Z6, (DI)
-	VMOVUPS Z7, 64(DI)
-	VMOVUPS Z8, (DI)(SI*1)
-	VMOVUPS Z9, 64(DI)(SI*1)
-	VMOVUPS Z10, (DI)(SI*2)
-	VMOVUPS Z11, 64(DI)(SI*2)
-	VMOVUPS Z12, (R8)
-	VMOVUPS Z13, 64(R8)
-	VMOVUPS Z14, (R8)(SI*1)
-	VMOVUPS Z15, 64(R8)(SI*1)
-	VMOVUPS Z16, (R8)(SI*2)
-	VMOVUPS Z17, 64(R8)(SI*2)
-	VMOVUPS Z18, (R9)
-	VMOVUPS Z19, 64(R9)
-	VMOVUPS Z20, (R9)(SI*1)
-	VMOVUPS Z21, 64(R9)(SI*1)
-	ADDQ    $+88, DX
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	ADDQ    $+176, DX
 	MOVQ    width+64(FP), BX
-	IMUL3Q  $+11, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+11, 88(SP)
-	JG      group1243
-	JMP     done1244
+	IMUL3Q  $+22, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+22, 112(SP)
+	JG      group1271
+	JMP     done1272
 
-size1245:
+size1274:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1341:
+	MOVLQSX          (SI)(R11*4), R12
+	IMULQ            R8, R12
+	ADDQ             DX, R12
+	MOVLQSX          (DI)(R11*4), R13
+	IMULQ            R8, R13
+	ADDQ             DX, R13
+	PREFETCHT0       176(R13)
+	PREFETCHT0       112(R13)
+	PREFETCHT0       48(R13)
+	VMOVUPS          (BX), Z23
+	ADDQ             R9, BX
+	VPERMILPS        $0x4e, Z23, Z25
+	VBROADCASTF32X4  (R12), Z24
+	VFMADD231PD      Z23, Z24, Z0
+	VFMADD231PD      Z25, Z24, Z1
+	VBROADCASTF32X4  16(R12), Z24
+	VFMADD231PD      Z23, Z24, Z2
+	VFMADD231PD      Z25, Z24, Z3
+	VBROADCASTF32X4  32(R12), Z24
+	VFMADD231PD      Z23, Z24, Z4
+	VFMADD231PD      Z25, Z24, Z5
+	VBROADCASTF32X4  48(R12), Z24
+	VFMADD231PD      Z23, Z24, Z6
+	VFMADD231PD      Z25, Z24, Z7
+	VBROADCASTF32X4  64(R12), Z24
+	VFMADD231PD      Z23, Z24, Z8
+	VFMADD231PD      Z25, Z24, Z9
+	VBROADCASTF32X4  80(R12), Z24
+	VFMADD231PD      Z23, Z24, Z10
+	VFMADD231PD      Z25, Z24, Z11
+	VBROADCASTF32X4  96(R12), Z24
+	VFMADD231PD      Z23, Z24, Z12
+	VFMADD231PD      Z25, Z24, Z13
+	VBROADCASTF32X4  112(R12), Z24
+	VFMADD231PD      Z23, Z24, Z14
+	VFMADD231PD      Z25, Z24, Z15
+	VBROADCASTF32X4  128(R12), Z24
+	VFMADD231PD      Z23, Z24, Z16
+	VFMADD231PD      Z25, Z24, Z17
+	VBROADCASTF32X4  144(R12), Z24
+	VFMADD231PD      Z23, Z24, Z18
+	VFMADD231PD      Z25, Z24, Z19
+	VBROADCASTF32X4  160(R12), Z24
+	VFMADD231PD      Z23, Z24, Z20
+	VFMADD231PD      Z25, Z24, Z21
+	VFMADD231PD.BCST 176(R12), Z23, Z22
+	ADDQ             $+1, R11
+	CMPQ             R11, R10
+	JL               loop1341
+	MOVL             $0x0000aaaa, BX
+	KMOVW            BX, K1
+	VPERMILPS        $0x4e, Z1, Z25
+	VBLENDMPD        Z0, Z25, K1, Z1
+	VBLENDMPD        Z25, Z0, K1, Z0
+	VPERMILPS        $0x4e, Z3, Z25
+	VBLENDMPD        Z2, Z25, K1, Z3
+	VBLENDMPD        Z25, Z2, K1, Z2
+	VPERMILPS        $0x4e, Z5, Z25
+	VBLENDMPD        Z4, Z25, K1, Z5
+	VBLENDMPD        Z25, Z4, K1, Z4
+	VPERMILPS        $0x4e, Z7, Z25
+	VBLENDMPD        Z6, Z25, K1, Z7
+	VBLENDMPD        Z25, Z6, K1, Z6
+	VPERMILPS        $0x4e, Z9, Z25
+	VBLENDMPD        Z8, Z25, K1, Z9
+	VBLENDMPD        Z25, Z8, K1, Z8
+	VPERMILPS        $0x4e, Z11, Z25
+	VBLENDMPD        Z10, Z25, K1, Z11
+	VBLENDMPD        Z25, Z10, K1, Z10
+	VPERMILPS        $0x4e, Z13, Z25
+	VBLENDMPD        Z12, Z25, K1, Z13
+	VBLENDMPD        Z25, Z12, K1, Z12
+	VPERMILPS        $0x4e, Z15, Z25
+	VBLENDMPD        Z14, Z25, K1, Z15
+	VBLENDMPD        Z25, Z14, K1, Z14
+	VPERMILPS        $0x4e, Z17, Z25
+	VBLENDMPD        Z16, Z25, K1, Z17
+	VBLENDMPD        Z25, Z16, K1, Z16
+	VPERMILPS        $0x4e, Z19, Z25
+	VBLENDMPD        Z18, Z25, K1, Z19
+	VBLENDMPD        Z25, Z18, K1, Z18
+	VPERMILPS        $0x4e, Z21, Z25
+	VBLENDMPD        Z20, Z25, K1, Z21
+	VBLENDMPD        Z25, Z20, K1, Z20
+	MOVQ             96(SP), BX
+	MOVQ             width+64(FP), SI
+	LEAQ             (BX)(SI*2), DI
+	ADDQ             SI, DI
+	LEAQ             (DI)(SI*2), R8
+	ADDQ             SI, R8
+	LEAQ             (R8)(SI*2), R9
+	ADDQ             SI, R9
+	LEAQ             (R9)(SI*2), R10
+	ADDQ             SI, R10
+	LEAQ             (R10)(SI*2), R11
+	ADDQ             SI, R11
+	LEAQ             (R11)(SI*2), R12
+	ADDQ             SI, R12
+	LEAQ             (R12)(SI*2), R13
+	ADDQ             SI, R13
+	CMPQ             keep+88(FP), $+0
+	JE               skip1342
+	VADDPD           (BX), Z0, Z0
+	VADDPD           (BX)(SI*1), Z1, Z1
+	VADDPD           (BX)(SI*2), Z2, Z2
+	VADDPD           (DI), Z3, Z3
+	VADDPD           (DI)(SI*1), Z4, Z4
+	VADDPD           (DI)(SI*2), Z5, Z5
+	VADDPD           (R8), Z6, Z6
+	VADDPD           (R8)(SI*1), Z7, Z7
+	VADDPD           (R8)(SI*2), Z8, Z8
+	VADDPD           (R9), Z9, Z9
+	VADDPD           (R9)(SI*1), Z10, Z10
+	VADDPD           (R9)(SI*2), Z11, Z11
+	VADDPD           (R10), Z12, Z12
+	VADDPD           (R10)(SI*1), Z13, Z13
+	VADDPD           (R10)(SI*2), Z14, Z14
+	VADDPD           (R11), Z15, Z15
+	VADDPD           (R11)(SI*1), Z16, Z16
+	VADDPD           (R11)(SI*2), Z17, Z17
+	VADDPD           (R12), Z18, Z18
+	VADDPD           (R12)(SI*1), Z19, Z19
+	VADDPD           (R12)(SI*2), Z20, Z20
+	VADDPD           (R13), Z21, Z21
+	VADDPD           (R13)(SI*1), Z22, Z22
+
+skip1342:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	VMOVUPS Z22, (R13)(SI*1)
+	ADDQ    $+184, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+23, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+23, 112(SP)
+	JG      group1271
+	JMP     done1272
+
+size1273:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -27946,60 +31007,1072 @@ size1245:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1279:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
-	PREFETCHT0   64(R11)
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z26
-	VFMADD231PD  Z24, Z26, Z0
-	VFMADD231PD  Z25, Z26, Z1
-	VBROADCASTSD 8(R10), Z26
-	VFMADD231PD  Z24, Z26, Z2
-	VFMADD231PD  Z25, Z26, Z3
-	VBROADCASTSD 16(R10), Z26
-	VFMADD231PD  Z24, Z26, Z4
-	VFMADD231PD  Z25, Z26, Z5
-	VBROADCASTSD 24(R10), Z26
-	VFMADD231PD  Z24, Z26, Z6
-	VFMADD231PD  Z25, Z26, Z7
-	VBROADCASTSD 32(R10), Z26
-	VFMADD231PD  Z24, Z26, Z8
-	VFMADD231PD  Z25, Z26, Z9
-	VBROADCASTSD 40(R10), Z26
-	VFMADD231PD  Z24, Z26, Z10
-	VFMADD231PD  Z25, Z26, Z11
-	VBROADCASTSD 48(R10), Z26
-	VFMADD231PD  Z24, Z26, Z12
-	VFMADD231PD  Z25, Z26, Z13
-	VBROADCASTSD 56(R10), Z26
-	VFMADD231PD  Z24, Z26, Z14
-	VFMADD231PD  Z25, Z26, Z15
-	VBROADCASTSD 64(R10), Z26
-	VFMADD231PD  Z24, Z26, Z16
-	VFMADD231PD  Z25, Z26, Z17
-	VBROADCASTSD 72(R10), Z26
-	VFMADD231PD  Z24, Z26, Z18
-	VFMADD231PD  Z25, Z26, Z19
-	VBROADCASTSD 80(R10), Z26
-	VFMADD231PD  Z24, Z26, Z20
-	VFMADD231PD  Z25, Z26, Z21
-	VBROADCASTSD 88(R10), Z26
-	VFMADD231PD  Z24, Z26, Z22
-	VFMADD231PD  Z25, Z26, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1279
-	MOVQ         80(SP), BX
+loop1343:
+	MOVLQSX         (SI)(R11*4), R12
+	IMULQ           R8, R12
+	ADDQ            DX, R12
+	MOVLQSX         (DI)(R11*4), R13
+	IMULQ           R8, R13
+	ADDQ            DX, R13
+	PREFETCHT0      184(R13)
+	PREFETCHT0      120(R13)
+	PREFETCHT0      56(R13)
+	VMOVUPS         (BX), Z24
+	ADDQ            R9, BX
+	VPERMILPS       $0x4e, Z24, Z26
+	VBROADCASTF32X4 (R12), Z25
+	VFMADD231PD     Z24, Z25, Z0
+	VFMADD231PD     Z26, Z25, Z1
+	VBROADCASTF32X4 16(R12), Z25
+	VFMADD231PD     Z24, Z25, Z2
+	VFMADD231PD     Z26, Z25, Z3
+	VBROADCASTF32X4 32(R12), Z25
+	VFMADD231PD     Z24, Z25, Z4
+	VFMADD231PD     Z26, Z25, Z5
+	VBROADCASTF32X4 48(R12), Z25
+	VFMADD231PD     Z24, Z25, Z6
+	VFMADD231PD     Z26, Z25, Z7
+	VBROADCASTF32X4 64(R12), Z25
+	VFMADD231PD     Z24, Z25, Z8
+	VFMADD231PD     Z26, Z25, Z9
+	VBROADCASTF32X4 80(R12), Z25
+	VFMADD231PD     Z24, Z25, Z10
+	VFMADD231PD     Z26, Z25, Z11
+	VBROADCASTF32X4 96(R12), Z25
+	VFMADD231PD     Z24, Z25, Z12
+	VFMADD231PD     Z26, Z25, Z13
+	VBROADCASTF32X4 112(R12), Z25
+	VFMADD231PD     Z24, Z25, Z14
+	VFMADD231PD     Z26, Z25, Z15
+	VBROADCASTF32X4 128(R12), Z25
+	VFMADD231PD     Z24, Z25, Z16
+	VFMADD231PD     Z26, Z25, Z17
+	VBROADCASTF32X4 144(R12), Z25
+	VFMADD231PD     Z24, Z25, Z18
+	VFMADD231PD     Z26, Z25, Z19
+	VBROADCASTF32X4 160(R12), Z25
+	VFMADD231PD     Z24, Z25, Z20
+	VFMADD231PD     Z26, Z25, Z21
+	VBROADCASTF32X4 176(R12), Z25
+	VFMADD231PD     Z24, Z25, Z22
+	VFMADD231PD     Z26, Z25, Z23
+	ADDQ            $+1, R11
+	CMPQ            R11, R10
+	JL              loop1343
+	MOVL            $0x0000aaaa, BX
+	KMOVW           BX, K1
+	VPERMILPS       $0x4e, Z1, Z26
+	VBLENDMPD       Z0, Z26, K1, Z1
+	VBLENDMPD       Z26, Z0, K1, Z0
+	VPERMILPS       $0x4e, Z3, Z26
+	VBLENDMPD       Z2, Z26, K1, Z3
+	VBLENDMPD       Z26, Z2, K1, Z2
+	VPERMILPS       $0x4e, Z5, Z26
+	VBLENDMPD       Z4, Z26, K1, Z5
+	VBLENDMPD       Z26, Z4, K1, Z4
+	VPERMILPS       $0x4e, Z7, Z26
+	VBLENDMPD       Z6, Z26, K1, Z7
+	VBLENDMPD       Z26, Z6, K1, Z6
+	VPERMILPS       $0x4e, Z9, Z26
+	VBLENDMPD       Z8, Z26, K1, Z9
+	VBLENDMPD       Z26, Z8, K1, Z8
+	VPERMILPS       $0x4e, Z11, Z26
+	VBLENDMPD       Z10, Z26, K1, Z11
+	VBLENDMPD       Z26, Z10, K1, Z10
+	VPERMILPS       $0x4e, Z13, Z26
+	VBLENDMPD       Z12, Z26, K1, Z13
+	VBLENDMPD       Z26, Z12, K1, Z12
+	VPERMILPS       $0x4e, Z15, Z26
+	VBLENDMPD       Z14, Z26, K1, Z15
+	VBLENDMPD       Z26, Z14, K1, Z14
+	VPERMILPS       $0x4e, Z17, Z26
+	VBLENDMPD       Z16, Z26, K1, Z17
+	VBLENDMPD       Z26, Z16, K1, Z16
+	VPERMILPS       $0x4e, Z19, Z26
+	VBLENDMPD       Z18, Z26, K1, Z19
+	VBLENDMPD       Z26, Z18, K1, Z18
+	VPERMILPS       $0x4e, Z21, Z26
+	VBLENDMPD       Z20, Z26, K1, Z21
+	VBLENDMPD       Z26, Z20, K1, Z20
+	VPERMILPS       $0x4e, Z23, Z26
+	VBLENDMPD       Z22, Z26, K1, Z23
+	VBLENDMPD       Z26, Z22, K1, Z22
+	MOVQ            96(SP), BX
+	MOVQ            width+64(FP), SI
+	LEAQ            (BX)(SI*2), DI
+	ADDQ            SI, DI
+	LEAQ            (DI)(SI*2), R8
+	ADDQ            SI, R8
+	LEAQ            (R8)(SI*2), R9
+	ADDQ            SI, R9
+	LEAQ            (R9)(SI*2), R10
+	ADDQ            SI, R10
+	LEAQ            (R10)(SI*2), R11
+	ADDQ            SI, R11
+	LEAQ            (R11)(SI*2), R12
+	ADDQ            SI, R12
+	LEAQ            (R12)(SI*2), R13
+	ADDQ            SI, R13
+	CMPQ            keep+88(FP), $+0
+	JE              skip1344
+	VADDPD          (BX), Z0, Z0
+	VADDPD          (BX)(SI*1), Z1, Z1
+	VADDPD          (BX)(SI*2), Z2, Z2
+	VADDPD          (DI), Z3, Z3
+	VADDPD          (DI)(SI*1), Z4, Z4
+	VADDPD          (DI)(SI*2), Z5, Z5
+	VADDPD          (R8), Z6, Z6
+	VADDPD          (R8)(SI*1), Z7, Z7
+	VADDPD          (R8)(SI*2), Z8, Z8
+	VADDPD          (R9), Z9, Z9
+	VADDPD          (R9)(SI*1), Z10, Z10
+	VADDPD          (R9)(SI*2), Z11, Z11
+	VADDPD          (R10), Z12, Z12
+	VADDPD          (R10)(SI*1), Z13, Z13
+	VADDPD          (R10)(SI*2), Z14, Z14
+	VADDPD          (R11), Z15, Z15
+	VADDPD          (R11)(SI*1), Z16, Z16
+	VADDPD          (R11)(SI*2), Z17, Z17
+	VADDPD          (R12), Z18, Z18
+	VADDPD          (R12)(SI*1), Z19, Z19
+	VADDPD          (R12)(SI*2), Z20, Z20
+	VADDPD          (R13), Z21, Z21
+	VADDPD          (R13)(SI*1), Z22, Z22
+	VADDPD          (R13)(SI*2), Z23, Z23
+
+skip1344:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, (BX)(SI*1)
+	VMOVUPS Z2, (BX)(SI*2)
+	VMOVUPS Z3, (DI)
+	VMOVUPS Z4, (DI)(SI*1)
+	VMOVUPS Z5, (DI)(SI*2)
+	VMOVUPS Z6, (R8)
+	VMOVUPS Z7, (R8)(SI*1)
+	VMOVUPS Z8, (R8)(SI*2)
+	VMOVUPS Z9, (R9)
+	VMOVUPS Z10, (R9)(SI*1)
+	VMOVUPS Z11, (R9)(SI*2)
+	VMOVUPS Z12, (R10)
+	VMOVUPS Z13, (R10)(SI*1)
+	VMOVUPS Z14, (R10)(SI*2)
+	VMOVUPS Z15, (R11)
+	VMOVUPS Z16, (R11)(SI*1)
+	VMOVUPS Z17, (R11)(SI*2)
+	VMOVUPS Z18, (R12)
+	VMOVUPS Z19, (R12)(SI*1)
+	VMOVUPS Z20, (R12)(SI*2)
+	VMOVUPS Z21, (R13)
+	VMOVUPS Z22, (R13)(SI*1)
+	VMOVUPS Z23, (R13)(SI*2)
+	ADDQ    $+192, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+24, BX, BX
+	ADDQ    BX, 96(SP)
+	SUBQ    $+24, 112(SP)
+	JG      group1271
+
+done1272:
+	CMPQ 104(SP), $+0
+	JG   even1269
+	ADDQ $+64, AX
+	SUBQ $+1, CX
+	JG   group1263
+	JMP  done1264
+
+size1267:
+	MOVQ x+16(FP), DX
+	MOVQ grad+8(FP), BX
+	ADDQ AX, BX
+	MOVQ BX, 120(SP)
+	MOVQ inputs+80(FP), BX
+	MOVQ BX, 128(SP)
+
+even1345:
+	MOVQ 128(SP), BX
+	CMPQ BX, $+12
+	JLE  chosen1346
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+12
+	JLE  chosen1346
+	MOVQ $+12, BX
+
+chosen1346:
+	SUBQ BX, 128(SP)
+	MOVQ BX, 136(SP)
+
+group1347:
+	CMPQ 136(SP), $+12
+	JGE  size1349
+	CMPQ 136(SP), $+11
+	JGE  size1350
+	CMPQ 136(SP), $+10
+	JGE  size1351
+	CMPQ 136(SP), $+9
+	JGE  size1352
+	CMPQ 136(SP), $+8
+	JGE  size1353
+	CMPQ 136(SP), $+7
+	JGE  size1354
+	CMPQ 136(SP), $+6
+	JGE  size1355
+	CMPQ 136(SP), $+5
+	JGE  size1356
+	CMPQ 136(SP), $+4
+	JGE  size1357
+	CMPQ 136(SP), $+3
+	JGE  size1358
+	CMPQ 136(SP), $+2
+	JGE  size1359
+	CMPQ 136(SP), $+1
+	JGE  size1360
+
+size1360:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1361:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
+	VMOVUPS      (BX), Z2
+	VMOVUPS      64(BX), Z3
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1361
+	MOVQ         120(SP), BX
+	CMPQ         keep+88(FP), $+0
+	JE           skip1362
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+
+skip1362:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	ADDQ    $+8, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+1, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+1, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1359:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1363:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
+	VMOVUPS      (BX), Z4
+	VMOVUPS      64(BX), Z5
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z1
+	VBROADCASTSD 8(R12), Z6
+	VFMADD231PD  Z4, Z6, Z2
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1363
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1364
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+
+skip1364:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	ADDQ    $+16, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+2, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+2, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1358:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1365:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
+	VMOVUPS      (BX), Z6
+	VMOVUPS      64(BX), Z7
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z1
+	VBROADCASTSD 8(R12), Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z3
+	VBROADCASTSD 16(R12), Z8
+	VFMADD231PD  Z6, Z8, Z4
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1365
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1366
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+
+skip1366:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	ADDQ    $+24, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+3, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+3, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1357:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1367:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
+	VMOVUPS      (BX), Z8
+	VMOVUPS      64(BX), Z9
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD 8(R12), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	VBROADCASTSD 16(R12), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD 24(R12), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1367
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1368
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+
+skip1368:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	ADDQ    $+32, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+4, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+4, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1356:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1369:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   32(R13)
+	VMOVUPS      (BX), Z10
+	VMOVUPS      64(BX), Z11
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z12
+	VFMADD231PD  Z10, Z12, Z0
+	VFMADD231PD  Z11, Z12, Z1
+	VBROADCASTSD 8(R12), Z12
+	VFMADD231PD  Z10, Z12, Z2
+	VFMADD231PD  Z11, Z12, Z3
+	VBROADCASTSD 16(R12), Z12
+	VFMADD231PD  Z10, Z12, Z4
+	VFMADD231PD  Z11, Z12, Z5
+	VBROADCASTSD 24(R12), Z12
+	VFMADD231PD  Z10, Z12, Z6
+	VFMADD231PD  Z11, Z12, Z7
+	VBROADCASTSD 32(R12), Z12
+	VFMADD231PD  Z10, Z12, Z8
+	VFMADD231PD  Z11, Z12, Z9
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1369
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1370
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+
+skip1370:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	ADDQ    $+40, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+5, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+5, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1355:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1371:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   40(R13)
+	VMOVUPS      (BX), Z12
+	VMOVUPS      64(BX), Z13
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z14
+	VFMADD231PD  Z12, Z14, Z0
+	VFMADD231PD  Z13, Z14, Z1
+	VBROADCASTSD 8(R12), Z14
+	VFMADD231PD  Z12, Z14, Z2
+	VFMADD231PD  Z13, Z14, Z3
+	VBROADCASTSD 16(R12), Z14
+	VFMADD231PD  Z12, Z14, Z4
+	VFMADD231PD  Z13, Z14, Z5
+	VBROADCASTSD 24(R12), Z14
+	VFMADD231PD  Z12, Z14, Z6
+	VFMADD231PD  Z13, Z14, Z7
+	VBROADCASTSD 32(R12), Z14
+	VFMADD231PD  Z12, Z14, Z8
+	VFMADD231PD  Z13, Z14, Z9
+	VBROADCASTSD 40(R12), Z14
+	VFMADD231PD  Z12, Z14, Z10
+	VFMADD231PD  Z13, Z14, Z11
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1371
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	CMPQ         keep+88(FP), $+0
+	JE           skip1372
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+
+skip1372:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	ADDQ    $+48, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+6, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+6, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1354:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1373:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   48(R13)
+	VMOVUPS      (BX), Z14
+	VMOVUPS      64(BX), Z15
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z16
+	VFMADD231PD  Z14, Z16, Z0
+	VFMADD231PD  Z15, Z16, Z1
+	VBROADCASTSD 8(R12), Z16
+	VFMADD231PD  Z14, Z16, Z2
+	VFMADD231PD  Z15, Z16, Z3
+	VBROADCASTSD 16(R12), Z16
+	VFMADD231PD  Z14, Z16, Z4
+	VFMADD231PD  Z15, Z16, Z5
+	VBROADCASTSD 24(R12), Z16
+	VFMADD231PD  Z14, Z16, Z6
+	VFMADD231PD  Z15, Z16, Z7
+	VBROADCASTSD 32(R12), Z16
+	VFMADD231PD  Z14, Z16, Z8
+	VFMADD231PD  Z15, Z16, Z9
+	VBROADCASTSD 40(R12), Z16
+	VFMADD231PD  Z14, Z16, Z10
+	VFMADD231PD  Z15, Z16, Z11
+	VBROADCASTSD 48(R12), Z16
+	VFMADD231PD  Z14, Z16, Z12
+	VFMADD231PD  Z15, Z16, Z13
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1373
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1374
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+	VADDPD       (R8), Z12, Z12
+	VADDPD       64(R8), Z13, Z13
+
+skip1374:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	ADDQ    $+56, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+7, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+7, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1353:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1375:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   56(R13)
+	VMOVUPS      (BX), Z16
+	VMOVUPS      64(BX), Z17
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z18
+	VFMADD231PD  Z16, Z18, Z0
+	VFMADD231PD  Z17, Z18, Z1
+	VBROADCASTSD 8(R12), Z18
+	VFMADD231PD  Z16, Z18, Z2
+	VFMADD231PD  Z17, Z18, Z3
+	VBROADCASTSD 16(R12), Z18
+	VFMADD231PD  Z16, Z18, Z4
+	VFMADD231PD  Z17, Z18, Z5
+	VBROADCASTSD 24(R12), Z18
+	VFMADD231PD  Z16, Z18, Z6
+	VFMADD231PD  Z17, Z18, Z7
+	VBROADCASTSD 32(R12), Z18
+	VFMADD231PD  Z16, Z18, Z8
+	VFMADD231PD  Z17, Z18, Z9
+	VBROADCASTSD 40(R12), Z18
+	VFMADD231PD  Z16, Z18, Z10
+	VFMADD231PD  Z17, Z18, Z11
+	VBROADCASTSD 48(R12), Z18
+	VFMADD231PD  Z16, Z18, Z12
+	VFMADD231PD  Z17, Z18, Z13
+	VBROADCASTSD 56(R12), Z18
+	VFMADD231PD  Z16, Z18, Z14
+	VFMADD231PD  Z17, Z18, Z15
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1375
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1376
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+	VADDPD       (R8), Z12, Z12
+	VADDPD       64(R8), Z13, Z13
+	VADDPD       (R8)(SI*1), Z14, Z14
+	VADDPD       64(R8)(SI*1), Z15, Z15
+
+skip1376:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	ADDQ    $+64, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+8, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+8, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1352:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1377:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   64(R13)
+	PREFETCHT0   (R13)
+	VMOVUPS      (BX), Z18
+	VMOVUPS      64(BX), Z19
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z20
+	VFMADD231PD  Z18, Z20, Z0
+	VFMADD231PD  Z19, Z20, Z1
+	VBROADCASTSD 8(R12), Z20
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD 16(R12), Z20
+	VFMADD231PD  Z18, Z20, Z4
+	VFMADD231PD  Z19, Z20, Z5
+	VBROADCASTSD 24(R12), Z20
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD 32(R12), Z20
+	VFMADD231PD  Z18, Z20, Z8
+	VFMADD231PD  Z19, Z20, Z9
+	VBROADCASTSD 40(R12), Z20
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD 48(R12), Z20
+	VFMADD231PD  Z18, Z20, Z12
+	VFMADD231PD  Z19, Z20, Z13
+	VBROADCASTSD 56(R12), Z20
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	VBROADCASTSD 64(R12), Z20
+	VFMADD231PD  Z18, Z20, Z16
+	VFMADD231PD  Z19, Z20, Z17
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1377
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	CMPQ         keep+88(FP), $+0
+	JE           skip1378
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+	VADDPD       (R8), Z12, Z12
+	VADDPD       64(R8), Z13, Z13
+	VADDPD       (R8)(SI*1), Z14, Z14
+	VADDPD       64(R8)(SI*1), Z15, Z15
+	VADDPD       (R8)(SI*2), Z16, Z16
+	VADDPD       64(R8)(SI*2), Z17, Z17
+
+skip1378:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	ADDQ    $+72, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+9, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+9, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1351:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1379:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   72(R13)
+	PREFETCHT0   8(R13)
+	VMOVUPS      (BX), Z20
+	VMOVUPS      64(BX), Z21
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z22
+	VFMADD231PD  Z20, Z22, Z0
+	VFMADD231PD  Z21, Z22, Z1
+	VBROADCASTSD 8(R12), Z22
+	VFMADD231PD  Z20, Z22, Z2
+	VFMADD231PD  Z21, Z22, Z3
+	VBROADCASTSD 16(R12), Z22
+	VFMADD231PD  Z20, Z22, Z4
+	VFMADD231PD  Z21, Z22, Z5
+	VBROADCASTSD 24(R12), Z22
+	VFMADD231PD  Z20, Z22, Z6
+	VFMADD231PD  Z21, Z22, Z7
+	VBROADCASTSD 32(R12), Z22
+	VFMADD231PD  Z20, Z22, Z8
+	VFMADD231PD  Z21, Z22, Z9
+	VBROADCASTSD 40(R12), Z22
+	VFMADD231PD  Z20, Z22, Z10
+	VFMADD231PD  Z21, Z22, Z11
+	VBROADCASTSD 48(R12), Z22
+	VFMADD231PD  Z20, Z22, Z12
+	VFMADD231PD  Z21, Z22, Z13
+	VBROADCASTSD 56(R12), Z22
+	VFMADD231PD  Z20, Z22, Z14
+	VFMADD231PD  Z21, Z22, Z15
+	VBROADCASTSD 64(R12), Z22
+	VFMADD231PD  Z20, Z22, Z16
+	VFMADD231PD  Z21, Z22, Z17
+	VBROADCASTSD 72(R12), Z22
+	VFMADD231PD  Z20, Z22, Z18
+	VFMADD231PD  Z21, Z22, Z19
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1379
+	MOVQ         120(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
@@ -28008,7 +32081,296 @@ loop1279:
 	LEAQ         (R8)(SI*2), R9
 	ADDQ         SI, R9
 	CMPQ         keep+88(FP), $+0
-	JE           skip1280
+	JE           skip1380
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+	VADDPD       (R8), Z12, Z12
+	VADDPD       64(R8), Z13, Z13
+	VADDPD       (R8)(SI*1), Z14, Z14
+	VADDPD       64(R8)(SI*1), Z15, Z15
+	VADDPD       (R8)(SI*2), Z16, Z16
+	VADDPD       64(R8)(SI*2), Z17, Z17
+	VADDPD       (R9), Z18, Z18
+	VADDPD       64(R9), Z19, Z19
+
+skip1380:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	VMOVUPS Z18, (R9)
+	VMOVUPS Z19, 64(R9)
+	ADDQ    $+80, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+10, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+10, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1350:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1381:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   80(R13)
+	PREFETCHT0   16(R13)
+	VMOVUPS      (BX), Z22
+	VMOVUPS      64(BX), Z23
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z24
+	VFMADD231PD  Z22, Z24, Z0
+	VFMADD231PD  Z23, Z24, Z1
+	VBROADCASTSD 8(R12), Z24
+	VFMADD231PD  Z22, Z24, Z2
+	VFMADD231PD  Z23, Z24, Z3
+	VBROADCASTSD 16(R12), Z24
+	VFMADD231PD  Z22, Z24, Z4
+	VFMADD231PD  Z23, Z24, Z5
+	VBROADCASTSD 24(R12), Z24
+	VFMADD231PD  Z22, Z24, Z6
+	VFMADD231PD  Z23, Z24, Z7
+	VBROADCASTSD 32(R12), Z24
+	VFMADD231PD  Z22, Z24, Z8
+	VFMADD231PD  Z23, Z24, Z9
+	VBROADCASTSD 40(R12), Z24
+	VFMADD231PD  Z22, Z24, Z10
+	VFMADD231PD  Z23, Z24, Z11
+	VBROADCASTSD 48(R12), Z24
+	VFMADD231PD  Z22, Z24, Z12
+	VFMADD231PD  Z23, Z24, Z13
+	VBROADCASTSD 56(R12), Z24
+	VFMADD231PD  Z22, Z24, Z14
+	VFMADD231PD  Z23, Z24, Z15
+	VBROADCASTSD 64(R12), Z24
+	VFMADD231PD  Z22, Z24, Z16
+	VFMADD231PD  Z23, Z24, Z17
+	VBROADCASTSD 72(R12), Z24
+	VFMADD231PD  Z22, Z24, Z18
+	VFMADD231PD  Z23, Z24, Z19
+	VBROADCASTSD 80(R12), Z24
+	VFMADD231PD  Z22, Z24, Z20
+	VFMADD231PD  Z23, Z24, Z21
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1381
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1382
+	VADDPD       (BX), Z0, Z0
+	VADDPD       64(BX), Z1, Z1
+	VADDPD       (BX)(SI*1), Z2, Z2
+	VADDPD       64(BX)(SI*1), Z3, Z3
+	VADDPD       (BX)(SI*2), Z4, Z4
+	VADDPD       64(BX)(SI*2), Z5, Z5
+	VADDPD       (DI), Z6, Z6
+	VADDPD       64(DI), Z7, Z7
+	VADDPD       (DI)(SI*1), Z8, Z8
+	VADDPD       64(DI)(SI*1), Z9, Z9
+	VADDPD       (DI)(SI*2), Z10, Z10
+	VADDPD       64(DI)(SI*2), Z11, Z11
+	VADDPD       (R8), Z12, Z12
+	VADDPD       64(R8), Z13, Z13
+	VADDPD       (R8)(SI*1), Z14, Z14
+	VADDPD       64(R8)(SI*1), Z15, Z15
+	VADDPD       (R8)(SI*2), Z16, Z16
+	VADDPD       64(R8)(SI*2), Z17, Z17
+	VADDPD       (R9), Z18, Z18
+	VADDPD       64(R9), Z19, Z19
+	VADDPD       (R9)(SI*1), Z20, Z20
+	VADDPD       64(R9)(SI*1), Z21, Z21
+
+skip1382:
+	VMOVUPS Z0, (BX)
+	VMOVUPS Z1, 64(BX)
+	VMOVUPS Z2, (BX)(SI*1)
+	VMOVUPS Z3, 64(BX)(SI*1)
+	VMOVUPS Z4, (BX)(SI*2)
+	VMOVUPS Z5, 64(BX)(SI*2)
+	VMOVUPS Z6, (DI)
+	VMOVUPS Z7, 64(DI)
+	VMOVUPS Z8, (DI)(SI*1)
+	VMOVUPS Z9, 64(DI)(SI*1)
+	VMOVUPS Z10, (DI)(SI*2)
+	VMOVUPS Z11, 64(DI)(SI*2)
+	VMOVUPS Z12, (R8)
+	VMOVUPS Z13, 64(R8)
+	VMOVUPS Z14, (R8)(SI*1)
+	VMOVUPS Z15, 64(R8)(SI*1)
+	VMOVUPS Z16, (R8)(SI*2)
+	VMOVUPS Z17, 64(R8)(SI*2)
+	VMOVUPS Z18, (R9)
+	VMOVUPS Z19, 64(R9)
+	VMOVUPS Z20, (R9)(SI*1)
+	VMOVUPS Z21, 64(R9)(SI*1)
+	ADDQ    $+88, DX
+	MOVQ    width+64(FP), BX
+	IMUL3Q  $+11, BX, BX
+	ADDQ    BX, 120(SP)
+	SUBQ    $+11, 136(SP)
+	JG      group1347
+	JMP     done1348
+
+size1349:
+	MOVQ   delta+40(FP), BX
+	ADDQ   AX, BX
+	VXORPS X0, X0, X0
+	VXORPS X1, X1, X1
+	VXORPS X2, X2, X2
+	VXORPS X3, X3, X3
+	VXORPS X4, X4, X4
+	VXORPS X5, X5, X5
+	VXORPS X6, X6, X6
+	VXORPS X7, X7, X7
+	VXORPS X8, X8, X8
+	VXORPS X9, X9, X9
+	VXORPS X10, X10, X10
+	VXORPS X11, X11, X11
+	VXORPS X12, X12, X12
+	VXORPS X13, X13, X13
+	VXORPS X14, X14, X14
+	VXORPS X15, X15, X15
+	VXORPS X16, X16, X16
+	VXORPS X17, X17, X17
+	VXORPS X18, X18, X18
+	VXORPS X19, X19, X19
+	VXORPS X20, X20, X20
+	VXORPS X21, X21, X21
+	VXORPS X22, X22, X22
+	VXORPS X23, X23, X23
+	MOVQ   rows+24(FP), SI
+	MOVQ   ahead+32(FP), DI
+	MOVQ   xStride+48(FP), R8
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
+
+loop1383:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   88(R13)
+	PREFETCHT0   24(R13)
+	VMOVUPS      (BX), Z24
+	VMOVUPS      64(BX), Z25
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z26
+	VFMADD231PD  Z24, Z26, Z0
+	VFMADD231PD  Z25, Z26, Z1
+	VBROADCASTSD 8(R12), Z26
+	VFMADD231PD  Z24, Z26, Z2
+	VFMADD231PD  Z25, Z26, Z3
+	VBROADCASTSD 16(R12), Z26
+	VFMADD231PD  Z24, Z26, Z4
+	VFMADD231PD  Z25, Z26, Z5
+	VBROADCASTSD 24(R12), Z26
+	VFMADD231PD  Z24, Z26, Z6
+	VFMADD231PD  Z25, Z26, Z7
+	VBROADCASTSD 32(R12), Z26
+	VFMADD231PD  Z24, Z26, Z8
+	VFMADD231PD  Z25, Z26, Z9
+	VBROADCASTSD 40(R12), Z26
+	VFMADD231PD  Z24, Z26, Z10
+	VFMADD231PD  Z25, Z26, Z11
+	VBROADCASTSD 48(R12), Z26
+	VFMADD231PD  Z24, Z26, Z12
+	VFMADD231PD  Z25, Z26, Z13
+	VBROADCASTSD 56(R12), Z26
+	VFMADD231PD  Z24, Z26, Z14
+	VFMADD231PD  Z25, Z26, Z15
+	VBROADCASTSD 64(R12), Z26
+	VFMADD231PD  Z24, Z26, Z16
+	VFMADD231PD  Z25, Z26, Z17
+	VBROADCASTSD 72(R12), Z26
+	VFMADD231PD  Z24, Z26, Z18
+	VFMADD231PD  Z25, Z26, Z19
+	VBROADCASTSD 80(R12), Z26
+	VFMADD231PD  Z24, Z26, Z20
+	VFMADD231PD  Z25, Z26, Z21
+	VBROADCASTSD 88(R12), Z26
+	VFMADD231PD  Z24, Z26, Z22
+	VFMADD231PD  Z25, Z26, Z23
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1383
+	MOVQ         120(SP), BX
+	MOVQ         width+64(FP), SI
+	LEAQ         (BX)(SI*2), DI
+	ADDQ         SI, DI
+	LEAQ         (DI)(SI*2), R8
+	ADDQ         SI, R8
+	LEAQ         (R8)(SI*2), R9
+	ADDQ         SI, R9
+	CMPQ         keep+88(FP), $+0
+	JE           skip1384
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       (BX)(SI*1), Z2, Z2
@@ -28034,7 +32396,7 @@ loop1279:
 	VADDPD       (R9)(SI*2), Z22, Z22
 	VADDPD       64(R9)(SI*2), Z23, Z23
 
-skip1280:
+skip1384:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, (BX)(SI*1)
@@ -28062,43 +32424,59 @@ skip1280:
 	ADDQ    $+96, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+12, BX, BX
-	ADDQ    BX, 80(SP)
-	SUBQ    $+12, 88(SP)
-	JG      group1243
+	ADDQ    BX, 120(SP)
+	SUBQ    $+12, 136(SP)
+	JG      group1347
 
-done1244:
+done1348:
+	CMPQ 128(SP), $+0
+	JG   even1345
 	ADDQ $+128, AX
 	SUBQ $+2, CX
-	JG   group1187
-	JMP  done1188
+	JG   group1263
+	JMP  done1264
 
-size1190:
+size1266:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 96(SP)
+	MOVQ BX, 144(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 104(SP)
+	MOVQ BX, 152(SP)
 
-group1281:
-	CMPQ 104(SP), $+8
-	JGE  size1283
-	CMPQ 104(SP), $+7
-	JGE  size1284
-	CMPQ 104(SP), $+6
-	JGE  size1285
-	CMPQ 104(SP), $+5
-	JGE  size1286
-	CMPQ 104(SP), $+4
-	JGE  size1287
-	CMPQ 104(SP), $+3
-	JGE  size1288
-	CMPQ 104(SP), $+2
-	JGE  size1289
-	CMPQ 104(SP), $+1
-	JGE  size1290
+even1385:
+	MOVQ 152(SP), BX
+	CMPQ BX, $+8
+	JLE  chosen1386
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+8
+	JLE  chosen1386
+	MOVQ $+8, BX
 
-size1290:
+chosen1386:
+	SUBQ BX, 152(SP)
+	MOVQ BX, 160(SP)
+
+group1387:
+	CMPQ 160(SP), $+8
+	JGE  size1389
+	CMPQ 160(SP), $+7
+	JGE  size1390
+	CMPQ 160(SP), $+6
+	JGE  size1391
+	CMPQ 160(SP), $+5
+	JGE  size1392
+	CMPQ 160(SP), $+4
+	JGE  size1393
+	CMPQ 160(SP), $+3
+	JGE  size1394
+	CMPQ 160(SP), $+2
+	JGE  size1395
+	CMPQ 160(SP), $+1
+	JGE  size1396
+
+size1396:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28107,47 +32485,49 @@ size1290:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1291:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1397:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Z3
 	VMOVUPS      64(BX), Z4
 	VMOVUPS      128(BX), Z5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z6
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z6
 	VFMADD231PD  Z3, Z6, Z0
 	VFMADD231PD  Z4, Z6, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1291
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1397
+	MOVQ         144(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1292
+	JE           skip1398
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
 
-skip1292:
+skip1398:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+1, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+1, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1289:
+size1395:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28159,35 +32539,37 @@ size1289:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1293:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1399:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Z6
 	VMOVUPS      64(BX), Z7
 	VMOVUPS      128(BX), Z8
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z9
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z9
 	VFMADD231PD  Z6, Z9, Z0
 	VFMADD231PD  Z7, Z9, Z1
 	VFMADD231PD  Z8, Z9, Z2
-	VBROADCASTSD 8(R10), Z9
+	VBROADCASTSD 8(R12), Z9
 	VFMADD231PD  Z6, Z9, Z3
 	VFMADD231PD  Z7, Z9, Z4
 	VFMADD231PD  Z8, Z9, Z5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1293
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1399
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1294
+	JE           skip1400
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28195,7 +32577,7 @@ loop1293:
 	VADDPD       64(BX)(SI*1), Z4, Z4
 	VADDPD       128(BX)(SI*1), Z5, Z5
 
-skip1294:
+skip1400:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28205,12 +32587,12 @@ skip1294:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+2, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+2, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1288:
+size1394:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28225,39 +32607,41 @@ size1288:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1295:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1401:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      64(BX), Z10
 	VMOVUPS      128(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z12
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z12
 	VFMADD231PD  Z9, Z12, Z0
 	VFMADD231PD  Z10, Z12, Z1
 	VFMADD231PD  Z11, Z12, Z2
-	VBROADCASTSD 8(R10), Z12
+	VBROADCASTSD 8(R12), Z12
 	VFMADD231PD  Z9, Z12, Z3
 	VFMADD231PD  Z10, Z12, Z4
 	VFMADD231PD  Z11, Z12, Z5
-	VBROADCASTSD 16(R10), Z12
+	VBROADCASTSD 16(R12), Z12
 	VFMADD231PD  Z9, Z12, Z6
 	VFMADD231PD  Z10, Z12, Z7
 	VFMADD231PD  Z11, Z12, Z8
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1295
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1401
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1296
+	JE           skip1402
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28268,7 +32652,7 @@ loop1295:
 	VADDPD       64(BX)(SI*2), Z7, Z7
 	VADDPD       128(BX)(SI*2), Z8, Z8
 
-skip1296:
+skip1402:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28281,12 +32665,12 @@ skip1296:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+3, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+3, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1287:
+size1393:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28304,45 +32688,47 @@ size1287:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1297:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1403:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z15
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z15
 	VFMADD231PD  Z12, Z15, Z0
 	VFMADD231PD  Z13, Z15, Z1
 	VFMADD231PD  Z14, Z15, Z2
-	VBROADCASTSD 8(R10), Z15
+	VBROADCASTSD 8(R12), Z15
 	VFMADD231PD  Z12, Z15, Z3
 	VFMADD231PD  Z13, Z15, Z4
 	VFMADD231PD  Z14, Z15, Z5
-	VBROADCASTSD 16(R10), Z15
+	VBROADCASTSD 16(R12), Z15
 	VFMADD231PD  Z12, Z15, Z6
 	VFMADD231PD  Z13, Z15, Z7
 	VFMADD231PD  Z14, Z15, Z8
-	VBROADCASTSD 24(R10), Z15
+	VBROADCASTSD 24(R12), Z15
 	VFMADD231PD  Z12, Z15, Z9
 	VFMADD231PD  Z13, Z15, Z10
 	VFMADD231PD  Z14, Z15, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1297
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1403
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1298
+	JE           skip1404
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28356,7 +32742,7 @@ loop1297:
 	VADDPD       64(DI), Z10, Z10
 	VADDPD       128(DI), Z11, Z11
 
-skip1298:
+skip1404:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28372,12 +32758,12 @@ skip1298:
 	ADDQ    $+32, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+4, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+4, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1286:
+size1392:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28398,49 +32784,51 @@ size1286:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1299:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1405:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   32(R13)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      64(BX), Z16
 	VMOVUPS      128(BX), Z17
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z18
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z18
 	VFMADD231PD  Z15, Z18, Z0
 	VFMADD231PD  Z16, Z18, Z1
 	VFMADD231PD  Z17, Z18, Z2
-	VBROADCASTSD 8(R10), Z18
+	VBROADCASTSD 8(R12), Z18
 	VFMADD231PD  Z15, Z18, Z3
 	VFMADD231PD  Z16, Z18, Z4
 	VFMADD231PD  Z17, Z18, Z5
-	VBROADCASTSD 16(R10), Z18
+	VBROADCASTSD 16(R12), Z18
 	VFMADD231PD  Z15, Z18, Z6
 	VFMADD231PD  Z16, Z18, Z7
 	VFMADD231PD  Z17, Z18, Z8
-	VBROADCASTSD 24(R10), Z18
+	VBROADCASTSD 24(R12), Z18
 	VFMADD231PD  Z15, Z18, Z9
 	VFMADD231PD  Z16, Z18, Z10
 	VFMADD231PD  Z17, Z18, Z11
-	VBROADCASTSD 32(R10), Z18
+	VBROADCASTSD 32(R12), Z18
 	VFMADD231PD  Z15, Z18, Z12
 	VFMADD231PD  Z16, Z18, Z13
 	VFMADD231PD  Z17, Z18, Z14
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1299
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1405
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1300
+	JE           skip1406
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28457,7 +32845,7 @@ loop1299:
 	VADDPD       64(DI)(SI*1), Z13, Z13
 	VADDPD       128(DI)(SI*1), Z14, Z14
 
-skip1300:
+skip1406:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28476,12 +32864,12 @@ skip1300:
 	ADDQ    $+40, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+5, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+5, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1285:
+size1391:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28505,53 +32893,55 @@ size1285:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1301:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1407:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   40(R13)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      64(BX), Z19
 	VMOVUPS      128(BX), Z20
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z21
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z21
 	VFMADD231PD  Z18, Z21, Z0
 	VFMADD231PD  Z19, Z21, Z1
 	VFMADD231PD  Z20, Z21, Z2
-	VBROADCASTSD 8(R10), Z21
+	VBROADCASTSD 8(R12), Z21
 	VFMADD231PD  Z18, Z21, Z3
 	VFMADD231PD  Z19, Z21, Z4
 	VFMADD231PD  Z20, Z21, Z5
-	VBROADCASTSD 16(R10), Z21
+	VBROADCASTSD 16(R12), Z21
 	VFMADD231PD  Z18, Z21, Z6
 	VFMADD231PD  Z19, Z21, Z7
 	VFMADD231PD  Z20, Z21, Z8
-	VBROADCASTSD 24(R10), Z21
+	VBROADCASTSD 24(R12), Z21
 	VFMADD231PD  Z18, Z21, Z9
 	VFMADD231PD  Z19, Z21, Z10
 	VFMADD231PD  Z20, Z21, Z11
-	VBROADCASTSD 32(R10), Z21
+	VBROADCASTSD 32(R12), Z21
 	VFMADD231PD  Z18, Z21, Z12
 	VFMADD231PD  Z19, Z21, Z13
 	VFMADD231PD  Z20, Z21, Z14
-	VBROADCASTSD 40(R10), Z21
+	VBROADCASTSD 40(R12), Z21
 	VFMADD231PD  Z18, Z21, Z15
 	VFMADD231PD  Z19, Z21, Z16
 	VFMADD231PD  Z20, Z21, Z17
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1301
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1407
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1302
+	JE           skip1408
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28571,7 +32961,7 @@ loop1301:
 	VADDPD       64(DI)(SI*2), Z16, Z16
 	VADDPD       128(DI)(SI*2), Z17, Z17
 
-skip1302:
+skip1408:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28593,12 +32983,12 @@ skip1302:
 	ADDQ    $+48, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+6, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+6, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1284:
+size1390:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28625,59 +33015,61 @@ size1284:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1303:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1409:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   48(R13)
 	VMOVUPS      (BX), Z21
 	VMOVUPS      64(BX), Z22
 	VMOVUPS      128(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z24
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z24
 	VFMADD231PD  Z21, Z24, Z0
 	VFMADD231PD  Z22, Z24, Z1
 	VFMADD231PD  Z23, Z24, Z2
-	VBROADCASTSD 8(R10), Z24
+	VBROADCASTSD 8(R12), Z24
 	VFMADD231PD  Z21, Z24, Z3
 	VFMADD231PD  Z22, Z24, Z4
 	VFMADD231PD  Z23, Z24, Z5
-	VBROADCASTSD 16(R10), Z24
+	VBROADCASTSD 16(R12), Z24
 	VFMADD231PD  Z21, Z24, Z6
 	VFMADD231PD  Z22, Z24, Z7
 	VFMADD231PD  Z23, Z24, Z8
-	VBROADCASTSD 24(R10), Z24
+	VBROADCASTSD 24(R12), Z24
 	VFMADD231PD  Z21, Z24, Z9
 	VFMADD231PD  Z22, Z24, Z10
 	VFMADD231PD  Z23, Z24, Z11
-	VBROADCASTSD 32(R10), Z24
+	VBROADCASTSD 32(R12), Z24
 	VFMADD231PD  Z21, Z24, Z12
 	VFMADD231PD  Z22, Z24, Z13
 	VFMADD231PD  Z23, Z24, Z14
-	VBROADCASTSD 40(R10), Z24
+	VBROADCASTSD 40(R12), Z24
 	VFMADD231PD  Z21, Z24, Z15
 	VFMADD231PD  Z22, Z24, Z16
 	VFMADD231PD  Z23, Z24, Z17
-	VBROADCASTSD 48(R10), Z24
+	VBROADCASTSD 48(R12), Z24
 	VFMADD231PD  Z21, Z24, Z18
 	VFMADD231PD  Z22, Z24, Z19
 	VFMADD231PD  Z23, Z24, Z20
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1303
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1409
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1304
+	JE           skip1410
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28700,7 +33092,7 @@ loop1303:
 	VADDPD       64(R8), Z19, Z19
 	VADDPD       128(R8), Z20, Z20
 
-skip1304:
+skip1410:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28725,12 +33117,12 @@ skip1304:
 	ADDQ    $+56, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+7, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+7, 104(SP)
-	JG      group1281
-	JMP     done1282
+	ADDQ    BX, 144(SP)
+	SUBQ    $+7, 160(SP)
+	JG      group1387
+	JMP     done1388
 
-size1283:
+size1389:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28760,63 +33152,65 @@ size1283:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1305:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1411:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   56(R13)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z27
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z27
 	VFMADD231PD  Z24, Z27, Z0
 	VFMADD231PD  Z25, Z27, Z1
 	VFMADD231PD  Z26, Z27, Z2
-	VBROADCASTSD 8(R10), Z27
+	VBROADCASTSD 8(R12), Z27
 	VFMADD231PD  Z24, Z27, Z3
 	VFMADD231PD  Z25, Z27, Z4
 	VFMADD231PD  Z26, Z27, Z5
-	VBROADCASTSD 16(R10), Z27
+	VBROADCASTSD 16(R12), Z27
 	VFMADD231PD  Z24, Z27, Z6
 	VFMADD231PD  Z25, Z27, Z7
 	VFMADD231PD  Z26, Z27, Z8
-	VBROADCASTSD 24(R10), Z27
+	VBROADCASTSD 24(R12), Z27
 	VFMADD231PD  Z24, Z27, Z9
 	VFMADD231PD  Z25, Z27, Z10
 	VFMADD231PD  Z26, Z27, Z11
-	VBROADCASTSD 32(R10), Z27
+	VBROADCASTSD 32(R12), Z27
 	VFMADD231PD  Z24, Z27, Z12
 	VFMADD231PD  Z25, Z27, Z13
 	VFMADD231PD  Z26, Z27, Z14
-	VBROADCASTSD 40(R10), Z27
+	VBROADCASTSD 40(R12), Z27
 	VFMADD231PD  Z24, Z27, Z15
 	VFMADD231PD  Z25, Z27, Z16
 	VFMADD231PD  Z26, Z27, Z17
-	VBROADCASTSD 48(R10), Z27
+	VBROADCASTSD 48(R12), Z27
 	VFMADD231PD  Z24, Z27, Z18
 	VFMADD231PD  Z25, Z27, Z19
 	VFMADD231PD  Z26, Z27, Z20
-	VBROADCASTSD 56(R10), Z27
+	VBROADCASTSD 56(R12), Z27
 	VFMADD231PD  Z24, Z27, Z21
 	VFMADD231PD  Z25, Z27, Z22
 	VFMADD231PD  Z26, Z27, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1305
-	MOVQ         96(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1411
+	MOVQ         144(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	LEAQ         (DI)(SI*2), R8
 	ADDQ         SI, R8
 	CMPQ         keep+88(FP), $+0
-	JE           skip1306
+	JE           skip1412
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -28842,7 +33236,7 @@ loop1305:
 	VADDPD       64(R8)(SI*1), Z22, Z22
 	VADDPD       128(R8)(SI*1), Z23, Z23
 
-skip1306:
+skip1412:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28870,39 +33264,55 @@ skip1306:
 	ADDQ    $+64, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+8, BX, BX
-	ADDQ    BX, 96(SP)
-	SUBQ    $+8, 104(SP)
-	JG      group1281
+	ADDQ    BX, 144(SP)
+	SUBQ    $+8, 160(SP)
+	JG      group1387
 
-done1282:
+done1388:
+	CMPQ 152(SP), $+0
+	JG   even1385
 	ADDQ $+192, AX
 	SUBQ $+3, CX
-	JG   group1187
-	JMP  done1188
+	JG   group1263
+	JMP  done1264
 
-size1189:
+size1265:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 112(SP)
+	MOVQ BX, 168(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 120(SP)
+	MOVQ BX, 176(SP)
 
-group1307:
-	CMPQ 120(SP), $+6
-	JGE  size1309
-	CMPQ 120(SP), $+5
-	JGE  size1310
-	CMPQ 120(SP), $+4
-	JGE  size1311
-	CMPQ 120(SP), $+3
-	JGE  size1312
-	CMPQ 120(SP), $+2
-	JGE  size1313
-	CMPQ 120(SP), $+1
-	JGE  size1314
+even1413:
+	MOVQ 176(SP), BX
+	CMPQ BX, $+6
+	JLE  chosen1414
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+6
+	JLE  chosen1414
+	MOVQ $+6, BX
 
-size1314:
+chosen1414:
+	SUBQ BX, 176(SP)
+	MOVQ BX, 184(SP)
+
+group1415:
+	CMPQ 184(SP), $+6
+	JGE  size1417
+	CMPQ 184(SP), $+5
+	JGE  size1418
+	CMPQ 184(SP), $+4
+	JGE  size1419
+	CMPQ 184(SP), $+3
+	JGE  size1420
+	CMPQ 184(SP), $+2
+	JGE  size1421
+	CMPQ 184(SP), $+1
+	JGE  size1422
+
+size1422:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28912,38 +33322,40 @@ size1314:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1315:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1423:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Z4
 	VMOVUPS      64(BX), Z5
 	VMOVUPS      128(BX), Z6
 	VMOVUPS      192(BX), Z7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z8
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z8
 	VFMADD231PD  Z4, Z8, Z0
 	VFMADD231PD  Z5, Z8, Z1
 	VFMADD231PD  Z6, Z8, Z2
 	VFMADD231PD  Z7, Z8, Z3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1315
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1423
+	MOVQ         168(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1316
+	JE           skip1424
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
 	VADDPD       192(BX), Z3, Z3
 
-skip1316:
+skip1424:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -28951,12 +33363,12 @@ skip1316:
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+1, 120(SP)
-	JG      group1307
-	JMP     done1308
+	ADDQ    BX, 168(SP)
+	SUBQ    $+1, 184(SP)
+	JG      group1415
+	JMP     done1416
 
-size1313:
+size1421:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -28970,38 +33382,40 @@ size1313:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1317:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1425:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Z8
 	VMOVUPS      64(BX), Z9
 	VMOVUPS      128(BX), Z10
 	VMOVUPS      192(BX), Z11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z12
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z12
 	VFMADD231PD  Z8, Z12, Z0
 	VFMADD231PD  Z9, Z12, Z1
 	VFMADD231PD  Z10, Z12, Z2
 	VFMADD231PD  Z11, Z12, Z3
-	VBROADCASTSD 8(R10), Z12
+	VBROADCASTSD 8(R12), Z12
 	VFMADD231PD  Z8, Z12, Z4
 	VFMADD231PD  Z9, Z12, Z5
 	VFMADD231PD  Z10, Z12, Z6
 	VFMADD231PD  Z11, Z12, Z7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1317
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1425
+	MOVQ         168(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1318
+	JE           skip1426
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -29011,7 +33425,7 @@ loop1317:
 	VADDPD       128(BX)(SI*1), Z6, Z6
 	VADDPD       192(BX)(SI*1), Z7, Z7
 
-skip1318:
+skip1426:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -29023,12 +33437,12 @@ skip1318:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+2, 120(SP)
-	JG      group1307
-	JMP     done1308
+	ADDQ    BX, 168(SP)
+	SUBQ    $+2, 184(SP)
+	JG      group1415
+	JMP     done1416
 
-size1312:
+size1420:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29046,43 +33460,45 @@ size1312:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1319:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1427:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      64(BX), Z13
 	VMOVUPS      128(BX), Z14
 	VMOVUPS      192(BX), Z15
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z16
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z16
 	VFMADD231PD  Z12, Z16, Z0
 	VFMADD231PD  Z13, Z16, Z1
 	VFMADD231PD  Z14, Z16, Z2
 	VFMADD231PD  Z15, Z16, Z3
-	VBROADCASTSD 8(R10), Z16
+	VBROADCASTSD 8(R12), Z16
 	VFMADD231PD  Z12, Z16, Z4
 	VFMADD231PD  Z13, Z16, Z5
 	VFMADD231PD  Z14, Z16, Z6
 	VFMADD231PD  Z15, Z16, Z7
-	VBROADCASTSD 16(R10), Z16
+	VBROADCASTSD 16(R12), Z16
 	VFMADD231PD  Z12, Z16, Z8
 	VFMADD231PD  Z13, Z16, Z9
 	VFMADD231PD  Z14, Z16, Z10
 	VFMADD231PD  Z15, Z16, Z11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1319
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1427
+	MOVQ         168(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1320
+	JE           skip1428
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -29096,7 +33512,7 @@ loop1319:
 	VADDPD       128(BX)(SI*2), Z10, Z10
 	VADDPD       192(BX)(SI*2), Z11, Z11
 
-skip1320:
+skip1428:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -29112,12 +33528,12 @@ skip1320:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+3, 120(SP)
-	JG      group1307
-	JMP     done1308
+	ADDQ    BX, 168(SP)
+	SUBQ    $+3, 184(SP)
+	JG      group1415
+	JMP     done1416
 
-size1311:
+size1419:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29139,50 +33555,52 @@ size1311:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1321:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1429:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
 	VMOVUPS      (BX), Z16
 	VMOVUPS      64(BX), Z17
 	VMOVUPS      128(BX), Z18
 	VMOVUPS      192(BX), Z19
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z20
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z20
 	VFMADD231PD  Z16, Z20, Z0
 	VFMADD231PD  Z17, Z20, Z1
 	VFMADD231PD  Z18, Z20, Z2
 	VFMADD231PD  Z19, Z20, Z3
-	VBROADCASTSD 8(R10), Z20
+	VBROADCASTSD 8(R12), Z20
 	VFMADD231PD  Z16, Z20, Z4
 	VFMADD231PD  Z17, Z20, Z5
 	VFMADD231PD  Z18, Z20, Z6
 	VFMADD231PD  Z19, Z20, Z7
-	VBROADCASTSD 16(R10), Z20
+	VBROADCASTSD 16(R12), Z20
 	VFMADD231PD  Z16, Z20, Z8
 	VFMADD231PD  Z17, Z20, Z9
 	VFMADD231PD  Z18, Z20, Z10
 	VFMADD231PD  Z19, Z20, Z11
-	VBROADCASTSD 24(R10), Z20
+	VBROADCASTSD 24(R12), Z20
 	VFMADD231PD  Z16, Z20, Z12
 	VFMADD231PD  Z17, Z20, Z13
 	VFMADD231PD  Z18, Z20, Z14
 	VFMADD231PD  Z19, Z20, Z15
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1321
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1429
+	MOVQ         168(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1322
+	JE           skip1430
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -29200,7 +33618,7 @@ loop1321:
 	VADDPD       128(DI), Z14, Z14
 	VADDPD       192(DI), Z15, Z15
 
-skip1322:
+skip1430:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -29220,12 +33638,12 @@ skip1322:
 	ADDQ    $+32, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+4, 120(SP)
-	JG      group1307
-	JMP     done1308
+	ADDQ    BX, 168(SP)
+	SUBQ    $+4, 184(SP)
+	JG      group1415
+	JMP     done1416
 
-size1310:
+size1418:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29251,55 +33669,57 @@ size1310:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1323:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1431:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   32(R13)
 	VMOVUPS      (BX), Z20
 	VMOVUPS      64(BX), Z21
 	VMOVUPS      128(BX), Z22
 	VMOVUPS      192(BX), Z23
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z24
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z24
 	VFMADD231PD  Z20, Z24, Z0
 	VFMADD231PD  Z21, Z24, Z1
 	VFMADD231PD  Z22, Z24, Z2
 	VFMADD231PD  Z23, Z24, Z3
-	VBROADCASTSD 8(R10), Z24
+	VBROADCASTSD 8(R12), Z24
 	VFMADD231PD  Z20, Z24, Z4
 	VFMADD231PD  Z21, Z24, Z5
 	VFMADD231PD  Z22, Z24, Z6
 	VFMADD231PD  Z23, Z24, Z7
-	VBROADCASTSD 16(R10), Z24
+	VBROADCASTSD 16(R12), Z24
 	VFMADD231PD  Z20, Z24, Z8
 	VFMADD231PD  Z21, Z24, Z9
 	VFMADD231PD  Z22, Z24, Z10
 	VFMADD231PD  Z23, Z24, Z11
-	VBROADCASTSD 24(R10), Z24
+	VBROADCASTSD 24(R12), Z24
 	VFMADD231PD  Z20, Z24, Z12
 	VFMADD231PD  Z21, Z24, Z13
 	VFMADD231PD  Z22, Z24, Z14
 	VFMADD231PD  Z23, Z24, Z15
-	VBROADCASTSD 32(R10), Z24
+	VBROADCASTSD 32(R12), Z24
 	VFMADD231PD  Z20, Z24, Z16
 	VFMADD231PD  Z21, Z24, Z17
 	VFMADD231PD  Z22, Z24, Z18
 	VFMADD231PD  Z23, Z24, Z19
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1323
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1431
+	MOVQ         168(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1324
+	JE           skip1432
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -29321,7 +33741,7 @@ loop1323:
 	VADDPD       128(DI)(SI*1), Z18, Z18
 	VADDPD       192(DI)(SI*1), Z19, Z19
 
-skip1324:
+skip1432:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -29345,12 +33765,12 @@ skip1324:
 	ADDQ    $+40, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+5, 120(SP)
-	JG      group1307
-	JMP     done1308
+	ADDQ    BX, 168(SP)
+	SUBQ    $+5, 184(SP)
+	JG      group1415
+	JMP     done1416
 
-size1309:
+size1417:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29380,60 +33800,62 @@ size1309:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1325:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1433:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   40(R13)
 	VMOVUPS      (BX), Z24
 	VMOVUPS      64(BX), Z25
 	VMOVUPS      128(BX), Z26
 	VMOVUPS      192(BX), Z27
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Z28
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Z28
 	VFMADD231PD  Z24, Z28, Z0
 	VFMADD231PD  Z25, Z28, Z1
 	VFMADD231PD  Z26, Z28, Z2
 	VFMADD231PD  Z27, Z28, Z3
-	VBROADCASTSD 8(R10), Z28
+	VBROADCASTSD 8(R12), Z28
 	VFMADD231PD  Z24, Z28, Z4
 	VFMADD231PD  Z25, Z28, Z5
 	VFMADD231PD  Z26, Z28, Z6
 	VFMADD231PD  Z27, Z28, Z7
-	VBROADCASTSD 16(R10), Z28
+	VBROADCASTSD 16(R12), Z28
 	VFMADD231PD  Z24, Z28, Z8
 	VFMADD231PD  Z25, Z28, Z9
 	VFMADD231PD  Z26, Z28, Z10
 	VFMADD231PD  Z27, Z28, Z11
-	VBROADCASTSD 24(R10), Z28
+	VBROADCASTSD 24(R12), Z28
 	VFMADD231PD  Z24, Z28, Z12
 	VFMADD231PD  Z25, Z28, Z13
 	VFMADD231PD  Z26, Z28, Z14
 	VFMADD231PD  Z27, Z28, Z15
-	VBROADCASTSD 32(R10), Z28
+	VBROADCASTSD 32(R12), Z28
 	VFMADD231PD  Z24, Z28, Z16
 	VFMADD231PD  Z25, Z28, Z17
 	VFMADD231PD  Z26, Z28, Z18
 	VFMADD231PD  Z27, Z28, Z19
-	VBROADCASTSD 40(R10), Z28
+	VBROADCASTSD 40(R12), Z28
 	VFMADD231PD  Z24, Z28, Z20
 	VFMADD231PD  Z25, Z28, Z21
 	VFMADD231PD  Z26, Z28, Z22
 	VFMADD231PD  Z27, Z28, Z23
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1325
-	MOVQ         112(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1433
+	MOVQ         168(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1326
+	JE           skip1434
 	VADDPD       (BX), Z0, Z0
 	VADDPD       64(BX), Z1, Z1
 	VADDPD       128(BX), Z2, Z2
@@ -29459,7 +33881,7 @@ loop1325:
 	VADDPD       128(DI)(SI*2), Z22, Z22
 	VADDPD       192(DI)(SI*2), Z23, Z23
 
-skip1326:
+skip1434:
 	VMOVUPS Z0, (BX)
 	VMOVUPS Z1, 64(BX)
 	VMOVUPS Z2, 128(BX)
@@ -29487,53 +33909,69 @@ skip1326:
 	ADDQ    $+48, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 112(SP)
-	SUBQ    $+6, 120(SP)
-	JG      group1307
+	ADDQ    BX, 168(SP)
+	SUBQ    $+6, 184(SP)
+	JG      group1415
 
-done1308:
+done1416:
+	CMPQ 176(SP), $+0
+	JG   even1413
 	ADDQ $+256, AX
 	SUBQ $+4, CX
-	JG   group1187
+	JG   group1263
 
-done1188:
+done1264:
 	VZEROUPPER
 	RET
 
-variant1186:
+variant1262:
 	CMPQ AX, $0x24
-	JNE  variant1327
+	JNE  variant1435
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x05, CX
 
-group1328:
+group1436:
 	CMPQ CX, $+2
-	JGE  size1330
+	JGE  size1438
 
-size1330:
+size1438:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 128(SP)
+	MOVQ BX, 192(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 136(SP)
+	MOVQ BX, 200(SP)
 
-group1331:
-	CMPQ 136(SP), $+6
-	JGE  size1333
-	CMPQ 136(SP), $+5
-	JGE  size1334
-	CMPQ 136(SP), $+4
-	JGE  size1335
-	CMPQ 136(SP), $+3
-	JGE  size1336
-	CMPQ 136(SP), $+2
-	JGE  size1337
-	CMPQ 136(SP), $+1
-	JGE  size1338
+even1439:
+	MOVQ 200(SP), BX
+	CMPQ BX, $+6
+	JLE  chosen1440
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+6
+	JLE  chosen1440
+	MOVQ $+6, BX
 
-size1338:
+chosen1440:
+	SUBQ BX, 200(SP)
+	MOVQ BX, 208(SP)
+
+group1441:
+	CMPQ 208(SP), $+6
+	JGE  size1443
+	CMPQ 208(SP), $+5
+	JGE  size1444
+	CMPQ 208(SP), $+4
+	JGE  size1445
+	CMPQ 208(SP), $+3
+	JGE  size1446
+	CMPQ 208(SP), $+2
+	JGE  size1447
+	CMPQ 208(SP), $+1
+	JGE  size1448
+
+size1448:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29541,43 +33979,45 @@ size1338:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1339:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1449:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y4
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1339
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1449
+	MOVQ         192(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1340
+	JE           skip1450
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 
-skip1340:
+skip1450:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+4, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+1, 136(SP)
-	JG      group1331
-	JMP     done1332
+	ADDQ    BX, 192(SP)
+	SUBQ    $+1, 208(SP)
+	JG      group1441
+	JMP     done1442
 
-size1337:
+size1447:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29587,38 +34027,40 @@ size1337:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1341:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1451:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   4(R13)
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y6
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS 4(R10), Y6
+	VBROADCASTSS 4(R12), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1341
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1451
+	MOVQ         192(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1342
+	JE           skip1452
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
 	VADDPS       32(BX)(SI*1), Y3, Y3
 
-skip1342:
+skip1452:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29626,12 +34068,12 @@ skip1342:
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+2, 136(SP)
-	JG      group1331
-	JMP     done1332
+	ADDQ    BX, 192(SP)
+	SUBQ    $+2, 208(SP)
+	JG      group1441
+	JMP     done1442
 
-size1336:
+size1446:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29643,35 +34085,37 @@ size1336:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1343:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1453:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y8
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y8
 	VFMADD231PS  Y6, Y8, Y0
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS 4(R10), Y8
+	VBROADCASTSS 4(R12), Y8
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS 8(R10), Y8
+	VBROADCASTSS 8(R12), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1343
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1453
+	MOVQ         192(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1344
+	JE           skip1454
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29679,7 +34123,7 @@ loop1343:
 	VADDPS       (BX)(SI*2), Y4, Y4
 	VADDPS       32(BX)(SI*2), Y5, Y5
 
-skip1344:
+skip1454:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29689,12 +34133,12 @@ skip1344:
 	ADDQ    $+12, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+3, 136(SP)
-	JG      group1331
-	JMP     done1332
+	ADDQ    BX, 192(SP)
+	SUBQ    $+3, 208(SP)
+	JG      group1441
+	JMP     done1442
 
-size1335:
+size1445:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29708,40 +34152,42 @@ size1335:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1345:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1455:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   12(R13)
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y10
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS 4(R10), Y10
+	VBROADCASTSS 4(R12), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS 8(R10), Y10
+	VBROADCASTSS 8(R12), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS 12(R10), Y10
+	VBROADCASTSS 12(R12), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1345
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1455
+	MOVQ         192(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1346
+	JE           skip1456
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29751,7 +34197,7 @@ loop1345:
 	VADDPS       (DI), Y6, Y6
 	VADDPS       32(DI), Y7, Y7
 
-skip1346:
+skip1456:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29763,12 +34209,12 @@ skip1346:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+4, 136(SP)
-	JG      group1331
-	JMP     done1332
+	ADDQ    BX, 192(SP)
+	SUBQ    $+4, 208(SP)
+	JG      group1441
+	JMP     done1442
 
-size1334:
+size1444:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29784,43 +34230,45 @@ size1334:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1347:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1457:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y12
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS 4(R10), Y12
+	VBROADCASTSS 4(R12), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS 8(R10), Y12
+	VBROADCASTSS 8(R12), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
-	VBROADCASTSS 12(R10), Y12
+	VBROADCASTSS 12(R12), Y12
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS 16(R10), Y12
+	VBROADCASTSS 16(R12), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1347
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1457
+	MOVQ         192(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1348
+	JE           skip1458
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29832,7 +34280,7 @@ loop1347:
 	VADDPS       (DI)(SI*1), Y8, Y8
 	VADDPS       32(DI)(SI*1), Y9, Y9
 
-skip1348:
+skip1458:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29846,12 +34294,12 @@ skip1348:
 	ADDQ    $+20, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+5, 136(SP)
-	JG      group1331
-	JMP     done1332
+	ADDQ    BX, 192(SP)
+	SUBQ    $+5, 208(SP)
+	JG      group1441
+	JMP     done1442
 
-size1333:
+size1443:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29869,46 +34317,48 @@ size1333:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1349:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1459:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   20(R13)
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSS (R10), Y14
+	ADDQ         R9, BX
+	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS 4(R10), Y14
+	VBROADCASTSS 4(R12), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS 8(R10), Y14
+	VBROADCASTSS 8(R12), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
-	VBROADCASTSS 12(R10), Y14
+	VBROADCASTSS 12(R12), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS 16(R10), Y14
+	VBROADCASTSS 16(R12), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS 20(R10), Y14
+	VBROADCASTSS 20(R12), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1349
-	MOVQ         128(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1459
+	MOVQ         192(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1350
+	JE           skip1460
 	VADDPS       (BX), Y0, Y0
 	VADDPS       32(BX), Y1, Y1
 	VADDPS       (BX)(SI*1), Y2, Y2
@@ -29922,7 +34372,7 @@ loop1349:
 	VADDPS       (DI)(SI*2), Y10, Y10
 	VADDPS       32(DI)(SI*2), Y11, Y11
 
-skip1350:
+skip1460:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -29938,51 +34388,67 @@ skip1350:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 128(SP)
-	SUBQ    $+6, 136(SP)
-	JG      group1331
+	ADDQ    BX, 192(SP)
+	SUBQ    $+6, 208(SP)
+	JG      group1441
 
-done1332:
+done1442:
+	CMPQ 200(SP), $+0
+	JG   even1439
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1328
+	JG   group1436
 	VZEROUPPER
 	RET
 
-variant1327:
+variant1435:
 	CMPQ AX, $0x28
-	JNE  variant1351
+	JNE  variant1461
 	XORL AX, AX
 	MOVQ width+64(FP), CX
 	SHRQ $0x05, CX
 
-group1352:
+group1462:
 	CMPQ CX, $+2
-	JGE  size1354
+	JGE  size1464
 
-size1354:
+size1464:
 	MOVQ x+16(FP), DX
 	MOVQ grad+8(FP), BX
 	ADDQ AX, BX
-	MOVQ BX, 144(SP)
+	MOVQ BX, 216(SP)
 	MOVQ inputs+80(FP), BX
-	MOVQ BX, 152(SP)
+	MOVQ BX, 224(SP)
 
-group1355:
-	CMPQ 152(SP), $+6
-	JGE  size1357
-	CMPQ 152(SP), $+5
-	JGE  size1358
-	CMPQ 152(SP), $+4
-	JGE  size1359
-	CMPQ 152(SP), $+3
-	JGE  size1360
-	CMPQ 152(SP), $+2
-	JGE  size1361
-	CMPQ 152(SP), $+1
-	JGE  size1362
+even1465:
+	MOVQ 224(SP), BX
+	CMPQ BX, $+6
+	JLE  chosen1466
+	INCQ BX
+	SHRQ $0x01, BX
+	CMPQ BX, $+6
+	JLE  chosen1466
+	MOVQ $+6, BX
 
-size1362:
+chosen1466:
+	SUBQ BX, 224(SP)
+	MOVQ BX, 232(SP)
+
+group1467:
+	CMPQ 232(SP), $+6
+	JGE  size1469
+	CMPQ 232(SP), $+5
+	JGE  size1470
+	CMPQ 232(SP), $+4
+	JGE  size1471
+	CMPQ 232(SP), $+3
+	JGE  size1472
+	CMPQ 232(SP), $+2
+	JGE  size1473
+	CMPQ 232(SP), $+1
+	JGE  size1474
+
+size1474:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -29990,43 +34456,45 @@ size1362:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1363:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1475:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   (R13)
 	VMOVUPS      (BX), Y2
 	VMOVUPS      32(BX), Y3
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y4
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y4
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y3, Y4, Y1
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1363
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1475
+	MOVQ         216(SP), BX
 	CMPQ         keep+88(FP), $+0
-	JE           skip1364
+	JE           skip1476
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 
-skip1364:
+skip1476:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	ADDQ    $+8, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+1, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+1, 152(SP)
-	JG      group1355
-	JMP     done1356
+	ADDQ    BX, 216(SP)
+	SUBQ    $+1, 232(SP)
+	JG      group1467
+	JMP     done1468
 
-size1361:
+size1473:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -30036,38 +34504,40 @@ size1361:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1365:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1477:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   8(R13)
 	VMOVUPS      (BX), Y4
 	VMOVUPS      32(BX), Y5
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y6
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y6
 	VFMADD231PD  Y4, Y6, Y0
 	VFMADD231PD  Y5, Y6, Y1
-	VBROADCASTSD 8(R10), Y6
+	VBROADCASTSD 8(R12), Y6
 	VFMADD231PD  Y4, Y6, Y2
 	VFMADD231PD  Y5, Y6, Y3
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1365
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1477
+	MOVQ         216(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1366
+	JE           skip1478
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
 	VADDPD       32(BX)(SI*1), Y3, Y3
 
-skip1366:
+skip1478:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -30075,12 +34545,12 @@ skip1366:
 	ADDQ    $+16, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+2, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+2, 152(SP)
-	JG      group1355
-	JMP     done1356
+	ADDQ    BX, 216(SP)
+	SUBQ    $+2, 232(SP)
+	JG      group1467
+	JMP     done1468
 
-size1360:
+size1472:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -30092,35 +34562,37 @@ size1360:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1367:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1479:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   16(R13)
 	VMOVUPS      (BX), Y6
 	VMOVUPS      32(BX), Y7
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y8
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y8
 	VFMADD231PD  Y6, Y8, Y0
 	VFMADD231PD  Y7, Y8, Y1
-	VBROADCASTSD 8(R10), Y8
+	VBROADCASTSD 8(R12), Y8
 	VFMADD231PD  Y6, Y8, Y2
 	VFMADD231PD  Y7, Y8, Y3
-	VBROADCASTSD 16(R10), Y8
+	VBROADCASTSD 16(R12), Y8
 	VFMADD231PD  Y6, Y8, Y4
 	VFMADD231PD  Y7, Y8, Y5
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1367
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1479
+	MOVQ         216(SP), BX
 	MOVQ         width+64(FP), SI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1368
+	JE           skip1480
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -30128,7 +34600,7 @@ loop1367:
 	VADDPD       (BX)(SI*2), Y4, Y4
 	VADDPD       32(BX)(SI*2), Y5, Y5
 
-skip1368:
+skip1480:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -30138,12 +34610,12 @@ skip1368:
 	ADDQ    $+24, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+3, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+3, 152(SP)
-	JG      group1355
-	JMP     done1356
+	ADDQ    BX, 216(SP)
+	SUBQ    $+3, 232(SP)
+	JG      group1467
+	JMP     done1468
 
-size1359:
+size1471:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -30157,40 +34629,42 @@ size1359:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1369:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1481:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   24(R13)
 	VMOVUPS      (BX), Y8
 	VMOVUPS      32(BX), Y9
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y10
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y10
 	VFMADD231PD  Y8, Y10, Y0
 	VFMADD231PD  Y9, Y10, Y1
-	VBROADCASTSD 8(R10), Y10
+	VBROADCASTSD 8(R12), Y10
 	VFMADD231PD  Y8, Y10, Y2
 	VFMADD231PD  Y9, Y10, Y3
-	VBROADCASTSD 16(R10), Y10
+	VBROADCASTSD 16(R12), Y10
 	VFMADD231PD  Y8, Y10, Y4
 	VFMADD231PD  Y9, Y10, Y5
-	VBROADCASTSD 24(R10), Y10
+	VBROADCASTSD 24(R12), Y10
 	VFMADD231PD  Y8, Y10, Y6
 	VFMADD231PD  Y9, Y10, Y7
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1369
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1481
+	MOVQ         216(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1370
+	JE           skip1482
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -30200,7 +34674,7 @@ loop1369:
 	VADDPD       (DI), Y6, Y6
 	VADDPD       32(DI), Y7, Y7
 
-skip1370:
+skip1482:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -30212,12 +34686,12 @@ skip1370:
 	ADDQ    $+32, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+4, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+4, 152(SP)
-	JG      group1355
-	JMP     done1356
+	ADDQ    BX, 216(SP)
+	SUBQ    $+4, 232(SP)
+	JG      group1467
+	JMP     done1468
 
-size1358:
+size1470:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -30233,43 +34707,45 @@ size1358:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1371:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1483:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   32(R13)
 	VMOVUPS      (BX), Y10
 	VMOVUPS      32(BX), Y11
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y12
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y12
 	VFMADD231PD  Y10, Y12, Y0
 	VFMADD231PD  Y11, Y12, Y1
-	VBROADCASTSD 8(R10), Y12
+	VBROADCASTSD 8(R12), Y12
 	VFMADD231PD  Y10, Y12, Y2
 	VFMADD231PD  Y11, Y12, Y3
-	VBROADCASTSD 16(R10), Y12
+	VBROADCASTSD 16(R12), Y12
 	VFMADD231PD  Y10, Y12, Y4
 	VFMADD231PD  Y11, Y12, Y5
-	VBROADCASTSD 24(R10), Y12
+	VBROADCASTSD 24(R12), Y12
 	VFMADD231PD  Y10, Y12, Y6
 	VFMADD231PD  Y11, Y12, Y7
-	VBROADCASTSD 32(R10), Y12
+	VBROADCASTSD 32(R12), Y12
 	VFMADD231PD  Y10, Y12, Y8
 	VFMADD231PD  Y11, Y12, Y9
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1371
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1483
+	MOVQ         216(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1372
+	JE           skip1484
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -30281,7 +34757,7 @@ loop1371:
 	VADDPD       (DI)(SI*1), Y8, Y8
 	VADDPD       32(DI)(SI*1), Y9, Y9
 
-skip1372:
+skip1484:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -30295,12 +34771,12 @@ skip1372:
 	ADDQ    $+40, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+5, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+5, 152(SP)
-	JG      group1355
-	JMP     done1356
+	ADDQ    BX, 216(SP)
+	SUBQ    $+5, 232(SP)
+	JG      group1467
+	JMP     done1468
 
-size1357:
+size1469:
 	MOVQ   delta+40(FP), BX
 	ADDQ   AX, BX
 	VXORPS X0, X0, X0
@@ -30318,46 +34794,48 @@ size1357:
 	MOVQ   rows+24(FP), SI
 	MOVQ   ahead+32(FP), DI
 	MOVQ   xStride+48(FP), R8
-	XORL   R9, R9
+	MOVQ   deltaStride+56(FP), R9
+	MOVQ   n+72(FP), R10
+	XORL   R11, R11
 
-loop1373:
-	MOVLQSX      (SI)(R9*4), R10
-	IMULQ        R8, R10
-	ADDQ         DX, R10
-	MOVLQSX      (DI)(R9*4), R11
-	IMULQ        R8, R11
-	ADDQ         DX, R11
-	PREFETCHT0   (R11)
+loop1485:
+	MOVLQSX      (SI)(R11*4), R12
+	IMULQ        R8, R12
+	ADDQ         DX, R12
+	MOVLQSX      (DI)(R11*4), R13
+	IMULQ        R8, R13
+	ADDQ         DX, R13
+	PREFETCHT0   40(R13)
 	VMOVUPS      (BX), Y12
 	VMOVUPS      32(BX), Y13
-	ADDQ         deltaStride+56(FP), BX
-	VBROADCASTSD (R10), Y14
+	ADDQ         R9, BX
+	VBROADCASTSD (R12), Y14
 	VFMADD231PD  Y12, Y14, Y0
 	VFMADD231PD  Y13, Y14, Y1
-	VBROADCASTSD 8(R10), Y14
+	VBROADCASTSD 8(R12), Y14
 	VFMADD231PD  Y12, Y14, Y2
 	VFMADD231PD  Y13, Y14, Y3
-	VBROADCASTSD 16(R10), Y14
+	VBROADCASTSD 16(R12), Y14
 	VFMADD231PD  Y12, Y14, Y4
 	VFMADD231PD  Y13, Y14, Y5
-	VBROADCASTSD 24(R10), Y14
+	VBROADCASTSD 24(R12), Y14
 	VFMADD231PD  Y12, Y14, Y6
 	VFMADD231PD  Y13, Y14, Y7
-	VBROADCASTSD 32(R10), Y14
+	VBROADCASTSD 32(R12), Y14
 	VFMADD231PD  Y12, Y14, Y8
 	VFMADD231PD  Y13, Y14, Y9
-	VBROADCASTSD 40(R10), Y14
+	VBROADCASTSD 40(R12), Y14
 	VFMADD231PD  Y12, Y14, Y10
 	VFMADD231PD  Y13, Y14, Y11
-	ADDQ         $+1, R9
-	CMPQ         R9, n+72(FP)
-	JL           loop1373
-	MOVQ         144(SP), BX
+	ADDQ         $+1, R11
+	CMPQ         R11, R10
+	JL           loop1485
+	MOVQ         216(SP), BX
 	MOVQ         width+64(FP), SI
 	LEAQ         (BX)(SI*2), DI
 	ADDQ         SI, DI
 	CMPQ         keep+88(FP), $+0
-	JE           skip1374
+	JE           skip1486
 	VADDPD       (BX), Y0, Y0
 	VADDPD       32(BX), Y1, Y1
 	VADDPD       (BX)(SI*1), Y2, Y2
@@ -30371,7 +34849,7 @@ loop1373:
 	VADDPD       (DI)(SI*2), Y10, Y10
 	VADDPD       32(DI)(SI*2), Y11, Y11
 
-skip1374:
+skip1486:
 	VMOVUPS Y0, (BX)
 	VMOVUPS Y1, 32(BX)
 	VMOVUPS Y2, (BX)(SI*1)
@@ -30387,18 +34865,602 @@ skip1374:
 	ADDQ    $+48, DX
 	MOVQ    width+64(FP), BX
 	IMUL3Q  $+6, BX, BX
-	ADDQ    BX, 144(SP)
-	SUBQ    $+6, 152(SP)
-	JG      group1355
+	ADDQ    BX, 216(SP)
+	SUBQ    $+6, 232(SP)
+	JG      group1467
 
-done1356:
+done1468:
+	CMPQ 224(SP), $+0
+	JG   even1465
 	ADDQ $+64, AX
 	SUBQ $+2, CX
-	JG   group1352
+	JG   group1462
 	VZEROUPPER
 	RET
 
-variant1351:
+variant1461:
+	RET
+
+// func transpose(variant int, out *byte, x *byte, rows *byte, ahead *byte, outStride int, xStride int, n int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·transpose(SB), NOSPLIT, $0-64
+	MOVQ variant+0(FP), AX
+	CMPQ AX, $0x44
+	JNE  variant1487
+	MOVQ rows+24(FP), AX
+	MOVQ ahead+32(FP), CX
+	MOVQ out+8(FP), DX
+	XORL BX, BX
+
+loop1488:
+	MOVQ x+16(FP), SI
+	LEAQ (DX)(BX*4), DI
+	XORL R8, R8
+
+loop1489:
+	MOVLQSX    (AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z0
+	MOVLQSX    (CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    4(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z1
+	MOVLQSX    4(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    8(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z2
+	MOVLQSX    8(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    12(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z3
+	MOVLQSX    12(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    16(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z4
+	MOVLQSX    16(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    20(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z5
+	MOVLQSX    20(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    24(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z6
+	MOVLQSX    24(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    28(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z7
+	MOVLQSX    28(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    32(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z8
+	MOVLQSX    32(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    36(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z9
+	MOVLQSX    36(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    40(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z10
+	MOVLQSX    40(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    44(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z11
+	MOVLQSX    44(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    48(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z12
+	MOVLQSX    48(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    52(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z13
+	MOVLQSX    52(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    56(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z14
+	MOVLQSX    56(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    60(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z15
+	MOVLQSX    60(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	VUNPCKHPS  Z1, Z0, Z16
+	VUNPCKLPS  Z1, Z0, Z0
+	VUNPCKHPS  Z3, Z2, Z1
+	VUNPCKLPS  Z3, Z2, Z2
+	VUNPCKHPS  Z5, Z4, Z3
+	VUNPCKLPS  Z5, Z4, Z4
+	VUNPCKHPS  Z7, Z6, Z5
+	VUNPCKLPS  Z7, Z6, Z6
+	VUNPCKHPS  Z9, Z8, Z7
+	VUNPCKLPS  Z9, Z8, Z8
+	VUNPCKHPS  Z11, Z10, Z9
+	VUNPCKLPS  Z11, Z10, Z10
+	VUNPCKHPS  Z13, Z12, Z11
+	VUNPCKLPS  Z13, Z12, Z12
+	VUNPCKHPS  Z15, Z14, Z13
+	VUNPCKLPS  Z15, Z14, Z14
+	VUNPCKHPD  Z2, Z0, Z15
+	VUNPCKLPD  Z2, Z0, Z0
+	VUNPCKHPD  Z6, Z4, Z2
+	VUNPCKLPD  Z6, Z4, Z4
+	VUNPCKHPD  Z10, Z8, Z6
+	VUNPCKLPD  Z10, Z8, Z8
+	VUNPCKHPD  Z14, Z12, Z10
+	VUNPCKLPD  Z14, Z12, Z12
+	VUNPCKHPD  Z1, Z16, Z14
+	VUNPCKLPD  Z1, Z16, Z16
+	VUNPCKHPD  Z5, Z3, Z1
+	VUNPCKLPD  Z5, Z3, Z3
+	VUNPCKHPD  Z9, Z7, Z5
+	VUNPCKLPD  Z9, Z7, Z7
+	VUNPCKHPD  Z13, Z11, Z9
+	VUNPCKLPD  Z13, Z11, Z11
+	VSHUFF32X4 $0xdd, Z4, Z0, Z13
+	VSHUFF32X4 $0x88, Z4, Z0, Z0
+	VSHUFF32X4 $0xdd, Z12, Z8, Z4
+	VSHUFF32X4 $0x88, Z12, Z8, Z8
+	VSHUFF32X4 $0xdd, Z3, Z16, Z12
+	VSHUFF32X4 $0x88, Z3, Z16, Z16
+	VSHUFF32X4 $0xdd, Z11, Z7, Z3
+	VSHUFF32X4 $0x88, Z11, Z7, Z7
+	VSHUFF32X4 $0xdd, Z2, Z15, Z11
+	VSHUFF32X4 $0x88, Z2, Z15, Z15
+	VSHUFF32X4 $0xdd, Z10, Z6, Z2
+	VSHUFF32X4 $0x88, Z10, Z6, Z6
+	VSHUFF32X4 $0xdd, Z1, Z14, Z10
+	VSHUFF32X4 $0x88, Z1, Z14, Z14
+	VSHUFF32X4 $0xdd, Z9, Z5, Z1
+	VSHUFF32X4 $0x88, Z9, Z5, Z5
+	VSHUFF32X4 $0xdd, Z8, Z0, Z9
+	VSHUFF32X4 $0x88, Z8, Z0, Z0
+	VSHUFF32X4 $0xdd, Z7, Z16, Z8
+	VSHUFF32X4 $0x88, Z7, Z16, Z16
+	VSHUFF32X4 $0xdd, Z6, Z15, Z7
+	VSHUFF32X4 $0x88, Z6, Z15, Z15
+	VSHUFF32X4 $0xdd, Z5, Z14, Z6
+	VSHUFF32X4 $0x88, Z5, Z14, Z14
+	VSHUFF32X4 $0xdd, Z4, Z13, Z5
+	VSHUFF32X4 $0x88, Z4, Z13, Z13
+	VSHUFF32X4 $0xdd, Z3, Z12, Z4
+	VSHUFF32X4 $0x88, Z3, Z12, Z12
+	VSHUFF32X4 $0xdd, Z2, Z11, Z3
+	VSHUFF32X4 $0x88, Z2, Z11, Z11
+	VSHUFF32X4 $0xdd, Z1, Z10, Z2
+	VSHUFF32X4 $0x88, Z1, Z10, Z10
+	VMOVUPS    Z0, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z15, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z16, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z14, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z13, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z11, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z12, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z10, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z9, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z7, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z8, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z6, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z5, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z3, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z4, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z2, (DI)
+	ADDQ       outStride+40(FP), DI
+	ADDQ       $+64, SI
+	ADDQ       $+64, R8
+	CMPQ       R8, xStride+48(FP)
+	JL         loop1489
+	ADDQ       $+16, BX
+	CMPQ       BX, n+56(FP)
+	JL         loop1488
+	VZEROUPPER
+	RET
+
+variant1487:
+	CMPQ AX, $0x48
+	JNE  variant1490
+	MOVQ rows+24(FP), AX
+	MOVQ ahead+32(FP), CX
+	MOVQ out+8(FP), DX
+	XORL BX, BX
+
+loop1491:
+	MOVQ x+16(FP), SI
+	LEAQ (DX)(BX*8), DI
+	XORL R8, R8
+
+loop1492:
+	MOVLQSX    (AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z0
+	MOVLQSX    (CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    4(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z1
+	MOVLQSX    4(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    8(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z2
+	MOVLQSX    8(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    12(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z3
+	MOVLQSX    12(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    16(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z4
+	MOVLQSX    16(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    20(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z5
+	MOVLQSX    20(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    24(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z6
+	MOVLQSX    24(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    28(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Z7
+	MOVLQSX    28(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	VUNPCKHPD  Z1, Z0, Z8
+	VUNPCKLPD  Z1, Z0, Z0
+	VUNPCKHPD  Z3, Z2, Z1
+	VUNPCKLPD  Z3, Z2, Z2
+	VUNPCKHPD  Z5, Z4, Z3
+	VUNPCKLPD  Z5, Z4, Z4
+	VUNPCKHPD  Z7, Z6, Z5
+	VUNPCKLPD  Z7, Z6, Z6
+	VSHUFF32X4 $0xdd, Z2, Z0, Z7
+	VSHUFF32X4 $0x88, Z2, Z0, Z0
+	VSHUFF32X4 $0xdd, Z6, Z4, Z2
+	VSHUFF32X4 $0x88, Z6, Z4, Z4
+	VSHUFF32X4 $0xdd, Z1, Z8, Z6
+	VSHUFF32X4 $0x88, Z1, Z8, Z8
+	VSHUFF32X4 $0xdd, Z5, Z3, Z1
+	VSHUFF32X4 $0x88, Z5, Z3, Z3
+	VSHUFF32X4 $0xdd, Z4, Z0, Z5
+	VSHUFF32X4 $0x88, Z4, Z0, Z0
+	VSHUFF32X4 $0xdd, Z3, Z8, Z4
+	VSHUFF32X4 $0x88, Z3, Z8, Z8
+	VSHUFF32X4 $0xdd, Z2, Z7, Z3
+	VSHUFF32X4 $0x88, Z2, Z7, Z7
+	VSHUFF32X4 $0xdd, Z1, Z6, Z2
+	VSHUFF32X4 $0x88, Z1, Z6, Z6
+	VMOVUPS    Z0, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z8, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z7, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z6, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z5, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z4, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z3, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Z2, (DI)
+	ADDQ       outStride+40(FP), DI
+	ADDQ       $+64, SI
+	ADDQ       $+64, R8
+	CMPQ       R8, xStride+48(FP)
+	JL         loop1492
+	ADDQ       $+8, BX
+	CMPQ       BX, n+56(FP)
+	JL         loop1491
+	VZEROUPPER
+	RET
+
+variant1490:
+	CMPQ AX, $0x24
+	JNE  variant1493
+	MOVQ rows+24(FP), AX
+	MOVQ ahead+32(FP), CX
+	MOVQ out+8(FP), DX
+	XORL BX, BX
+
+loop1494:
+	MOVQ x+16(FP), SI
+	LEAQ (DX)(BX*4), DI
+	XORL R8, R8
+
+loop1495:
+	MOVLQSX    (AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y0
+	MOVLQSX    (CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    4(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y1
+	MOVLQSX    4(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    8(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y2
+	MOVLQSX    8(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    12(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y3
+	MOVLQSX    12(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    16(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y4
+	MOVLQSX    16(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    20(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y5
+	MOVLQSX    20(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    24(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y6
+	MOVLQSX    24(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    28(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y7
+	MOVLQSX    28(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	VUNPCKHPS  Y1, Y0, Y8
+	VUNPCKLPS  Y1, Y0, Y0
+	VUNPCKHPS  Y3, Y2, Y1
+	VUNPCKLPS  Y3, Y2, Y2
+	VUNPCKHPS  Y5, Y4, Y3
+	VUNPCKLPS  Y5, Y4, Y4
+	VUNPCKHPS  Y7, Y6, Y5
+	VUNPCKLPS  Y7, Y6, Y6
+	VUNPCKHPD  Y2, Y0, Y7
+	VUNPCKLPD  Y2, Y0, Y0
+	VUNPCKHPD  Y6, Y4, Y2
+	VUNPCKLPD  Y6, Y4, Y4
+	VUNPCKHPD  Y1, Y8, Y6
+	VUNPCKLPD  Y1, Y8, Y8
+	VUNPCKHPD  Y5, Y3, Y1
+	VUNPCKLPD  Y5, Y3, Y3
+	VPERM2F128 $0x31, Y4, Y0, Y5
+	VPERM2F128 $0x20, Y4, Y0, Y0
+	VPERM2F128 $0x31, Y3, Y8, Y4
+	VPERM2F128 $0x20, Y3, Y8, Y8
+	VPERM2F128 $0x31, Y2, Y7, Y3
+	VPERM2F128 $0x20, Y2, Y7, Y7
+	VPERM2F128 $0x31, Y1, Y6, Y2
+	VPERM2F128 $0x20, Y1, Y6, Y6
+	VMOVUPS    Y0, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y7, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y8, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y6, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y5, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y3, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y4, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y2, (DI)
+	ADDQ       outStride+40(FP), DI
+	ADDQ       $+32, SI
+	ADDQ       $+32, R8
+	CMPQ       R8, xStride+48(FP)
+	JL         loop1495
+	ADDQ       $+8, BX
+	CMPQ       BX, n+56(FP)
+	JL         loop1494
+	VZEROUPPER
+	RET
+
+variant1493:
+	CMPQ AX, $0x28
+	JNE  variant1496
+	MOVQ rows+24(FP), AX
+	MOVQ ahead+32(FP), CX
+	MOVQ out+8(FP), DX
+	XORL BX, BX
+
+loop1497:
+	MOVQ x+16(FP), SI
+	LEAQ (DX)(BX*8), DI
+	XORL R8, R8
+
+loop1498:
+	MOVLQSX    (AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y0
+	MOVLQSX    (CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    4(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y1
+	MOVLQSX    4(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    8(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y2
+	MOVLQSX    8(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	MOVLQSX    12(AX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	VMOVUPS    (R9), Y3
+	MOVLQSX    12(CX)(BX*4), R9
+	IMULQ      xStride+48(FP), R9
+	ADDQ       SI, R9
+	PREFETCHT0 (R9)
+	VUNPCKHPD  Y1, Y0, Y4
+	VUNPCKLPD  Y1, Y0, Y0
+	VUNPCKHPD  Y3, Y2, Y1
+	VUNPCKLPD  Y3, Y2, Y2
+	VPERM2F128 $0x31, Y2, Y0, Y3
+	VPERM2F128 $0x20, Y2, Y0, Y0
+	VPERM2F128 $0x31, Y1, Y4, Y2
+	VPERM2F128 $0x20, Y1, Y4, Y4
+	VMOVUPS    Y0, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y4, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y3, (DI)
+	ADDQ       outStride+40(FP), DI
+	VMOVUPS    Y2, (DI)
+	ADDQ       outStride+40(FP), DI
+	ADDQ       $+32, SI
+	ADDQ       $+32, R8
+	CMPQ       R8, xStride+48(FP)
+	JL         loop1498
+	ADDQ       $+4, BX
+	CMPQ       BX, n+56(FP)
+	JL         loop1497
+	VZEROUPPER
+	RET
+
+variant1496:
 	RET
 
 // func lineProduct(variant int, c *byte, a *byte, b *byte, cStride int, aStride int, aStep int, bStride int, bStep int, m int, n int, k int, keep int)
@@ -30406,10 +35468,10 @@ variant1351:
 TEXT ·lineProduct(SB), NOSPLIT, $384-104
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1375
+	JNE  variant1499
 	XORL AX, AX
 
-loop1376:
+loop1500:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, (SP)
@@ -30419,15 +35481,15 @@ loop1376:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 16(SP)
 
-group1377:
+group1501:
 	CMPQ 16(SP), $+4
-	JGE  size1379
+	JGE  size1503
 	CMPQ 16(SP), $+2
-	JGE  size1380
+	JGE  size1504
 	CMPQ 16(SP), $+1
-	JGE  size1381
+	JGE  size1505
 
-size1381:
+size1505:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 24(SP)
@@ -30436,21 +35498,21 @@ size1381:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 40(SP)
 
-group1382:
+group1506:
 	CMPQ 40(SP), $+4
-	JGE  size1384
+	JGE  size1508
 	CMPQ 40(SP), $+2
-	JGE  size1385
+	JGE  size1509
 	CMPQ 40(SP), $+1
-	JGE  size1386
+	JGE  size1510
 
-size1386:
+size1510:
 	VXORPS X0, X0, X0
 	MOVQ   (SP), CX
 	MOVQ   24(SP), DX
 	XORL   BX, BX
 
-loop1387:
+loop1511:
 	VMOVUPS     (DX), Z2
 	VMOVUPS     (CX), Z1
 	VFMADD231PS Z2, Z1, Z0
@@ -30458,23 +35520,23 @@ loop1387:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1387
+	JL          loop1511
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1388
+	JE          skip1512
 	VADDPS      (CX), Z0, Z0
 
-skip1388:
+skip1512:
 	VMOVUPS Z0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 24(SP)
 	ADDQ    $+64, 32(SP)
 	SUBQ    $+1, 40(SP)
-	JG      group1382
-	JMP     done1383
+	JG      group1506
+	JMP     done1507
 
-size1385:
+size1509:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   (SP), CX
@@ -30482,7 +35544,7 @@ size1385:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1389:
+loop1513:
 	VMOVUPS     (DX), Z3
 	VMOVUPS     (DX)(BX*1), Z4
 	VMOVUPS     (CX), Z2
@@ -30492,14 +35554,14 @@ loop1389:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1389
+	JL          loop1513
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1390
+	JE          skip1514
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 
-skip1390:
+skip1514:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -30507,10 +35569,10 @@ skip1390:
 	ADDQ    CX, 24(SP)
 	ADDQ    $+128, 32(SP)
 	SUBQ    $+2, 40(SP)
-	JG      group1382
-	JMP     done1383
+	JG      group1506
+	JMP     done1507
 
-size1384:
+size1508:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30522,7 +35584,7 @@ size1384:
 	ADDQ   BX, SI
 	XORL   DI, DI
 
-loop1391:
+loop1515:
 	VMOVUPS     (DX), Z5
 	VMOVUPS     (DX)(BX*1), Z6
 	VMOVUPS     (DX)(BX*2), Z7
@@ -30537,16 +35599,16 @@ loop1391:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1391
+	JL          loop1515
 	MOVQ        32(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1392
+	JE          skip1516
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
 	VADDPS      192(CX), Z3, Z3
 
-skip1392:
+skip1516:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30556,9 +35618,9 @@ skip1392:
 	ADDQ    CX, 24(SP)
 	ADDQ    $+256, 32(SP)
 	SUBQ    $+4, 40(SP)
-	JG      group1382
+	JG      group1506
 
-done1383:
+done1507:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, (SP)
@@ -30566,10 +35628,10 @@ done1383:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+1, 16(SP)
-	JG     group1377
-	JMP    done1378
+	JG     group1501
+	JMP    done1502
 
-size1380:
+size1504:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 48(SP)
@@ -30578,15 +35640,15 @@ size1380:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 64(SP)
 
-group1393:
+group1517:
 	CMPQ 64(SP), $+4
-	JGE  size1395
+	JGE  size1519
 	CMPQ 64(SP), $+2
-	JGE  size1396
+	JGE  size1520
 	CMPQ 64(SP), $+1
-	JGE  size1397
+	JGE  size1521
 
-size1397:
+size1521:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   (SP), CX
@@ -30594,7 +35656,7 @@ size1397:
 	MOVQ   48(SP), BX
 	XORL   SI, SI
 
-loop1398:
+loop1522:
 	VMOVUPS     (BX), Z3
 	VMOVUPS     (CX), Z2
 	VFMADD231PS Z3, Z2, Z0
@@ -30604,15 +35666,15 @@ loop1398:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1398
+	JL          loop1522
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1399
+	JE          skip1523
 	VADDPS      (CX), Z0, Z0
 	VADDPS      (CX)(DX*1), Z1, Z1
 
-skip1399:
+skip1523:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -30620,10 +35682,10 @@ skip1399:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+64, 56(SP)
 	SUBQ    $+1, 64(SP)
-	JG      group1393
-	JMP     done1394
+	JG      group1517
+	JMP     done1518
 
-size1396:
+size1520:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30634,7 +35696,7 @@ size1396:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1400:
+loop1524:
 	VMOVUPS     (BX), Z5
 	VMOVUPS     (BX)(SI*1), Z6
 	VMOVUPS     (CX), Z4
@@ -30647,17 +35709,17 @@ loop1400:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1400
+	JL          loop1524
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1401
+	JE          skip1525
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      (CX)(DX*1), Z2, Z2
 	VADDPS      64(CX)(DX*1), Z3, Z3
 
-skip1401:
+skip1525:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30667,10 +35729,10 @@ skip1401:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+128, 56(SP)
 	SUBQ    $+2, 64(SP)
-	JG      group1393
-	JMP     done1394
+	JG      group1517
+	JMP     done1518
 
-size1395:
+size1519:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30687,7 +35749,7 @@ size1395:
 	ADDQ   SI, DI
 	XORL   R8, R8
 
-loop1402:
+loop1526:
 	VMOVUPS     (BX), Z9
 	VMOVUPS     (BX)(SI*1), Z10
 	VMOVUPS     (BX)(SI*2), Z11
@@ -30707,11 +35769,11 @@ loop1402:
 	ADDQ        bStride+56(FP), DI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1402
+	JL          loop1526
 	MOVQ        56(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1403
+	JE          skip1527
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
@@ -30721,7 +35783,7 @@ loop1402:
 	VADDPS      128(CX)(DX*1), Z6, Z6
 	VADDPS      192(CX)(DX*1), Z7, Z7
 
-skip1403:
+skip1527:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30735,9 +35797,9 @@ skip1403:
 	ADDQ    CX, 48(SP)
 	ADDQ    $+256, 56(SP)
 	SUBQ    $+4, 64(SP)
-	JG      group1393
+	JG      group1517
 
-done1394:
+done1518:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, (SP)
@@ -30745,10 +35807,10 @@ done1394:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+2, 16(SP)
-	JG     group1377
-	JMP    done1378
+	JG     group1501
+	JMP    done1502
 
-size1379:
+size1503:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 72(SP)
@@ -30757,15 +35819,15 @@ size1379:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 88(SP)
 
-group1404:
+group1528:
 	CMPQ 88(SP), $+4
-	JGE  size1406
+	JGE  size1530
 	CMPQ 88(SP), $+2
-	JGE  size1407
+	JGE  size1531
 	CMPQ 88(SP), $+1
-	JGE  size1408
+	JGE  size1532
 
-size1408:
+size1532:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30777,7 +35839,7 @@ size1408:
 	MOVQ   72(SP), SI
 	XORL   DI, DI
 
-loop1409:
+loop1533:
 	VMOVUPS     (SI), Z5
 	VMOVUPS     (CX), Z4
 	VFMADD231PS Z5, Z4, Z0
@@ -30792,19 +35854,19 @@ loop1409:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1409
+	JL          loop1533
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1410
+	JE          skip1534
 	VADDPS      (CX), Z0, Z0
 	VADDPS      (CX)(DX*1), Z1, Z1
 	VADDPS      (CX)(DX*2), Z2, Z2
 	VADDPS      (BX), Z3, Z3
 
-skip1410:
+skip1534:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -30814,10 +35876,10 @@ skip1410:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+64, 80(SP)
 	SUBQ    $+1, 88(SP)
-	JG      group1404
-	JMP     done1405
+	JG      group1528
+	JMP     done1529
 
-size1407:
+size1531:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30834,7 +35896,7 @@ size1407:
 	MOVQ   bStep+64(FP), DI
 	XORL   R8, R8
 
-loop1411:
+loop1535:
 	VMOVUPS     (SI), Z9
 	VMOVUPS     (SI)(DI*1), Z10
 	VMOVUPS     (CX), Z8
@@ -30854,13 +35916,13 @@ loop1411:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1411
+	JL          loop1535
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1412
+	JE          skip1536
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      (CX)(DX*1), Z2, Z2
@@ -30870,7 +35932,7 @@ loop1411:
 	VADDPS      (BX), Z6, Z6
 	VADDPS      64(BX), Z7, Z7
 
-skip1412:
+skip1536:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -30884,10 +35946,10 @@ skip1412:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+128, 80(SP)
 	SUBQ    $+2, 88(SP)
-	JG      group1404
-	JMP     done1405
+	JG      group1528
+	JMP     done1529
 
-size1406:
+size1530:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -30914,7 +35976,7 @@ size1406:
 	ADDQ   DI, R8
 	XORL   R9, R9
 
-loop1413:
+loop1537:
 	VMOVUPS     (SI), Z17
 	VMOVUPS     (SI)(DI*1), Z18
 	VMOVUPS     (SI)(DI*2), Z19
@@ -30945,13 +36007,13 @@ loop1413:
 	ADDQ        bStride+56(FP), R8
 	ADDQ        $+1, R9
 	CMPQ        R9, k+88(FP)
-	JL          loop1413
+	JL          loop1537
 	MOVQ        80(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1414
+	JE          skip1538
 	VADDPS      (CX), Z0, Z0
 	VADDPS      64(CX), Z1, Z1
 	VADDPS      128(CX), Z2, Z2
@@ -30969,7 +36031,7 @@ loop1413:
 	VADDPS      128(BX), Z14, Z14
 	VADDPS      192(BX), Z15, Z15
 
-skip1414:
+skip1538:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -30991,9 +36053,9 @@ skip1414:
 	ADDQ    CX, 72(SP)
 	ADDQ    $+256, 80(SP)
 	SUBQ    $+4, 88(SP)
-	JG      group1404
+	JG      group1528
 
-done1405:
+done1529:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, (SP)
@@ -31001,21 +36063,21 @@ done1405:
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 8(SP)
 	SUBQ   $+4, 16(SP)
-	JG     group1377
+	JG     group1501
 
-done1378:
+done1502:
 	ADDQ $+64, AX
 	CMPQ AX, $+64
-	JL   loop1376
+	JL   loop1500
 	VZEROUPPER
 	RET
 
-variant1375:
+variant1499:
 	CMPQ AX, $0x48
-	JNE  variant1415
+	JNE  variant1539
 	XORL AX, AX
 
-loop1416:
+loop1540:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 96(SP)
@@ -31025,15 +36087,15 @@ loop1416:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 112(SP)
 
-group1417:
+group1541:
 	CMPQ 112(SP), $+4
-	JGE  size1419
+	JGE  size1543
 	CMPQ 112(SP), $+2
-	JGE  size1420
+	JGE  size1544
 	CMPQ 112(SP), $+1
-	JGE  size1421
+	JGE  size1545
 
-size1421:
+size1545:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 120(SP)
@@ -31042,21 +36104,21 @@ size1421:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 136(SP)
 
-group1422:
+group1546:
 	CMPQ 136(SP), $+4
-	JGE  size1424
+	JGE  size1548
 	CMPQ 136(SP), $+2
-	JGE  size1425
+	JGE  size1549
 	CMPQ 136(SP), $+1
-	JGE  size1426
+	JGE  size1550
 
-size1426:
+size1550:
 	VXORPS X0, X0, X0
 	MOVQ   96(SP), CX
 	MOVQ   120(SP), DX
 	XORL   BX, BX
 
-loop1427:
+loop1551:
 	VMOVUPS     (DX), Z2
 	VMOVUPS     (CX), Z1
 	VFMADD231PD Z2, Z1, Z0
@@ -31064,23 +36126,23 @@ loop1427:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1427
+	JL          loop1551
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1428
+	JE          skip1552
 	VADDPD      (CX), Z0, Z0
 
-skip1428:
+skip1552:
 	VMOVUPS Z0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 120(SP)
 	ADDQ    $+64, 128(SP)
 	SUBQ    $+1, 136(SP)
-	JG      group1422
-	JMP     done1423
+	JG      group1546
+	JMP     done1547
 
-size1425:
+size1549:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   96(SP), CX
@@ -31088,7 +36150,7 @@ size1425:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1429:
+loop1553:
 	VMOVUPS     (DX), Z3
 	VMOVUPS     (DX)(BX*1), Z4
 	VMOVUPS     (CX), Z2
@@ -31098,14 +36160,14 @@ loop1429:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1429
+	JL          loop1553
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1430
+	JE          skip1554
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 
-skip1430:
+skip1554:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -31113,10 +36175,10 @@ skip1430:
 	ADDQ    CX, 120(SP)
 	ADDQ    $+128, 128(SP)
 	SUBQ    $+2, 136(SP)
-	JG      group1422
-	JMP     done1423
+	JG      group1546
+	JMP     done1547
 
-size1424:
+size1548:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31128,7 +36190,7 @@ size1424:
 	ADDQ   BX, SI
 	XORL   DI, DI
 
-loop1431:
+loop1555:
 	VMOVUPS     (DX), Z5
 	VMOVUPS     (DX)(BX*1), Z6
 	VMOVUPS     (DX)(BX*2), Z7
@@ -31143,16 +36205,16 @@ loop1431:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1431
+	JL          loop1555
 	MOVQ        128(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1432
+	JE          skip1556
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
 	VADDPD      192(CX), Z3, Z3
 
-skip1432:
+skip1556:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -31162,9 +36224,9 @@ skip1432:
 	ADDQ    CX, 120(SP)
 	ADDQ    $+256, 128(SP)
 	SUBQ    $+4, 136(SP)
-	JG      group1422
+	JG      group1546
 
-done1423:
+done1547:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 96(SP)
@@ -31172,10 +36234,10 @@ done1423:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+1, 112(SP)
-	JG     group1417
-	JMP    done1418
+	JG     group1541
+	JMP    done1542
 
-size1420:
+size1544:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 144(SP)
@@ -31184,15 +36246,15 @@ size1420:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 160(SP)
 
-group1433:
+group1557:
 	CMPQ 160(SP), $+4
-	JGE  size1435
+	JGE  size1559
 	CMPQ 160(SP), $+2
-	JGE  size1436
+	JGE  size1560
 	CMPQ 160(SP), $+1
-	JGE  size1437
+	JGE  size1561
 
-size1437:
+size1561:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   96(SP), CX
@@ -31200,7 +36262,7 @@ size1437:
 	MOVQ   144(SP), BX
 	XORL   SI, SI
 
-loop1438:
+loop1562:
 	VMOVUPS     (BX), Z3
 	VMOVUPS     (CX), Z2
 	VFMADD231PD Z3, Z2, Z0
@@ -31210,15 +36272,15 @@ loop1438:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1438
+	JL          loop1562
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1439
+	JE          skip1563
 	VADDPD      (CX), Z0, Z0
 	VADDPD      (CX)(DX*1), Z1, Z1
 
-skip1439:
+skip1563:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -31226,10 +36288,10 @@ skip1439:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+64, 152(SP)
 	SUBQ    $+1, 160(SP)
-	JG      group1433
-	JMP     done1434
+	JG      group1557
+	JMP     done1558
 
-size1436:
+size1560:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31240,7 +36302,7 @@ size1436:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1440:
+loop1564:
 	VMOVUPS     (BX), Z5
 	VMOVUPS     (BX)(SI*1), Z6
 	VMOVUPS     (CX), Z4
@@ -31253,17 +36315,17 @@ loop1440:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1440
+	JL          loop1564
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1441
+	JE          skip1565
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      (CX)(DX*1), Z2, Z2
 	VADDPD      64(CX)(DX*1), Z3, Z3
 
-skip1441:
+skip1565:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -31273,10 +36335,10 @@ skip1441:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+128, 152(SP)
 	SUBQ    $+2, 160(SP)
-	JG      group1433
-	JMP     done1434
+	JG      group1557
+	JMP     done1558
 
-size1435:
+size1559:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31293,7 +36355,7 @@ size1435:
 	ADDQ   SI, DI
 	XORL   R8, R8
 
-loop1442:
+loop1566:
 	VMOVUPS     (BX), Z9
 	VMOVUPS     (BX)(SI*1), Z10
 	VMOVUPS     (BX)(SI*2), Z11
@@ -31313,11 +36375,11 @@ loop1442:
 	ADDQ        bStride+56(FP), DI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1442
+	JL          loop1566
 	MOVQ        152(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1443
+	JE          skip1567
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
@@ -31327,7 +36389,7 @@ loop1442:
 	VADDPD      128(CX)(DX*1), Z6, Z6
 	VADDPD      192(CX)(DX*1), Z7, Z7
 
-skip1443:
+skip1567:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -31341,9 +36403,9 @@ skip1443:
 	ADDQ    CX, 144(SP)
 	ADDQ    $+256, 152(SP)
 	SUBQ    $+4, 160(SP)
-	JG      group1433
+	JG      group1557
 
-done1434:
+done1558:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 96(SP)
@@ -31351,10 +36413,10 @@ done1434:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+2, 112(SP)
-	JG     group1417
-	JMP    done1418
+	JG     group1541
+	JMP    done1542
 
-size1419:
+size1543:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 168(SP)
@@ -31363,15 +36425,15 @@ size1419:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 184(SP)
 
-group1444:
+group1568:
 	CMPQ 184(SP), $+4
-	JGE  size1446
+	JGE  size1570
 	CMPQ 184(SP), $+2
-	JGE  size1447
+	JGE  size1571
 	CMPQ 184(SP), $+1
-	JGE  size1448
+	JGE  size1572
 
-size1448:
+size1572:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31383,7 +36445,7 @@ size1448:
 	MOVQ   168(SP), SI
 	XORL   DI, DI
 
-loop1449:
+loop1573:
 	VMOVUPS     (SI), Z5
 	VMOVUPS     (CX), Z4
 	VFMADD231PD Z5, Z4, Z0
@@ -31398,19 +36460,19 @@ loop1449:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1449
+	JL          loop1573
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1450
+	JE          skip1574
 	VADDPD      (CX), Z0, Z0
 	VADDPD      (CX)(DX*1), Z1, Z1
 	VADDPD      (CX)(DX*2), Z2, Z2
 	VADDPD      (BX), Z3, Z3
 
-skip1450:
+skip1574:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, (CX)(DX*1)
 	VMOVUPS Z2, (CX)(DX*2)
@@ -31420,10 +36482,10 @@ skip1450:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+64, 176(SP)
 	SUBQ    $+1, 184(SP)
-	JG      group1444
-	JMP     done1445
+	JG      group1568
+	JMP     done1569
 
-size1447:
+size1571:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31440,7 +36502,7 @@ size1447:
 	MOVQ   bStep+64(FP), DI
 	XORL   R8, R8
 
-loop1451:
+loop1575:
 	VMOVUPS     (SI), Z9
 	VMOVUPS     (SI)(DI*1), Z10
 	VMOVUPS     (CX), Z8
@@ -31460,13 +36522,13 @@ loop1451:
 	ADDQ        bStride+56(FP), SI
 	ADDQ        $+1, R8
 	CMPQ        R8, k+88(FP)
-	JL          loop1451
+	JL          loop1575
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1452
+	JE          skip1576
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      (CX)(DX*1), Z2, Z2
@@ -31476,7 +36538,7 @@ loop1451:
 	VADDPD      (BX), Z6, Z6
 	VADDPD      64(BX), Z7, Z7
 
-skip1452:
+skip1576:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, (CX)(DX*1)
@@ -31490,10 +36552,10 @@ skip1452:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+128, 176(SP)
 	SUBQ    $+2, 184(SP)
-	JG      group1444
-	JMP     done1445
+	JG      group1568
+	JMP     done1569
 
-size1446:
+size1570:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31520,7 +36582,7 @@ size1446:
 	ADDQ   DI, R8
 	XORL   R9, R9
 
-loop1453:
+loop1577:
 	VMOVUPS     (SI), Z17
 	VMOVUPS     (SI)(DI*1), Z18
 	VMOVUPS     (SI)(DI*2), Z19
@@ -31551,13 +36613,13 @@ loop1453:
 	ADDQ        bStride+56(FP), R8
 	ADDQ        $+1, R9
 	CMPQ        R9, k+88(FP)
-	JL          loop1453
+	JL          loop1577
 	MOVQ        176(SP), CX
 	MOVQ        cStride+32(FP), DX
 	LEAQ        (CX)(DX*2), BX
 	ADDQ        DX, BX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1454
+	JE          skip1578
 	VADDPD      (CX), Z0, Z0
 	VADDPD      64(CX), Z1, Z1
 	VADDPD      128(CX), Z2, Z2
@@ -31575,7 +36637,7 @@ loop1453:
 	VADDPD      128(BX), Z14, Z14
 	VADDPD      192(BX), Z15, Z15
 
-skip1454:
+skip1578:
 	VMOVUPS Z0, (CX)
 	VMOVUPS Z1, 64(CX)
 	VMOVUPS Z2, 128(CX)
@@ -31597,9 +36659,9 @@ skip1454:
 	ADDQ    CX, 168(SP)
 	ADDQ    $+256, 176(SP)
 	SUBQ    $+4, 184(SP)
-	JG      group1444
+	JG      group1568
 
-done1445:
+done1569:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 96(SP)
@@ -31607,21 +36669,21 @@ done1445:
 	IMUL3Q $+4, CX, CX
 	ADDQ   CX, 104(SP)
 	SUBQ   $+4, 112(SP)
-	JG     group1417
+	JG     group1541
 
-done1418:
+done1542:
 	ADDQ $+64, AX
 	CMPQ AX, $+64
-	JL   loop1416
+	JL   loop1540
 	VZEROUPPER
 	RET
 
-variant1415:
+variant1539:
 	CMPQ AX, $0x24
-	JNE  variant1455
+	JNE  variant1579
 	XORL AX, AX
 
-loop1456:
+loop1580:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 192(SP)
@@ -31631,15 +36693,15 @@ loop1456:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 208(SP)
 
-group1457:
+group1581:
 	CMPQ 208(SP), $+3
-	JGE  size1459
+	JGE  size1583
 	CMPQ 208(SP), $+2
-	JGE  size1460
+	JGE  size1584
 	CMPQ 208(SP), $+1
-	JGE  size1461
+	JGE  size1585
 
-size1461:
+size1585:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 216(SP)
@@ -31648,21 +36710,21 @@ size1461:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 232(SP)
 
-group1462:
+group1586:
 	CMPQ 232(SP), $+3
-	JGE  size1464
+	JGE  size1588
 	CMPQ 232(SP), $+2
-	JGE  size1465
+	JGE  size1589
 	CMPQ 232(SP), $+1
-	JGE  size1466
+	JGE  size1590
 
-size1466:
+size1590:
 	VXORPS X0, X0, X0
 	MOVQ   192(SP), CX
 	MOVQ   216(SP), DX
 	XORL   BX, BX
 
-loop1467:
+loop1591:
 	VMOVUPS     (DX), Y2
 	VMOVUPS     (CX), Y1
 	VFMADD231PS Y2, Y1, Y0
@@ -31670,23 +36732,23 @@ loop1467:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1467
+	JL          loop1591
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1468
+	JE          skip1592
 	VADDPS      (CX), Y0, Y0
 
-skip1468:
+skip1592:
 	VMOVUPS Y0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 216(SP)
 	ADDQ    $+64, 224(SP)
 	SUBQ    $+1, 232(SP)
-	JG      group1462
-	JMP     done1463
+	JG      group1586
+	JMP     done1587
 
-size1465:
+size1589:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   192(SP), CX
@@ -31694,7 +36756,7 @@ size1465:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1469:
+loop1593:
 	VMOVUPS     (DX), Y3
 	VMOVUPS     (DX)(BX*1), Y4
 	VMOVUPS     (CX), Y2
@@ -31704,14 +36766,14 @@ loop1469:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1469
+	JL          loop1593
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1470
+	JE          skip1594
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 
-skip1470:
+skip1594:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -31719,10 +36781,10 @@ skip1470:
 	ADDQ    CX, 216(SP)
 	ADDQ    $+128, 224(SP)
 	SUBQ    $+2, 232(SP)
-	JG      group1462
-	JMP     done1463
+	JG      group1586
+	JMP     done1587
 
-size1464:
+size1588:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31731,7 +36793,7 @@ size1464:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1471:
+loop1595:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     (DX)(BX*1), Y5
 	VMOVUPS     (DX)(BX*2), Y6
@@ -31743,15 +36805,15 @@ loop1471:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1471
+	JL          loop1595
 	MOVQ        224(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1472
+	JE          skip1596
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
 
-skip1472:
+skip1596:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31760,9 +36822,9 @@ skip1472:
 	ADDQ    CX, 216(SP)
 	ADDQ    $+192, 224(SP)
 	SUBQ    $+3, 232(SP)
-	JG      group1462
+	JG      group1586
 
-done1463:
+done1587:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 192(SP)
@@ -31770,10 +36832,10 @@ done1463:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+1, 208(SP)
-	JG     group1457
-	JMP    done1458
+	JG     group1581
+	JMP    done1582
 
-size1460:
+size1584:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 240(SP)
@@ -31782,15 +36844,15 @@ size1460:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 256(SP)
 
-group1473:
+group1597:
 	CMPQ 256(SP), $+3
-	JGE  size1475
+	JGE  size1599
 	CMPQ 256(SP), $+2
-	JGE  size1476
+	JGE  size1600
 	CMPQ 256(SP), $+1
-	JGE  size1477
+	JGE  size1601
 
-size1477:
+size1601:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   192(SP), CX
@@ -31798,7 +36860,7 @@ size1477:
 	MOVQ   240(SP), BX
 	XORL   SI, SI
 
-loop1478:
+loop1602:
 	VMOVUPS     (BX), Y3
 	VMOVUPS     (CX), Y2
 	VFMADD231PS Y3, Y2, Y0
@@ -31808,15 +36870,15 @@ loop1478:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1478
+	JL          loop1602
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1479
+	JE          skip1603
 	VADDPS      (CX), Y0, Y0
 	VADDPS      (CX)(DX*1), Y1, Y1
 
-skip1479:
+skip1603:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -31824,10 +36886,10 @@ skip1479:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+64, 248(SP)
 	SUBQ    $+1, 256(SP)
-	JG      group1473
-	JMP     done1474
+	JG      group1597
+	JMP     done1598
 
-size1476:
+size1600:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31838,7 +36900,7 @@ size1476:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1480:
+loop1604:
 	VMOVUPS     (BX), Y5
 	VMOVUPS     (BX)(SI*1), Y6
 	VMOVUPS     (CX), Y4
@@ -31851,17 +36913,17 @@ loop1480:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1480
+	JL          loop1604
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1481
+	JE          skip1605
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      (CX)(DX*1), Y2, Y2
 	VADDPS      64(CX)(DX*1), Y3, Y3
 
-skip1481:
+skip1605:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -31871,10 +36933,10 @@ skip1481:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+128, 248(SP)
 	SUBQ    $+2, 256(SP)
-	JG      group1473
-	JMP     done1474
+	JG      group1597
+	JMP     done1598
 
-size1475:
+size1599:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31887,7 +36949,7 @@ size1475:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1482:
+loop1606:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (BX)(SI*2), Y9
@@ -31903,11 +36965,11 @@ loop1482:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1482
+	JL          loop1606
 	MOVQ        248(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1483
+	JE          skip1607
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
@@ -31915,7 +36977,7 @@ loop1482:
 	VADDPS      64(CX)(DX*1), Y4, Y4
 	VADDPS      128(CX)(DX*1), Y5, Y5
 
-skip1483:
+skip1607:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -31927,9 +36989,9 @@ skip1483:
 	ADDQ    CX, 240(SP)
 	ADDQ    $+192, 248(SP)
 	SUBQ    $+3, 256(SP)
-	JG      group1473
+	JG      group1597
 
-done1474:
+done1598:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 192(SP)
@@ -31937,10 +36999,10 @@ done1474:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+2, 208(SP)
-	JG     group1457
-	JMP    done1458
+	JG     group1581
+	JMP    done1582
 
-size1459:
+size1583:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 264(SP)
@@ -31949,15 +37011,15 @@ size1459:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 280(SP)
 
-group1484:
+group1608:
 	CMPQ 280(SP), $+3
-	JGE  size1486
+	JGE  size1610
 	CMPQ 280(SP), $+2
-	JGE  size1487
+	JGE  size1611
 	CMPQ 280(SP), $+1
-	JGE  size1488
+	JGE  size1612
 
-size1488:
+size1612:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -31966,7 +37028,7 @@ size1488:
 	MOVQ   264(SP), BX
 	XORL   SI, SI
 
-loop1489:
+loop1613:
 	VMOVUPS     (BX), Y4
 	VMOVUPS     (CX), Y3
 	VFMADD231PS Y4, Y3, Y0
@@ -31978,16 +37040,16 @@ loop1489:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1489
+	JL          loop1613
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1490
+	JE          skip1614
 	VADDPS      (CX), Y0, Y0
 	VADDPS      (CX)(DX*1), Y1, Y1
 	VADDPS      (CX)(DX*2), Y2, Y2
 
-skip1490:
+skip1614:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -31996,10 +37058,10 @@ skip1490:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+64, 272(SP)
 	SUBQ    $+1, 280(SP)
-	JG      group1484
-	JMP     done1485
+	JG      group1608
+	JMP     done1609
 
-size1487:
+size1611:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32012,7 +37074,7 @@ size1487:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1491:
+loop1615:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (CX), Y6
@@ -32028,11 +37090,11 @@ loop1491:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1491
+	JL          loop1615
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1492
+	JE          skip1616
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      (CX)(DX*1), Y2, Y2
@@ -32040,7 +37102,7 @@ loop1491:
 	VADDPS      (CX)(DX*2), Y4, Y4
 	VADDPS      64(CX)(DX*2), Y5, Y5
 
-skip1492:
+skip1616:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -32052,10 +37114,10 @@ skip1492:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+128, 272(SP)
 	SUBQ    $+2, 280(SP)
-	JG      group1484
-	JMP     done1485
+	JG      group1608
+	JMP     done1609
 
-size1486:
+size1610:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32071,7 +37133,7 @@ size1486:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1493:
+loop1617:
 	VMOVUPS     (BX), Y10
 	VMOVUPS     (BX)(SI*1), Y11
 	VMOVUPS     (BX)(SI*2), Y12
@@ -32091,11 +37153,11 @@ loop1493:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1493
+	JL          loop1617
 	MOVQ        272(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1494
+	JE          skip1618
 	VADDPS      (CX), Y0, Y0
 	VADDPS      64(CX), Y1, Y1
 	VADDPS      128(CX), Y2, Y2
@@ -32106,7 +37168,7 @@ loop1493:
 	VADDPS      64(CX)(DX*2), Y7, Y7
 	VADDPS      128(CX)(DX*2), Y8, Y8
 
-skip1494:
+skip1618:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -32121,9 +37183,9 @@ skip1494:
 	ADDQ    CX, 264(SP)
 	ADDQ    $+192, 272(SP)
 	SUBQ    $+3, 280(SP)
-	JG      group1484
+	JG      group1608
 
-done1485:
+done1609:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 192(SP)
@@ -32131,21 +37193,21 @@ done1485:
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 200(SP)
 	SUBQ   $+3, 208(SP)
-	JG     group1457
+	JG     group1581
 
-done1458:
+done1582:
 	ADDQ $+32, AX
 	CMPQ AX, $+64
-	JL   loop1456
+	JL   loop1580
 	VZEROUPPER
 	RET
 
-variant1455:
+variant1579:
 	CMPQ AX, $0x28
-	JNE  variant1495
+	JNE  variant1619
 	XORL AX, AX
 
-loop1496:
+loop1620:
 	MOVQ a+16(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 288(SP)
@@ -32155,15 +37217,15 @@ loop1496:
 	MOVQ m+72(FP), CX
 	MOVQ CX, 304(SP)
 
-group1497:
+group1621:
 	CMPQ 304(SP), $+3
-	JGE  size1499
+	JGE  size1623
 	CMPQ 304(SP), $+2
-	JGE  size1500
+	JGE  size1624
 	CMPQ 304(SP), $+1
-	JGE  size1501
+	JGE  size1625
 
-size1501:
+size1625:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 312(SP)
@@ -32172,21 +37234,21 @@ size1501:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 328(SP)
 
-group1502:
+group1626:
 	CMPQ 328(SP), $+3
-	JGE  size1504
+	JGE  size1628
 	CMPQ 328(SP), $+2
-	JGE  size1505
+	JGE  size1629
 	CMPQ 328(SP), $+1
-	JGE  size1506
+	JGE  size1630
 
-size1506:
+size1630:
 	VXORPS X0, X0, X0
 	MOVQ   288(SP), CX
 	MOVQ   312(SP), DX
 	XORL   BX, BX
 
-loop1507:
+loop1631:
 	VMOVUPS     (DX), Y2
 	VMOVUPS     (CX), Y1
 	VFMADD231PD Y2, Y1, Y0
@@ -32194,23 +37256,23 @@ loop1507:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, BX
 	CMPQ        BX, k+88(FP)
-	JL          loop1507
+	JL          loop1631
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1508
+	JE          skip1632
 	VADDPD      (CX), Y0, Y0
 
-skip1508:
+skip1632:
 	VMOVUPS Y0, (CX)
 	MOVQ    bStep+64(FP), CX
 	IMUL3Q  $+1, CX, CX
 	ADDQ    CX, 312(SP)
 	ADDQ    $+64, 320(SP)
 	SUBQ    $+1, 328(SP)
-	JG      group1502
-	JMP     done1503
+	JG      group1626
+	JMP     done1627
 
-size1505:
+size1629:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   288(SP), CX
@@ -32218,7 +37280,7 @@ size1505:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1509:
+loop1633:
 	VMOVUPS     (DX), Y3
 	VMOVUPS     (DX)(BX*1), Y4
 	VMOVUPS     (CX), Y2
@@ -32228,14 +37290,14 @@ loop1509:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1509
+	JL          loop1633
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1510
+	JE          skip1634
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 
-skip1510:
+skip1634:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	MOVQ    bStep+64(FP), CX
@@ -32243,10 +37305,10 @@ skip1510:
 	ADDQ    CX, 312(SP)
 	ADDQ    $+128, 320(SP)
 	SUBQ    $+2, 328(SP)
-	JG      group1502
-	JMP     done1503
+	JG      group1626
+	JMP     done1627
 
-size1504:
+size1628:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32255,7 +37317,7 @@ size1504:
 	MOVQ   bStep+64(FP), BX
 	XORL   SI, SI
 
-loop1511:
+loop1635:
 	VMOVUPS     (DX), Y4
 	VMOVUPS     (DX)(BX*1), Y5
 	VMOVUPS     (DX)(BX*2), Y6
@@ -32267,15 +37329,15 @@ loop1511:
 	ADDQ        bStride+56(FP), DX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1511
+	JL          loop1635
 	MOVQ        320(SP), CX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1512
+	JE          skip1636
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
 
-skip1512:
+skip1636:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -32284,9 +37346,9 @@ skip1512:
 	ADDQ    CX, 312(SP)
 	ADDQ    $+192, 320(SP)
 	SUBQ    $+3, 328(SP)
-	JG      group1502
+	JG      group1626
 
-done1503:
+done1627:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 288(SP)
@@ -32294,10 +37356,10 @@ done1503:
 	IMUL3Q $+1, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+1, 304(SP)
-	JG     group1497
-	JMP    done1498
+	JG     group1621
+	JMP    done1622
 
-size1500:
+size1624:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 336(SP)
@@ -32306,15 +37368,15 @@ size1500:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 352(SP)
 
-group1513:
+group1637:
 	CMPQ 352(SP), $+3
-	JGE  size1515
+	JGE  size1639
 	CMPQ 352(SP), $+2
-	JGE  size1516
+	JGE  size1640
 	CMPQ 352(SP), $+1
-	JGE  size1517
+	JGE  size1641
 
-size1517:
+size1641:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	MOVQ   288(SP), CX
@@ -32322,7 +37384,7 @@ size1517:
 	MOVQ   336(SP), BX
 	XORL   SI, SI
 
-loop1518:
+loop1642:
 	VMOVUPS     (BX), Y3
 	VMOVUPS     (CX), Y2
 	VFMADD231PD Y3, Y2, Y0
@@ -32332,15 +37394,15 @@ loop1518:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1518
+	JL          loop1642
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1519
+	JE          skip1643
 	VADDPD      (CX), Y0, Y0
 	VADDPD      (CX)(DX*1), Y1, Y1
 
-skip1519:
+skip1643:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	MOVQ    bStep+64(FP), CX
@@ -32348,10 +37410,10 @@ skip1519:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+64, 344(SP)
 	SUBQ    $+1, 352(SP)
-	JG      group1513
-	JMP     done1514
+	JG      group1637
+	JMP     done1638
 
-size1516:
+size1640:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32362,7 +37424,7 @@ size1516:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1520:
+loop1644:
 	VMOVUPS     (BX), Y5
 	VMOVUPS     (BX)(SI*1), Y6
 	VMOVUPS     (CX), Y4
@@ -32375,17 +37437,17 @@ loop1520:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1520
+	JL          loop1644
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1521
+	JE          skip1645
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      (CX)(DX*1), Y2, Y2
 	VADDPD      64(CX)(DX*1), Y3, Y3
 
-skip1521:
+skip1645:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -32395,10 +37457,10 @@ skip1521:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+128, 344(SP)
 	SUBQ    $+2, 352(SP)
-	JG      group1513
-	JMP     done1514
+	JG      group1637
+	JMP     done1638
 
-size1515:
+size1639:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32411,7 +37473,7 @@ size1515:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1522:
+loop1646:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (BX)(SI*2), Y9
@@ -32427,11 +37489,11 @@ loop1522:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1522
+	JL          loop1646
 	MOVQ        344(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1523
+	JE          skip1647
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
@@ -32439,7 +37501,7 @@ loop1522:
 	VADDPD      64(CX)(DX*1), Y4, Y4
 	VADDPD      128(CX)(DX*1), Y5, Y5
 
-skip1523:
+skip1647:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -32451,9 +37513,9 @@ skip1523:
 	ADDQ    CX, 336(SP)
 	ADDQ    $+192, 344(SP)
 	SUBQ    $+3, 352(SP)
-	JG      group1513
+	JG      group1637
 
-done1514:
+done1638:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 288(SP)
@@ -32461,10 +37523,10 @@ done1514:
 	IMUL3Q $+2, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+2, 304(SP)
-	JG     group1497
-	JMP    done1498
+	JG     group1621
+	JMP    done1622
 
-size1499:
+size1623:
 	MOVQ b+24(FP), CX
 	ADDQ AX, CX
 	MOVQ CX, 360(SP)
@@ -32473,15 +37535,15 @@ size1499:
 	MOVQ n+80(FP), CX
 	MOVQ CX, 376(SP)
 
-group1524:
+group1648:
 	CMPQ 376(SP), $+3
-	JGE  size1526
+	JGE  size1650
 	CMPQ 376(SP), $+2
-	JGE  size1527
+	JGE  size1651
 	CMPQ 376(SP), $+1
-	JGE  size1528
+	JGE  size1652
 
-size1528:
+size1652:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32490,7 +37552,7 @@ size1528:
 	MOVQ   360(SP), BX
 	XORL   SI, SI
 
-loop1529:
+loop1653:
 	VMOVUPS     (BX), Y4
 	VMOVUPS     (CX), Y3
 	VFMADD231PD Y4, Y3, Y0
@@ -32502,16 +37564,16 @@ loop1529:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, SI
 	CMPQ        SI, k+88(FP)
-	JL          loop1529
+	JL          loop1653
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1530
+	JE          skip1654
 	VADDPD      (CX), Y0, Y0
 	VADDPD      (CX)(DX*1), Y1, Y1
 	VADDPD      (CX)(DX*2), Y2, Y2
 
-skip1530:
+skip1654:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, (CX)(DX*1)
 	VMOVUPS Y2, (CX)(DX*2)
@@ -32520,10 +37582,10 @@ skip1530:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+64, 368(SP)
 	SUBQ    $+1, 376(SP)
-	JG      group1524
-	JMP     done1525
+	JG      group1648
+	JMP     done1649
 
-size1527:
+size1651:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32536,7 +37598,7 @@ size1527:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1531:
+loop1655:
 	VMOVUPS     (BX), Y7
 	VMOVUPS     (BX)(SI*1), Y8
 	VMOVUPS     (CX), Y6
@@ -32552,11 +37614,11 @@ loop1531:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1531
+	JL          loop1655
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1532
+	JE          skip1656
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      (CX)(DX*1), Y2, Y2
@@ -32564,7 +37626,7 @@ loop1531:
 	VADDPD      (CX)(DX*2), Y4, Y4
 	VADDPD      64(CX)(DX*2), Y5, Y5
 
-skip1532:
+skip1656:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, (CX)(DX*1)
@@ -32576,10 +37638,10 @@ skip1532:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+128, 368(SP)
 	SUBQ    $+2, 376(SP)
-	JG      group1524
-	JMP     done1525
+	JG      group1648
+	JMP     done1649
 
-size1526:
+size1650:
 	VXORPS X0, X0, X0
 	VXORPS X1, X1, X1
 	VXORPS X2, X2, X2
@@ -32595,7 +37657,7 @@ size1526:
 	MOVQ   bStep+64(FP), SI
 	XORL   DI, DI
 
-loop1533:
+loop1657:
 	VMOVUPS     (BX), Y10
 	VMOVUPS     (BX)(SI*1), Y11
 	VMOVUPS     (BX)(SI*2), Y12
@@ -32615,11 +37677,11 @@ loop1533:
 	ADDQ        bStride+56(FP), BX
 	ADDQ        $+1, DI
 	CMPQ        DI, k+88(FP)
-	JL          loop1533
+	JL          loop1657
 	MOVQ        368(SP), CX
 	MOVQ        cStride+32(FP), DX
 	CMPQ        keep+96(FP), $+0
-	JE          skip1534
+	JE          skip1658
 	VADDPD      (CX), Y0, Y0
 	VADDPD      64(CX), Y1, Y1
 	VADDPD      128(CX), Y2, Y2
@@ -32630,7 +37692,7 @@ loop1533:
 	VADDPD      64(CX)(DX*2), Y7, Y7
 	VADDPD      128(CX)(DX*2), Y8, Y8
 
-skip1534:
+skip1658:
 	VMOVUPS Y0, (CX)
 	VMOVUPS Y1, 64(CX)
 	VMOVUPS Y2, 128(CX)
@@ -32645,9 +37707,9 @@ skip1534:
 	ADDQ    CX, 360(SP)
 	ADDQ    $+192, 368(SP)
 	SUBQ    $+3, 376(SP)
-	JG      group1524
+	JG      group1648
 
-done1525:
+done1649:
 	MOVQ   aStride+40(FP), CX
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 288(SP)
@@ -32655,784 +37717,3558 @@ done1525:
 	IMUL3Q $+3, CX, CX
 	ADDQ   CX, 296(SP)
 	SUBQ   $+3, 304(SP)
-	JG     group1497
+	JG     group1621
 
-done1498:
+done1622:
 	ADDQ $+32, AX
 	CMPQ AX, $+64
-	JL   loop1496
+	JL   loop1620
 	VZEROUPPER
 	RET
 
-variant1495:
+variant1619:
 	RET
 
 // func stackSquared(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
-// Requires: AVX, AVX2, AVX512F, FMA3
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·stackSquared(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1535
+	JNE          variant1659
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1536:
+loop1660:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1538
-	XORL    SI, SI
+	JE      skip1662
 
-loop1539:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Z4
-	VBROADCASTSS (CX)(DI*4), Z5
-	VSUBPS       Z5, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z3
-	VMULPS       bits3f0000003f000000<>+0(SB), Z3, Z1
+group1663:
+	CMPQ SI, $+4
+	JGE  size1665
+	CMPQ SI, $+1
+	JGE  size1666
+
+size1666:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       (DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
 	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1539
-	JMP          done1537
-
-skip1538:
-	XORL SI, SI
-
-loop1540:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Z4
-	VBROADCASTSS (CX)(DI*4), Z5
-	VSUBPS       Z5, Z4, Z4
-	VFMADD231PS  Z4, Z4, Z3
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VADDPS       Z5, Z3, Z3
 	VMULPS       bits3f0000003f000000<>+0(SB), Z3, Z1
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1540
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1663
+	JMP          done1664
 
-done1537:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z1, (BX)
-	VMOVUPS Z2, 64(BX)
-	VMOVUPS Z3, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1536
+size1665:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       (DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       64(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       128(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       192(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 192(DX)
+	VADDPS       Z5, Z3, Z3
+	VMULPS       bits3f0000003f000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1663
+
+done1664:
+	JMP done1661
+
+skip1662:
+group1667:
+	CMPQ SI, $+4
+	JGE  size1669
+	CMPQ SI, $+1
+	JGE  size1670
+
+size1670:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       (DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VADDPS       Z5, Z3, Z3
+	VMULPS       bits3f0000003f000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1667
+	JMP          done1668
+
+size1669:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       (DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       64(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       128(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VSUBPS       192(DX), Z4, Z4
+	VFMADD231PS  Z4, Z4, Z5
+	VMULPS       Z0, Z4, Z4
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 192(DX)
+	VADDPS       Z5, Z3, Z3
+	VMULPS       bits3f0000003f000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1667
+
+done1668:
+done1661:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1660
 	VZEROUPPER
 	RET
 
-variant1535:
+variant1659:
 	CMPQ         AX, $0x48
-	JNE          variant1541
+	JNE          variant1671
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1542:
+loop1672:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1544
-	XORL    SI, SI
+	JE      skip1674
 
-loop1545:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Z4
-	VBROADCASTSD (CX)(DI*8), Z5
-	VSUBPD       Z5, Z4, Z4
-	VFMADD231PD  Z4, Z4, Z3
-	VMULPD       bits3fe0000000000000<>+0(SB), Z3, Z1
+group1675:
+	CMPQ SI, $+4
+	JGE  size1677
+	CMPQ SI, $+1
+	JGE  size1678
+
+size1678:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       (DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
 	VMULPD       Z0, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1545
-	JMP          done1543
-
-skip1544:
-	XORL SI, SI
-
-loop1546:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Z4
-	VBROADCASTSD (CX)(DI*8), Z5
-	VSUBPD       Z5, Z4, Z4
-	VFMADD231PD  Z4, Z4, Z3
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VADDPD       Z5, Z3, Z3
 	VMULPD       bits3fe0000000000000<>+0(SB), Z3, Z1
-	VMULPD       Z0, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1546
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1675
+	JMP          done1676
 
-done1543:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z1, (BX)
-	VMOVUPS Z2, 64(BX)
-	VMOVUPS Z3, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1542
+size1677:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       (DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       64(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       128(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       192(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 192(DX)
+	VADDPD       Z5, Z3, Z3
+	VMULPD       bits3fe0000000000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1675
+
+done1676:
+	JMP done1673
+
+skip1674:
+group1679:
+	CMPQ SI, $+4
+	JGE  size1681
+	CMPQ SI, $+1
+	JGE  size1682
+
+size1682:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       (DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VADDPD       Z5, Z3, Z3
+	VMULPD       bits3fe0000000000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1679
+	JMP          done1680
+
+size1681:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       (DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       64(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       128(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VSUBPD       192(DX), Z4, Z4
+	VFMADD231PD  Z4, Z4, Z5
+	VMULPD       Z0, Z4, Z4
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMOVUPS      Z4, 192(DX)
+	VADDPD       Z5, Z3, Z3
+	VMULPD       bits3fe0000000000000<>+0(SB), Z3, Z1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1679
+
+done1680:
+done1673:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1672
 	VZEROUPPER
 	RET
 
-variant1541:
+variant1671:
 	CMPQ         AX, $0x24
-	JNE          variant1547
+	JNE          variant1683
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1548:
+loop1684:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1550
-	XORL    SI, SI
+	JE      skip1686
 
-loop1551:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Y4
-	VBROADCASTSS (CX)(DI*4), Y5
-	VSUBPS       Y5, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y3
-	VMULPS       bits3f0000003f000000<>+0(SB), Y3, Y1
+group1687:
+	CMPQ SI, $+4
+	JGE  size1689
+	CMPQ SI, $+1
+	JGE  size1690
+
+size1690:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       (DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
 	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1551
-	JMP          done1549
-
-skip1550:
-	XORL SI, SI
-
-loop1552:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Y4
-	VBROADCASTSS (CX)(DI*4), Y5
-	VSUBPS       Y5, Y4, Y4
-	VFMADD231PS  Y4, Y4, Y3
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VADDPS       Y5, Y3, Y3
 	VMULPS       bits3f0000003f000000<>+0(SB), Y3, Y1
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1552
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1687
+	JMP          done1688
 
-done1549:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y1, (BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1548
+size1689:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       (DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       64(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       128(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       192(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VADDPS       Y5, Y3, Y3
+	VMULPS       bits3f0000003f000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1687
+
+done1688:
+	JMP done1685
+
+skip1686:
+group1691:
+	CMPQ SI, $+4
+	JGE  size1693
+	CMPQ SI, $+1
+	JGE  size1694
+
+size1694:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       (DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VADDPS       Y5, Y3, Y3
+	VMULPS       bits3f0000003f000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1691
+	JMP          done1692
+
+size1693:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       (DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       64(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       128(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VSUBPS       192(DX), Y4, Y4
+	VFMADD231PS  Y4, Y4, Y5
+	VMULPS       Y0, Y4, Y4
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VADDPS       Y5, Y3, Y3
+	VMULPS       bits3f0000003f000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1691
+
+done1692:
+done1685:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1684
 	VZEROUPPER
 	RET
 
-variant1547:
+variant1683:
 	CMPQ         AX, $0x28
-	JNE          variant1553
+	JNE          variant1695
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1554:
+loop1696:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1556
-	XORL    SI, SI
+	JE      skip1698
 
-loop1557:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Y4
-	VBROADCASTSD (CX)(DI*8), Y5
-	VSUBPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y3
-	VMULPD       bits3fe0000000000000<>+0(SB), Y3, Y1
+group1699:
+	CMPQ SI, $+4
+	JGE  size1701
+	CMPQ SI, $+1
+	JGE  size1702
+
+size1702:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       (DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
 	VMULPD       Y0, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1557
-	JMP          done1555
-
-skip1556:
-	XORL SI, SI
-
-loop1558:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      (BX), Y4
-	VBROADCASTSD (CX)(DI*8), Y5
-	VSUBPD       Y5, Y4, Y4
-	VFMADD231PD  Y4, Y4, Y3
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VADDPD       Y5, Y3, Y3
 	VMULPD       bits3fe0000000000000<>+0(SB), Y3, Y1
-	VMULPD       Y0, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1558
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1699
+	JMP          done1700
 
-done1555:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y1, (BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1554
+size1701:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       (DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       64(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       128(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       192(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VADDPD       Y5, Y3, Y3
+	VMULPD       bits3fe0000000000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1699
+
+done1700:
+	JMP done1697
+
+skip1698:
+group1703:
+	CMPQ SI, $+4
+	JGE  size1705
+	CMPQ SI, $+1
+	JGE  size1706
+
+size1706:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       (DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VADDPD       Y5, Y3, Y3
+	VMULPD       bits3fe0000000000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1703
+	JMP          done1704
+
+size1705:
+	VXORPS       X5, X5, X5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       (DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       64(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 64(DX)
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       128(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 128(DX)
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VSUBPD       192(DX), Y4, Y4
+	VFMADD231PD  Y4, Y4, Y5
+	VMULPD       Y0, Y4, Y4
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, 192(DX)
+	VADDPD       Y5, Y3, Y3
+	VMULPD       bits3fe0000000000000<>+0(SB), Y3, Y1
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1703
+
+done1704:
+done1697:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1696
 	VZEROUPPER
 	RET
 
-variant1553:
+variant1695:
 	RET
 
-DATA bits3f8000003f800000<>+0(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+8(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+16(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+24(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+32(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+40(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+48(SB)/8, $0x3f8000003f800000
-DATA bits3f8000003f800000<>+56(SB)/8, $0x3f8000003f800000
-GLOBL bits3f8000003f800000<>(SB), RODATA|NOPTR, $64
+DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+8(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+16(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+24(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+32(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+40(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+48(SB)/8, $0x8000000080000000
+DATA bits8000000080000000<>+56(SB)/8, $0x8000000080000000
+GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $64
 
-DATA bits3ff0000000000000<>+0(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+8(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+16(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+24(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+32(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+40(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+48(SB)/8, $0x3ff0000000000000
-DATA bits3ff0000000000000<>+56(SB)/8, $0x3ff0000000000000
-GLOBL bits3ff0000000000000<>(SB), RODATA|NOPTR, $64
+DATA bits8000000000000000<>+0(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+8(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+16(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+24(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+32(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+40(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+48(SB)/8, $0x8000000000000000
+DATA bits8000000000000000<>+56(SB)/8, $0x8000000000000000
+GLOBL bits8000000000000000<>(SB), RODATA|NOPTR, $64
 
 // func stackLogistic(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
-// Requires: AVX, AVX2, AVX512F, FMA3
+// Requires: AVX, AVX2, AVX512DQ, AVX512F, FMA3
 TEXT ·stackLogistic(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1559
+	JNE          variant1707
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1560:
+loop1708:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1562
-	XORL    SI, SI
+	JE      skip1710
 
-loop1563:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Z4
-	VBROADCASTSS (CX)(DI*4), Z5
-	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z4
-	VMULPS       (BX), Z4, Z5
+group1711:
+	CMPQ SI, $+8
+	JGE  size1713
+	CMPQ SI, $+4
+	JGE  size1714
+	CMPQ SI, $+1
+	JGE  size1715
+
+size1715:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z5
+	VMULPS       (DX), Z5, Z4
 	VXORPS       X6, X6, X6
-	VMAXPS       Z5, Z6, Z6
+	VMAXPS       Z4, Z6, Z6
 	VADDPS       Z6, Z1, Z1
-	VMOVUPS      Z6, Z7
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z6, K1
+	VMOVUPS.Z    Z7, K1, Z7
+	VADDPS       Z7, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z5, Z6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z6, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z6, Z4
+	VPSLLD       $0x17, Z5, Z5
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VFMADD213PS  Z7, Z5, Z6
+	VMULPS       Z6, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1711
+	JMP          done1712
+
+size1714:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
-	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z7, K1
-	VMOVUPS.Z    Z8, K1, Z8
-	VADDPS       Z8, Z3, Z3
-	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z8
+	VMULPS       (DX), Z8, Z4
+	VXORPS       X9, X9, X9
+	VMAXPS       Z4, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z10
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPS.Z    Z10, K1, Z10
+	VADDPS       Z10, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z8
+	VMULPS       64(DX), Z8, Z5
+	VXORPS       X9, X9, X9
+	VMAXPS       Z5, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z10
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPS.Z    Z10, K1, Z10
+	VADDPS       Z10, Z3, Z3
 	VMAXPS       bitsc2700000c2700000<>+0(SB), Z5, Z5
-	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z7
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z7
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z7, Z8
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z8, Z5
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z8, Z5
-	VPSLLD       $0x17, Z7, Z7
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z10
-	VMOVUPS      bits39500d0139500d01<>+0(SB), Z11
-	VMULPS       Z5, Z5, Z9
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z9, Z11
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z9, Z10
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z9, Z11
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z9, Z10
-	VFMADD231PS  Z5, Z11, Z10
-	VMOVUPS      Z5, Z8
-	VFMADD231PS  Z9, Z10, Z8
-	VFMADD231PS  Z8, Z7, Z7
-	VADDPS       bits3f8000003f800000<>+0(SB), Z7, Z7
-	VMULPS       Z7, Z2, Z2
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1563
-	JMP          done1561
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z8
+	VMULPS       128(DX), Z8, Z6
+	VXORPS       X9, X9, X9
+	VMAXPS       Z6, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z10
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPS.Z    Z10, K1, Z10
+	VADDPS       Z10, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z7
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z7, Z8
+	VMULPS       192(DX), Z8, Z7
+	VXORPS       X9, X9, X9
+	VMAXPS       Z7, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z7
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z10
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPS.Z    Z10, K1, Z10
+	VADDPS       Z10, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z7, Z7
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z8
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z8
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z8, Z12
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z12, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z12, Z4
+	VPSLLD       $0x17, Z8, Z8
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z12
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z9
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z9
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z9, Z13
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z13, Z5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z13, Z5
+	VPSLLD       $0x17, Z9, Z9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z13
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z10
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z6, Z10
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z10, Z14
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z14, Z6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z14, Z6
+	VPSLLD       $0x17, Z10, Z10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z14
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z11
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z7, Z11
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z11, Z15
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z15, Z7
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z15, Z7
+	VPSLLD       $0x17, Z11, Z11
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z15
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VFMADD213PS  Z16, Z8, Z12
+	VFMADD213PS  Z16, Z9, Z13
+	VFMADD213PS  Z16, Z10, Z14
+	VFMADD213PS  Z16, Z11, Z15
+	VMULPS       Z12, Z2, Z2
+	VMULPS       Z13, Z2, Z2
+	VMULPS       Z14, Z2, Z2
+	VMULPS       Z15, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1711
+	JMP          done1712
 
-skip1562:
-	XORL SI, SI
+size1713:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z12
+	VMULPS       (DX), Z12, Z4
+	VXORPS       X13, X13, X13
+	VMAXPS       Z4, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z12
+	VMULPS       64(DX), Z12, Z5
+	VXORPS       X13, X13, X13
+	VMAXPS       Z5, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z5, Z5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z12
+	VMULPS       128(DX), Z12, Z6
+	VXORPS       X13, X13, X13
+	VMAXPS       Z6, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z7
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z7, Z12
+	VMULPS       192(DX), Z12, Z7
+	VXORPS       X13, X13, X13
+	VMAXPS       Z7, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z7
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z7, Z7
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      16(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z8
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z8, Z12
+	VMULPS       256(DX), Z12, Z8
+	VXORPS       X13, X13, X13
+	VMAXPS       Z8, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z8
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z8, Z8
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      20(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z9
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z12
+	VMULPS       320(DX), Z12, Z9
+	VXORPS       X13, X13, X13
+	VMAXPS       Z9, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z9
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z9, Z9
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      24(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z10
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z10, Z12
+	VMULPS       384(DX), Z12, Z10
+	VXORPS       X13, X13, X13
+	VMAXPS       Z10, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z10
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z10, Z10
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      28(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z11
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z11, Z12
+	VMULPS       448(DX), Z12, Z11
+	VXORPS       X13, X13, X13
+	VMAXPS       Z11, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z13, Z11
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z14
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPS.Z    Z14, K1, Z14
+	VADDPS       Z14, Z3, Z3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z11, Z11
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z12
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z12
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z12, Z20
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z20, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z20, Z4
+	VPSLLD       $0x17, Z12, Z12
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z20
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z13
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z13
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z13, Z21
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z21, Z5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z21, Z5
+	VPSLLD       $0x17, Z13, Z13
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z21
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z14
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z6, Z14
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z14, Z22
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z22, Z6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z22, Z6
+	VPSLLD       $0x17, Z14, Z14
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z22
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z15
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z7, Z15
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z15, Z23
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z23, Z7
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z23, Z7
+	VPSLLD       $0x17, Z15, Z15
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z23
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z16
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z8, Z16
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z16, Z24
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z24, Z8
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z24, Z8
+	VPSLLD       $0x17, Z16, Z16
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z24
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z17
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z9, Z17
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z17, Z25
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z25, Z9
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z25, Z9
+	VPSLLD       $0x17, Z17, Z17
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z25
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z18
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z10, Z18
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z18, Z26
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z26, Z10
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z26, Z10
+	VPSLLD       $0x17, Z18, Z18
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z26
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z19
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z11, Z19
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z19, Z27
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z27, Z11
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z27, Z11
+	VPSLLD       $0x17, Z19, Z19
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z27
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VFMADD213PS  Z28, Z12, Z20
+	VFMADD213PS  Z28, Z13, Z21
+	VFMADD213PS  Z28, Z14, Z22
+	VFMADD213PS  Z28, Z15, Z23
+	VFMADD213PS  Z28, Z16, Z24
+	VFMADD213PS  Z28, Z17, Z25
+	VFMADD213PS  Z28, Z18, Z26
+	VFMADD213PS  Z28, Z19, Z27
+	VMULPS       Z20, Z2, Z2
+	VMULPS       Z21, Z2, Z2
+	VMULPS       Z22, Z2, Z2
+	VMULPS       Z23, Z2, Z2
+	VMULPS       Z24, Z2, Z2
+	VMULPS       Z25, Z2, Z2
+	VMULPS       Z26, Z2, Z2
+	VMULPS       Z27, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+32, BX
+	SUBQ         $+8, SI
+	JG           group1711
 
-loop1564:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Z4
-	VBROADCASTSS (CX)(DI*4), Z5
-	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z4
-	VMULPS       (BX), Z4, Z5
+done1712:
+	JMP done1709
+
+skip1710:
+group1716:
+	CMPQ SI, $+8
+	JGE  size1718
+	CMPQ SI, $+4
+	JGE  size1719
+	CMPQ SI, $+1
+	JGE  size1720
+
+size1720:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z5
+	VMULPS       (DX), Z5, Z4
 	VXORPS       X6, X6, X6
-	VMAXPS       Z5, Z6, Z6
+	VMAXPS       Z4, Z6, Z6
 	VADDPS       Z6, Z1, Z1
-	VXORPS       X6, X6, X6
-	VSUBPS       Z5, Z6, Z5
+	VMULPS       Z0, Z5, Z5
+	VMOVUPS      Z5, (DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMINPS       bits4270000042700000<>+0(SB), Z4, Z4
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z5, Z6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z6, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z6, Z4
+	VPSLLD       $0x17, Z5, Z5
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z7
+	VFMADD213PS  Z7, Z4, Z6
+	VFMADD213PS  Z7, Z5, Z6
+	VMOVUPS      (DX), Z4
+	VDIVPS       Z6, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1716
+	JMP          done1717
+
+size1719:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z8
+	VMULPS       (DX), Z8, Z4
+	VXORPS       X9, X9, X9
+	VMAXPS       Z4, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VMULPS       Z0, Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMINPS       bits4270000042700000<>+0(SB), Z4, Z4
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z8
+	VMULPS       64(DX), Z8, Z5
+	VXORPS       X9, X9, X9
+	VMAXPS       Z5, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VMULPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z5, Z5
 	VMINPS       bits4270000042700000<>+0(SB), Z5, Z5
 	VMAXPS       bitsc2700000c2700000<>+0(SB), Z5, Z5
-	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z7
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z7
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z7, Z8
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z8, Z5
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z8, Z5
-	VPSLLD       $0x17, Z7, Z7
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z10
-	VMOVUPS      bits39500d0139500d01<>+0(SB), Z11
-	VMULPS       Z5, Z5, Z9
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Z9, Z11
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Z9, Z10
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Z9, Z11
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Z9, Z10
-	VFMADD231PS  Z5, Z11, Z10
-	VMOVUPS      Z5, Z8
-	VFMADD231PS  Z9, Z10, Z8
-	VFMADD231PS  Z8, Z7, Z7
-	VADDPS       bits3f8000003f800000<>+0(SB), Z7, Z7
-	VMULPS       Z0, Z4, Z4
-	VDIVPS       Z7, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1564
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z8
+	VMULPS       128(DX), Z8, Z6
+	VXORPS       X9, X9, X9
+	VMAXPS       Z6, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VMULPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 128(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z6, Z6
+	VMINPS       bits4270000042700000<>+0(SB), Z6, Z6
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z8
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z7
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z7, Z8
+	VMULPS       192(DX), Z8, Z7
+	VXORPS       X9, X9, X9
+	VMAXPS       Z7, Z9, Z9
+	VADDPS       Z9, Z1, Z1
+	VMULPS       Z0, Z8, Z8
+	VMOVUPS      Z8, 192(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z7, Z7
+	VMINPS       bits4270000042700000<>+0(SB), Z7, Z7
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z7, Z7
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z8
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z8
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z8, Z12
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z12, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z12, Z4
+	VPSLLD       $0x17, Z8, Z8
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z12
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z9
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z9
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z9, Z13
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z13, Z5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z13, Z5
+	VPSLLD       $0x17, Z9, Z9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z13
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z10
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z6, Z10
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z10, Z14
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z14, Z6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z14, Z6
+	VPSLLD       $0x17, Z10, Z10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z14
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z11
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z7, Z11
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z11, Z15
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z15, Z7
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z15, Z7
+	VPSLLD       $0x17, Z11, Z11
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z15
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z16
+	VFMADD213PS  Z16, Z4, Z12
+	VFMADD213PS  Z16, Z5, Z13
+	VFMADD213PS  Z16, Z6, Z14
+	VFMADD213PS  Z16, Z7, Z15
+	VFMADD213PS  Z16, Z8, Z12
+	VFMADD213PS  Z16, Z9, Z13
+	VFMADD213PS  Z16, Z10, Z14
+	VFMADD213PS  Z16, Z11, Z15
+	VMOVUPS      (DX), Z4
+	VDIVPS       Z12, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMOVUPS      64(DX), Z5
+	VDIVPS       Z13, Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMOVUPS      128(DX), Z6
+	VDIVPS       Z14, Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMOVUPS      192(DX), Z7
+	VDIVPS       Z15, Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1716
+	JMP          done1717
 
-done1561:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z1, (BX)
-	VMOVUPS Z2, 64(BX)
-	VMOVUPS Z3, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1560
+size1718:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Z4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z4, Z12
+	VMULPS       (DX), Z12, Z4
+	VXORPS       X13, X13, X13
+	VMAXPS       Z4, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, (DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z4, Z4
+	VMINPS       bits4270000042700000<>+0(SB), Z4, Z4
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z5, Z12
+	VMULPS       64(DX), Z12, Z5
+	VXORPS       X13, X13, X13
+	VMAXPS       Z5, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 64(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z5, Z5
+	VMINPS       bits4270000042700000<>+0(SB), Z5, Z5
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z5, Z5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z6, Z12
+	VMULPS       128(DX), Z12, Z6
+	VXORPS       X13, X13, X13
+	VMAXPS       Z6, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 128(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z6, Z6
+	VMINPS       bits4270000042700000<>+0(SB), Z6, Z6
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      12(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z7
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z7, Z12
+	VMULPS       192(DX), Z12, Z7
+	VXORPS       X13, X13, X13
+	VMAXPS       Z7, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 192(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z7, Z7
+	VMINPS       bits4270000042700000<>+0(SB), Z7, Z7
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z7, Z7
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      16(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z8
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z8, Z12
+	VMULPS       256(DX), Z12, Z8
+	VXORPS       X13, X13, X13
+	VMAXPS       Z8, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 256(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z8, Z8
+	VMINPS       bits4270000042700000<>+0(SB), Z8, Z8
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z8, Z8
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      20(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z9
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z9, Z12
+	VMULPS       320(DX), Z12, Z9
+	VXORPS       X13, X13, X13
+	VMAXPS       Z9, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 320(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z9, Z9
+	VMINPS       bits4270000042700000<>+0(SB), Z9, Z9
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z9, Z9
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      24(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z10
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z10, Z12
+	VMULPS       384(DX), Z12, Z10
+	VXORPS       X13, X13, X13
+	VMAXPS       Z10, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 384(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z10, Z10
+	VMINPS       bits4270000042700000<>+0(SB), Z10, Z10
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z10, Z10
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z12
+	MOVLQSX      28(BX), DI
+	VBROADCASTSS (AX)(DI*4), Z11
+	VFNMADD231PS bits4000000040000000<>+0(SB), Z11, Z12
+	VMULPS       448(DX), Z12, Z11
+	VXORPS       X13, X13, X13
+	VMAXPS       Z11, Z13, Z13
+	VADDPS       Z13, Z1, Z1
+	VMULPS       Z0, Z12, Z12
+	VMOVUPS      Z12, 448(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Z11, Z11
+	VMINPS       bits4270000042700000<>+0(SB), Z11, Z11
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Z11, Z11
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z12
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z4, Z12
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z12, Z20
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z20, Z4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z20, Z4
+	VPSLLD       $0x17, Z12, Z12
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z20
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z13
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z5, Z13
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z13, Z21
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z21, Z5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z21, Z5
+	VPSLLD       $0x17, Z13, Z13
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z21
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z14
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z6, Z14
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z14, Z22
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z22, Z6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z22, Z6
+	VPSLLD       $0x17, Z14, Z14
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z22
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z15
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z7, Z15
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z15, Z23
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z23, Z7
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z23, Z7
+	VPSLLD       $0x17, Z15, Z15
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z23
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z16
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z8, Z16
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z16, Z24
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z24, Z8
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z24, Z8
+	VPSLLD       $0x17, Z16, Z16
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z24
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z17
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z9, Z17
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z17, Z25
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z25, Z9
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z25, Z9
+	VPSLLD       $0x17, Z17, Z17
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z25
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z18
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z10, Z18
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z18, Z26
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z26, Z10
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z26, Z10
+	VPSLLD       $0x17, Z18, Z18
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z26
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z19
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Z11, Z19
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Z19, Z27
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Z27, Z11
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Z27, Z11
+	VPSLLD       $0x17, Z19, Z19
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Z27
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z28
+	VFMADD213PS  Z28, Z4, Z20
+	VFMADD213PS  Z28, Z5, Z21
+	VFMADD213PS  Z28, Z6, Z22
+	VFMADD213PS  Z28, Z7, Z23
+	VFMADD213PS  Z28, Z8, Z24
+	VFMADD213PS  Z28, Z9, Z25
+	VFMADD213PS  Z28, Z10, Z26
+	VFMADD213PS  Z28, Z11, Z27
+	VFMADD213PS  Z28, Z12, Z20
+	VFMADD213PS  Z28, Z13, Z21
+	VFMADD213PS  Z28, Z14, Z22
+	VFMADD213PS  Z28, Z15, Z23
+	VFMADD213PS  Z28, Z16, Z24
+	VFMADD213PS  Z28, Z17, Z25
+	VFMADD213PS  Z28, Z18, Z26
+	VFMADD213PS  Z28, Z19, Z27
+	VMOVUPS      (DX), Z4
+	VDIVPS       Z20, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMOVUPS      64(DX), Z5
+	VDIVPS       Z21, Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMOVUPS      128(DX), Z6
+	VDIVPS       Z22, Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMOVUPS      192(DX), Z7
+	VDIVPS       Z23, Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMOVUPS      256(DX), Z8
+	VDIVPS       Z24, Z8, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMOVUPS      320(DX), Z9
+	VDIVPS       Z25, Z9, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMOVUPS      384(DX), Z10
+	VDIVPS       Z26, Z10, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMOVUPS      448(DX), Z11
+	VDIVPS       Z27, Z11, Z11
+	VMOVUPS      Z11, 448(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+32, BX
+	SUBQ         $+8, SI
+	JG           group1716
+
+done1717:
+done1709:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1708
 	VZEROUPPER
 	RET
 
-variant1559:
+variant1707:
 	CMPQ         AX, $0x48
-	JNE          variant1565
+	JNE          variant1721
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Z0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1566:
+loop1722:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1568
-	XORL    SI, SI
+	JE      skip1724
 
-loop1569:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD (CX)(DI*8), Z5
-	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z4
-	VMULPD       (BX), Z4, Z5
+group1725:
+	CMPQ SI, $+8
+	JGE  size1727
+	CMPQ SI, $+4
+	JGE  size1728
+	CMPQ SI, $+1
+	JGE  size1729
+
+size1729:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z5
+	VMULPD       (DX), Z5, Z4
 	VXORPS       X6, X6, X6
-	VMAXPD       Z5, Z6, Z6
+	VMAXPD       Z4, Z6, Z6
 	VADDPD       Z6, Z1, Z1
-	VMOVUPS      Z6, Z7
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z6, K1
+	VMOVUPD.Z    Z7, K1, Z7
+	VADDPD       Z7, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z5
+	VSUBPD       bits43380000000003ff<>+0(SB), Z5, Z6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z6, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z6, Z4
+	VPSLLQ       $0x34, Z5, Z5
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
+	VMULPD       Z6, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1725
+	JMP          done1726
+
+size1728:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
-	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z7, K1
-	VMOVUPD.Z    Z8, K1, Z8
-	VADDPD       Z8, Z3, Z3
-	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z8
+	VMULPD       (DX), Z8, Z4
+	VXORPS       X9, X9, X9
+	VMAXPD       Z4, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z10
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPD.Z    Z10, K1, Z10
+	VADDPD       Z10, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z8
+	VMULPD       64(DX), Z8, Z5
+	VXORPS       X9, X9, X9
+	VMAXPD       Z5, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z10
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPD.Z    Z10, K1, Z10
+	VADDPD       Z10, Z3, Z3
 	VMAXPD       bitsc082c00000000000<>+0(SB), Z5, Z5
-	VMOVUPS      bits43380000000003ff<>+0(SB), Z7
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z7
-	VSUBPD       bits43380000000003ff<>+0(SB), Z7, Z8
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z8, Z5
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z8, Z5
-	VPSLLQ       $0x34, Z7, Z7
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z10
-	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z11
-	VMULPD       Z5, Z5, Z9
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z9, Z10
-	VFMADD231PD  Z5, Z11, Z10
-	VMOVUPS      Z5, Z8
-	VFMADD231PD  Z9, Z10, Z8
-	VFMADD231PD  Z8, Z7, Z7
-	VADDPD       bits3ff0000000000000<>+0(SB), Z7, Z7
-	VMULPD       Z7, Z2, Z2
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1569
-	JMP          done1567
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z8
+	VMULPD       128(DX), Z8, Z6
+	VXORPS       X9, X9, X9
+	VMAXPD       Z6, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z10
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPD.Z    Z10, K1, Z10
+	VADDPD       Z10, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z7
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z7, Z8
+	VMULPD       192(DX), Z8, Z7
+	VXORPS       X9, X9, X9
+	VMAXPD       Z7, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z7
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z10
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z9, K1
+	VMOVUPD.Z    Z10, K1, Z10
+	VADDPD       Z10, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z7, Z7
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z8
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z8
+	VSUBPD       bits43380000000003ff<>+0(SB), Z8, Z12
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z12, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z12, Z4
+	VPSLLQ       $0x34, Z8, Z8
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z12
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z9
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z9
+	VSUBPD       bits43380000000003ff<>+0(SB), Z9, Z13
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z13, Z5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z13, Z5
+	VPSLLQ       $0x34, Z9, Z9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z13
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z10
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z6, Z10
+	VSUBPD       bits43380000000003ff<>+0(SB), Z10, Z14
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z14, Z6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z14, Z6
+	VPSLLQ       $0x34, Z10, Z10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z14
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z11
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z7, Z11
+	VSUBPD       bits43380000000003ff<>+0(SB), Z11, Z15
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z15, Z7
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z15, Z7
+	VPSLLQ       $0x34, Z11, Z11
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z15
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VFMADD213PD  Z16, Z8, Z12
+	VFMADD213PD  Z16, Z9, Z13
+	VFMADD213PD  Z16, Z10, Z14
+	VFMADD213PD  Z16, Z11, Z15
+	VMULPD       Z12, Z2, Z2
+	VMULPD       Z13, Z2, Z2
+	VMULPD       Z14, Z2, Z2
+	VMULPD       Z15, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1725
+	JMP          done1726
 
-skip1568:
-	XORL SI, SI
+size1727:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z12
+	VMULPD       (DX), Z12, Z4
+	VXORPS       X13, X13, X13
+	VMAXPD       Z4, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z12
+	VMULPD       64(DX), Z12, Z5
+	VXORPS       X13, X13, X13
+	VMAXPD       Z5, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z5, Z5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z12
+	VMULPD       128(DX), Z12, Z6
+	VXORPS       X13, X13, X13
+	VMAXPD       Z6, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z7
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z7, Z12
+	VMULPD       192(DX), Z12, Z7
+	VXORPS       X13, X13, X13
+	VMAXPD       Z7, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z7
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z7, Z7
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      16(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z8
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z8, Z12
+	VMULPD       256(DX), Z12, Z8
+	VXORPS       X13, X13, X13
+	VMAXPD       Z8, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z8
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z8, Z8
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      20(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z9
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z12
+	VMULPD       320(DX), Z12, Z9
+	VXORPS       X13, X13, X13
+	VMAXPD       Z9, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z9
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z9, Z9
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      24(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z10
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z10, Z12
+	VMULPD       384(DX), Z12, Z10
+	VXORPS       X13, X13, X13
+	VMAXPD       Z10, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z10
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z10, Z10
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      28(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z11
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z11, Z12
+	VMULPD       448(DX), Z12, Z11
+	VXORPS       X13, X13, X13
+	VMAXPD       Z11, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z13, Z11
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z14
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Z13, K1
+	VMOVUPD.Z    Z14, K1, Z14
+	VADDPD       Z14, Z3, Z3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z11, Z11
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z12
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z12
+	VSUBPD       bits43380000000003ff<>+0(SB), Z12, Z20
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z20, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z20, Z4
+	VPSLLQ       $0x34, Z12, Z12
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z20
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z13
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z13
+	VSUBPD       bits43380000000003ff<>+0(SB), Z13, Z21
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z21, Z5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z21, Z5
+	VPSLLQ       $0x34, Z13, Z13
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z21
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z14
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z6, Z14
+	VSUBPD       bits43380000000003ff<>+0(SB), Z14, Z22
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z22, Z6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z22, Z6
+	VPSLLQ       $0x34, Z14, Z14
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z22
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z15
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z7, Z15
+	VSUBPD       bits43380000000003ff<>+0(SB), Z15, Z23
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z23, Z7
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z23, Z7
+	VPSLLQ       $0x34, Z15, Z15
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z23
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z16
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z8, Z16
+	VSUBPD       bits43380000000003ff<>+0(SB), Z16, Z24
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z24, Z8
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z24, Z8
+	VPSLLQ       $0x34, Z16, Z16
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z24
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z17
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z9, Z17
+	VSUBPD       bits43380000000003ff<>+0(SB), Z17, Z25
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z25, Z9
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z25, Z9
+	VPSLLQ       $0x34, Z17, Z17
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z25
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z18
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z10, Z18
+	VSUBPD       bits43380000000003ff<>+0(SB), Z18, Z26
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z26, Z10
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z26, Z10
+	VPSLLQ       $0x34, Z18, Z18
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z26
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z19
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z11, Z19
+	VSUBPD       bits43380000000003ff<>+0(SB), Z19, Z27
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z27, Z11
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z27, Z11
+	VPSLLQ       $0x34, Z19, Z19
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z27
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VFMADD213PD  Z28, Z12, Z20
+	VFMADD213PD  Z28, Z13, Z21
+	VFMADD213PD  Z28, Z14, Z22
+	VFMADD213PD  Z28, Z15, Z23
+	VFMADD213PD  Z28, Z16, Z24
+	VFMADD213PD  Z28, Z17, Z25
+	VFMADD213PD  Z28, Z18, Z26
+	VFMADD213PD  Z28, Z19, Z27
+	VMULPD       Z20, Z2, Z2
+	VMULPD       Z21, Z2, Z2
+	VMULPD       Z22, Z2, Z2
+	VMULPD       Z23, Z2, Z2
+	VMULPD       Z24, Z2, Z2
+	VMULPD       Z25, Z2, Z2
+	VMULPD       Z26, Z2, Z2
+	VMULPD       Z27, Z2, Z2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+32, BX
+	SUBQ         $+8, SI
+	JG           group1725
 
-loop1570:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Z4
-	VBROADCASTSD (CX)(DI*8), Z5
-	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z4
-	VMULPD       (BX), Z4, Z5
+done1726:
+	JMP done1723
+
+skip1724:
+group1730:
+	CMPQ SI, $+8
+	JGE  size1732
+	CMPQ SI, $+4
+	JGE  size1733
+	CMPQ SI, $+1
+	JGE  size1734
+
+size1734:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z5
+	VMULPD       (DX), Z5, Z4
 	VXORPS       X6, X6, X6
-	VMAXPD       Z5, Z6, Z6
+	VMAXPD       Z4, Z6, Z6
 	VADDPD       Z6, Z1, Z1
-	VXORPS       X6, X6, X6
-	VSUBPD       Z5, Z6, Z5
+	VMULPD       Z0, Z5, Z5
+	VMOVUPS      Z5, (DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMINPD       bits4082c00000000000<>+0(SB), Z4, Z4
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z5
+	VSUBPD       bits43380000000003ff<>+0(SB), Z5, Z6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z6, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z6, Z4
+	VPSLLQ       $0x34, Z5, Z5
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z7
+	VFMADD213PD  Z7, Z4, Z6
+	VFMADD213PD  Z7, Z5, Z6
+	VMOVUPS      (DX), Z4
+	VDIVPD       Z6, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1730
+	JMP          done1731
+
+size1733:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z8
+	VMULPD       (DX), Z8, Z4
+	VXORPS       X9, X9, X9
+	VMAXPD       Z4, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VMULPD       Z0, Z8, Z8
+	VMOVUPS      Z8, (DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMINPD       bits4082c00000000000<>+0(SB), Z4, Z4
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z8
+	VMULPD       64(DX), Z8, Z5
+	VXORPS       X9, X9, X9
+	VMAXPD       Z5, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VMULPD       Z0, Z8, Z8
+	VMOVUPS      Z8, 64(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z5, Z5
 	VMINPD       bits4082c00000000000<>+0(SB), Z5, Z5
 	VMAXPD       bitsc082c00000000000<>+0(SB), Z5, Z5
-	VMOVUPS      bits43380000000003ff<>+0(SB), Z7
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z7
-	VSUBPD       bits43380000000003ff<>+0(SB), Z7, Z8
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z8, Z5
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z8, Z5
-	VPSLLQ       $0x34, Z7, Z7
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z10
-	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z11
-	VMULPD       Z5, Z5, Z9
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Z9, Z10
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Z9, Z11
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Z9, Z10
-	VFMADD231PD  Z5, Z11, Z10
-	VMOVUPS      Z5, Z8
-	VFMADD231PD  Z9, Z10, Z8
-	VFMADD231PD  Z8, Z7, Z7
-	VADDPD       bits3ff0000000000000<>+0(SB), Z7, Z7
-	VMULPD       Z0, Z4, Z4
-	VDIVPD       Z7, Z4, Z4
-	VMOVUPS      Z4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1570
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z8
+	VMULPD       128(DX), Z8, Z6
+	VXORPS       X9, X9, X9
+	VMAXPD       Z6, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VMULPD       Z0, Z8, Z8
+	VMOVUPS      Z8, 128(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z6, Z6
+	VMINPD       bits4082c00000000000<>+0(SB), Z6, Z6
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z8
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z7
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z7, Z8
+	VMULPD       192(DX), Z8, Z7
+	VXORPS       X9, X9, X9
+	VMAXPD       Z7, Z9, Z9
+	VADDPD       Z9, Z1, Z1
+	VMULPD       Z0, Z8, Z8
+	VMOVUPS      Z8, 192(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z7, Z7
+	VMINPD       bits4082c00000000000<>+0(SB), Z7, Z7
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z7, Z7
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z8
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z8
+	VSUBPD       bits43380000000003ff<>+0(SB), Z8, Z12
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z12, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z12, Z4
+	VPSLLQ       $0x34, Z8, Z8
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z12
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z9
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z9
+	VSUBPD       bits43380000000003ff<>+0(SB), Z9, Z13
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z13, Z5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z13, Z5
+	VPSLLQ       $0x34, Z9, Z9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z13
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z10
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z6, Z10
+	VSUBPD       bits43380000000003ff<>+0(SB), Z10, Z14
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z14, Z6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z14, Z6
+	VPSLLQ       $0x34, Z10, Z10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z14
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z11
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z7, Z11
+	VSUBPD       bits43380000000003ff<>+0(SB), Z11, Z15
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z15, Z7
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z15, Z7
+	VPSLLQ       $0x34, Z11, Z11
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z15
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z16
+	VFMADD213PD  Z16, Z4, Z12
+	VFMADD213PD  Z16, Z5, Z13
+	VFMADD213PD  Z16, Z6, Z14
+	VFMADD213PD  Z16, Z7, Z15
+	VFMADD213PD  Z16, Z8, Z12
+	VFMADD213PD  Z16, Z9, Z13
+	VFMADD213PD  Z16, Z10, Z14
+	VFMADD213PD  Z16, Z11, Z15
+	VMOVUPS      (DX), Z4
+	VDIVPD       Z12, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMOVUPS      64(DX), Z5
+	VDIVPD       Z13, Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMOVUPS      128(DX), Z6
+	VDIVPD       Z14, Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMOVUPS      192(DX), Z7
+	VDIVPD       Z15, Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+4, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+16, BX
+	SUBQ         $+4, SI
+	JG           group1730
+	JMP          done1731
 
-done1567:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z1, (BX)
-	VMOVUPS Z2, 64(BX)
-	VMOVUPS Z3, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1566
+size1732:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Z4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z4, Z12
+	VMULPD       (DX), Z12, Z4
+	VXORPS       X13, X13, X13
+	VMAXPD       Z4, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, (DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z4, Z4
+	VMINPD       bits4082c00000000000<>+0(SB), Z4, Z4
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z4, Z4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z5, Z12
+	VMULPD       64(DX), Z12, Z5
+	VXORPS       X13, X13, X13
+	VMAXPD       Z5, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 64(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z5, Z5
+	VMINPD       bits4082c00000000000<>+0(SB), Z5, Z5
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z5, Z5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z6, Z12
+	VMULPD       128(DX), Z12, Z6
+	VXORPS       X13, X13, X13
+	VMAXPD       Z6, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 128(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z6, Z6
+	VMINPD       bits4082c00000000000<>+0(SB), Z6, Z6
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z6, Z6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      12(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z7
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z7, Z12
+	VMULPD       192(DX), Z12, Z7
+	VXORPS       X13, X13, X13
+	VMAXPD       Z7, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 192(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z7, Z7
+	VMINPD       bits4082c00000000000<>+0(SB), Z7, Z7
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z7, Z7
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      16(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z8
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z8, Z12
+	VMULPD       256(DX), Z12, Z8
+	VXORPS       X13, X13, X13
+	VMAXPD       Z8, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 256(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z8, Z8
+	VMINPD       bits4082c00000000000<>+0(SB), Z8, Z8
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z8, Z8
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      20(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z9
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z9, Z12
+	VMULPD       320(DX), Z12, Z9
+	VXORPS       X13, X13, X13
+	VMAXPD       Z9, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 320(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z9, Z9
+	VMINPD       bits4082c00000000000<>+0(SB), Z9, Z9
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z9, Z9
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      24(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z10
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z10, Z12
+	VMULPD       384(DX), Z12, Z10
+	VXORPS       X13, X13, X13
+	VMAXPD       Z10, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 384(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z10, Z10
+	VMINPD       bits4082c00000000000<>+0(SB), Z10, Z10
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z10, Z10
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z12
+	MOVLQSX      28(BX), DI
+	VBROADCASTSD (AX)(DI*8), Z11
+	VFNMADD231PD bits4000000000000000<>+0(SB), Z11, Z12
+	VMULPD       448(DX), Z12, Z11
+	VXORPS       X13, X13, X13
+	VMAXPD       Z11, Z13, Z13
+	VADDPD       Z13, Z1, Z1
+	VMULPD       Z0, Z12, Z12
+	VMOVUPS      Z12, 448(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Z11, Z11
+	VMINPD       bits4082c00000000000<>+0(SB), Z11, Z11
+	VMAXPD       bitsc082c00000000000<>+0(SB), Z11, Z11
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z12
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z4, Z12
+	VSUBPD       bits43380000000003ff<>+0(SB), Z12, Z20
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z20, Z4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z20, Z4
+	VPSLLQ       $0x34, Z12, Z12
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z20
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z13
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z5, Z13
+	VSUBPD       bits43380000000003ff<>+0(SB), Z13, Z21
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z21, Z5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z21, Z5
+	VPSLLQ       $0x34, Z13, Z13
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z21
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z14
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z6, Z14
+	VSUBPD       bits43380000000003ff<>+0(SB), Z14, Z22
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z22, Z6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z22, Z6
+	VPSLLQ       $0x34, Z14, Z14
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z22
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z15
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z7, Z15
+	VSUBPD       bits43380000000003ff<>+0(SB), Z15, Z23
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z23, Z7
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z23, Z7
+	VPSLLQ       $0x34, Z15, Z15
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z23
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z16
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z8, Z16
+	VSUBPD       bits43380000000003ff<>+0(SB), Z16, Z24
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z24, Z8
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z24, Z8
+	VPSLLQ       $0x34, Z16, Z16
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z24
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z17
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z9, Z17
+	VSUBPD       bits43380000000003ff<>+0(SB), Z17, Z25
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z25, Z9
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z25, Z9
+	VPSLLQ       $0x34, Z17, Z17
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z25
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z18
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z10, Z18
+	VSUBPD       bits43380000000003ff<>+0(SB), Z18, Z26
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z26, Z10
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z26, Z10
+	VPSLLQ       $0x34, Z18, Z18
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z26
+	VMOVUPS      bits43380000000003ff<>+0(SB), Z19
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Z11, Z19
+	VSUBPD       bits43380000000003ff<>+0(SB), Z19, Z27
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Z27, Z11
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Z27, Z11
+	VPSLLQ       $0x34, Z19, Z19
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Z27
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3f81111111111111<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z28
+	VFMADD213PD  Z28, Z4, Z20
+	VFMADD213PD  Z28, Z5, Z21
+	VFMADD213PD  Z28, Z6, Z22
+	VFMADD213PD  Z28, Z7, Z23
+	VFMADD213PD  Z28, Z8, Z24
+	VFMADD213PD  Z28, Z9, Z25
+	VFMADD213PD  Z28, Z10, Z26
+	VFMADD213PD  Z28, Z11, Z27
+	VFMADD213PD  Z28, Z12, Z20
+	VFMADD213PD  Z28, Z13, Z21
+	VFMADD213PD  Z28, Z14, Z22
+	VFMADD213PD  Z28, Z15, Z23
+	VFMADD213PD  Z28, Z16, Z24
+	VFMADD213PD  Z28, Z17, Z25
+	VFMADD213PD  Z28, Z18, Z26
+	VFMADD213PD  Z28, Z19, Z27
+	VMOVUPS      (DX), Z4
+	VDIVPD       Z20, Z4, Z4
+	VMOVUPS      Z4, (DX)
+	VMOVUPS      64(DX), Z5
+	VDIVPD       Z21, Z5, Z5
+	VMOVUPS      Z5, 64(DX)
+	VMOVUPS      128(DX), Z6
+	VDIVPD       Z22, Z6, Z6
+	VMOVUPS      Z6, 128(DX)
+	VMOVUPS      192(DX), Z7
+	VDIVPD       Z23, Z7, Z7
+	VMOVUPS      Z7, 192(DX)
+	VMOVUPS      256(DX), Z8
+	VDIVPD       Z24, Z8, Z8
+	VMOVUPS      Z8, 256(DX)
+	VMOVUPS      320(DX), Z9
+	VDIVPD       Z25, Z9, Z9
+	VMOVUPS      Z9, 320(DX)
+	VMOVUPS      384(DX), Z10
+	VDIVPD       Z26, Z10, Z10
+	VMOVUPS      Z10, 384(DX)
+	VMOVUPS      448(DX), Z11
+	VDIVPD       Z27, Z11, Z11
+	VMOVUPS      Z11, 448(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+8, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+32, BX
+	SUBQ         $+8, SI
+	JG           group1730
+
+done1731:
+done1723:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z1, (DX)
+	VMOVUPS Z2, 64(DX)
+	VMOVUPS Z3, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1722
 	VZEROUPPER
 	RET
 
-variant1565:
+variant1721:
 	CMPQ         AX, $0x24
-	JNE          variant1571
+	JNE          variant1735
 	VMOVSD       scale+64(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1572:
+loop1736:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1574
-	XORL    SI, SI
+	JE      skip1738
 
-loop1575:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Y4
-	VBROADCASTSS (CX)(DI*4), Y5
-	VFNMADD231PS bits4000000040000000<>+0(SB), Y5, Y4
-	VMULPS       (BX), Y4, Y5
+group1739:
+	CMPQ SI, $+3
+	JGE  size1741
+	CMPQ SI, $+1
+	JGE  size1742
+
+size1742:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y4, Y5
+	VMULPS       (DX), Y5, Y4
 	VXORPS       X6, X6, X6
-	VMAXPS       Y5, Y6, Y6
+	VMAXPS       Y4, Y6, Y6
 	VADDPS       Y6, Y1, Y1
-	VMOVUPS      Y6, Y7
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Y8
-	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Y7, Y7
-	VANDPS       Y7, Y8, Y8
-	VADDPS       Y8, Y3, Y3
-	VFNMADD231PS bits4000000040000000<>+0(SB), Y6, Y5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y6, Y4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Y6, Y6
+	VANDPS       Y6, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y4, Y4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y5, Y6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y6, Y4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y6, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMULPS       Y6, Y2, Y2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1739
+	JMP          done1740
+
+size1741:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y4, Y7
+	VMULPS       (DX), Y7, Y4
+	VXORPS       X8, X8, X8
+	VMAXPS       Y4, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y8, Y4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y9
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y4, Y4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y5, Y7
+	VMULPS       64(DX), Y7, Y5
+	VXORPS       X8, X8, X8
+	VMAXPS       Y5, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y8, Y5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y9
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPS       Y9, Y3, Y3
 	VMAXPS       bitsc2700000c2700000<>+0(SB), Y5, Y5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y6, Y7
+	VMULPS       128(DX), Y7, Y6
+	VXORPS       X8, X8, X8
+	VMAXPS       Y6, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y8, Y6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y9
+	VCMPPS       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y6, Y6
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y7
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y7
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y7, Y8
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y8, Y5
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y8, Y5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y7
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y7, Y10
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y10, Y4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y10, Y4
 	VPSLLD       $0x17, Y7, Y7
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y10
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y8
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y8
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y8, Y11
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y11, Y5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y11, Y5
+	VPSLLD       $0x17, Y8, Y8
 	VMOVUPS      bits39500d0139500d01<>+0(SB), Y11
-	VMULPS       Y5, Y5, Y9
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y9, Y11
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y9, Y10
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y9, Y11
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y9, Y10
-	VFMADD231PS  Y5, Y11, Y10
-	VMOVUPS      Y5, Y8
-	VFMADD231PS  Y9, Y10, Y8
-	VFMADD231PS  Y8, Y7, Y7
-	VADDPS       bits3f8000003f800000<>+0(SB), Y7, Y7
-	VMULPS       Y7, Y2, Y2
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1575
-	JMP          done1573
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y9
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y6, Y9
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y9, Y12
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y12, Y6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y12, Y6
+	VPSLLD       $0x17, Y9, Y9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y12
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VFMADD213PS  Y13, Y7, Y10
+	VFMADD213PS  Y13, Y8, Y11
+	VFMADD213PS  Y13, Y9, Y12
+	VMULPS       Y10, Y2, Y2
+	VMULPS       Y11, Y2, Y2
+	VMULPS       Y12, Y2, Y2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+12, BX
+	SUBQ         $+3, SI
+	JG           group1739
 
-skip1574:
-	XORL SI, SI
+done1740:
+	JMP done1737
 
-loop1576:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Y4
-	VBROADCASTSS (CX)(DI*4), Y5
-	VFNMADD231PS bits4000000040000000<>+0(SB), Y5, Y4
-	VMULPS       (BX), Y4, Y5
+skip1738:
+group1743:
+	CMPQ SI, $+3
+	JGE  size1745
+	CMPQ SI, $+1
+	JGE  size1746
+
+size1746:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y5
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y4, Y5
+	VMULPS       (DX), Y5, Y4
 	VXORPS       X6, X6, X6
-	VMAXPS       Y5, Y6, Y6
+	VMAXPS       Y4, Y6, Y6
 	VADDPS       Y6, Y1, Y1
-	VXORPS       X6, X6, X6
-	VSUBPS       Y5, Y6, Y5
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMINPS       bits4270000042700000<>+0(SB), Y4, Y4
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y4, Y4
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y5
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y5, Y6
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y6, Y4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y6, Y4
+	VPSLLD       $0x17, Y5, Y5
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y6
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	VFMADD213PS  Y7, Y4, Y6
+	VFMADD213PS  Y7, Y5, Y6
+	VMOVUPS      (DX), Y4
+	VDIVPS       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1743
+	JMP          done1744
+
+size1745:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      (BX), DI
+	VBROADCASTSS (AX)(DI*4), Y4
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y4, Y7
+	VMULPS       (DX), Y7, Y4
+	VXORPS       X8, X8, X8
+	VMAXPS       Y4, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VXORPS       bits8000000080000000<>+0(SB), Y4, Y4
+	VMINPS       bits4270000042700000<>+0(SB), Y4, Y4
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y4, Y4
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      4(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y5
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y5, Y7
+	VMULPS       64(DX), Y7, Y5
+	VXORPS       X8, X8, X8
+	VMAXPS       Y5, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 64(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Y5, Y5
 	VMINPS       bits4270000042700000<>+0(SB), Y5, Y5
 	VMAXPS       bitsc2700000c2700000<>+0(SB), Y5, Y5
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y7
+	MOVLQSX      8(BX), DI
+	VBROADCASTSS (AX)(DI*4), Y6
+	VFNMADD231PS bits4000000040000000<>+0(SB), Y6, Y7
+	VMULPS       128(DX), Y7, Y6
+	VXORPS       X8, X8, X8
+	VMAXPS       Y6, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 128(DX)
+	VXORPS       bits8000000080000000<>+0(SB), Y6, Y6
+	VMINPS       bits4270000042700000<>+0(SB), Y6, Y6
+	VMAXPS       bitsc2700000c2700000<>+0(SB), Y6, Y6
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y7
-	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y7
-	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y7, Y8
-	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y8, Y5
-	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y8, Y5
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y4, Y7
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y7, Y10
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y10, Y4
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y10, Y4
 	VPSLLD       $0x17, Y7, Y7
-	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y10
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y10
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y8
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y5, Y8
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y8, Y11
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y11, Y5
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y11, Y5
+	VPSLLD       $0x17, Y8, Y8
 	VMOVUPS      bits39500d0139500d01<>+0(SB), Y11
-	VMULPS       Y5, Y5, Y9
-	VFMADD213PS  bits3c0888893c088889<>+0(SB), Y9, Y11
-	VFMADD213PS  bits3d2aaaab3d2aaaab<>+0(SB), Y9, Y10
-	VFMADD213PS  bits3e2aaaab3e2aaaab<>+0(SB), Y9, Y11
-	VFMADD213PS  bits3f0000003f000000<>+0(SB), Y9, Y10
-	VFMADD231PS  Y5, Y11, Y10
-	VMOVUPS      Y5, Y8
-	VFMADD231PS  Y9, Y10, Y8
-	VFMADD231PS  Y8, Y7, Y7
-	VADDPS       bits3f8000003f800000<>+0(SB), Y7, Y7
-	VMULPS       Y0, Y4, Y4
-	VDIVPS       Y7, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1576
+	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y9
+	VFMADD231PS  bits3fb8aa3b3fb8aa3b<>+0(SB), Y6, Y9
+	VSUBPS       bits4b40007f4b40007f<>+0(SB), Y9, Y12
+	VFNMADD231PS bits3f3172183f317218<>+0(SB), Y12, Y6
+	VFNMADD231PS bitsb102e308b102e308<>+0(SB), Y12, Y6
+	VPSLLD       $0x17, Y9, Y9
+	VMOVUPS      bits39500d0139500d01<>+0(SB), Y12
+	VMOVUPS      bits3ab60b613ab60b61<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3c0888893c088889<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3d2aaaab3d2aaaab<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3e2aaaab3e2aaaab<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f0000003f000000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y13
+	VFMADD213PS  Y13, Y4, Y10
+	VFMADD213PS  Y13, Y5, Y11
+	VFMADD213PS  Y13, Y6, Y12
+	VFMADD213PS  Y13, Y7, Y10
+	VFMADD213PS  Y13, Y8, Y11
+	VFMADD213PS  Y13, Y9, Y12
+	VMOVUPS      (DX), Y4
+	VDIVPS       Y10, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMOVUPS      64(DX), Y5
+	VDIVPS       Y11, Y5, Y5
+	VMOVUPS      Y5, 64(DX)
+	VMOVUPS      128(DX), Y6
+	VDIVPS       Y12, Y6, Y6
+	VMOVUPS      Y6, 128(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+12, BX
+	SUBQ         $+3, SI
+	JG           group1743
 
-done1573:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y1, (BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1572
+done1744:
+done1737:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1736
 	VZEROUPPER
 	RET
 
-variant1571:
+variant1735:
 	CMPQ         AX, $0x28
-	JNE          variant1577
+	JNE          variant1747
 	VMOVSD       scale+64(FP), X0
 	VBROADCASTSD X0, Y0
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1578:
+loop1748:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y2
 	VXORPS  X1, X1, X1
 	VXORPS  X3, X3, X3
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1580
-	XORL    SI, SI
+	JE      skip1750
 
-loop1581:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Y4
-	VBROADCASTSD (CX)(DI*8), Y5
-	VFNMADD231PD bits4000000000000000<>+0(SB), Y5, Y4
-	VMULPD       (BX), Y4, Y5
+group1751:
+	CMPQ SI, $+3
+	JGE  size1753
+	CMPQ SI, $+1
+	JGE  size1754
+
+size1754:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y4, Y5
+	VMULPD       (DX), Y5, Y4
 	VXORPS       X6, X6, X6
-	VMAXPD       Y5, Y6, Y6
+	VMAXPD       Y4, Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VMOVUPS      Y6, Y7
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Y8
-	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Y7, Y7
-	VANDPS       Y7, Y8, Y8
-	VADDPD       Y8, Y3, Y3
-	VFNMADD231PD bits4000000000000000<>+0(SB), Y6, Y5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y6, Y4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Y6, Y6
+	VANDPS       Y6, Y7, Y7
+	VADDPD       Y7, Y3, Y3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y4, Y4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y5
+	VSUBPD       bits43380000000003ff<>+0(SB), Y5, Y6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y6, Y4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y6, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f81111111111111<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
+	VMULPD       Y6, Y2, Y2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1751
+	JMP          done1752
+
+size1753:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y4, Y7
+	VMULPD       (DX), Y7, Y4
+	VXORPS       X8, X8, X8
+	VMAXPD       Y4, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y8, Y4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPD       Y9, Y3, Y3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y4, Y4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y5, Y7
+	VMULPD       64(DX), Y7, Y5
+	VXORPS       X8, X8, X8
+	VMAXPD       Y5, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y8, Y5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPD       Y9, Y3, Y3
 	VMAXPD       bitsc082c00000000000<>+0(SB), Y5, Y5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y6, Y7
+	VMULPD       128(DX), Y7, Y6
+	VXORPS       X8, X8, X8
+	VMAXPD       Y6, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y8, Y6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y9
+	VCMPPD       $0x06, bits0000000000000000<>+0(SB), Y8, Y8
+	VANDPS       Y8, Y9, Y9
+	VADDPD       Y9, Y3, Y3
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y6, Y6
 	VMOVUPS      bits43380000000003ff<>+0(SB), Y7
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y5, Y7
-	VSUBPD       bits43380000000003ff<>+0(SB), Y7, Y8
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y8, Y5
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y8, Y5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y7
+	VSUBPD       bits43380000000003ff<>+0(SB), Y7, Y10
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y10, Y4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y10, Y4
 	VPSLLQ       $0x34, Y7, Y7
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y10
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y8
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y5, Y8
+	VSUBPD       bits43380000000003ff<>+0(SB), Y8, Y11
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y11, Y5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y11, Y5
+	VPSLLQ       $0x34, Y8, Y8
 	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y11
-	VMULPD       Y5, Y5, Y9
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y9, Y10
-	VFMADD231PD  Y5, Y11, Y10
-	VMOVUPS      Y5, Y8
-	VFMADD231PD  Y9, Y10, Y8
-	VFMADD231PD  Y8, Y7, Y7
-	VADDPD       bits3ff0000000000000<>+0(SB), Y7, Y7
-	VMULPD       Y7, Y2, Y2
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1581
-	JMP          done1579
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y9
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y6, Y9
+	VSUBPD       bits43380000000003ff<>+0(SB), Y9, Y12
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y12, Y6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y12, Y6
+	VPSLLQ       $0x34, Y9, Y9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y12
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f81111111111111<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VFMADD213PD  Y13, Y7, Y10
+	VFMADD213PD  Y13, Y8, Y11
+	VFMADD213PD  Y13, Y9, Y12
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y11, Y2, Y2
+	VMULPD       Y12, Y2, Y2
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+12, BX
+	SUBQ         $+3, SI
+	JG           group1751
 
-skip1580:
-	XORL SI, SI
+done1752:
+	JMP done1749
 
-loop1582:
-	MOVLQSX      (AX)(SI*4), DI
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Y4
-	VBROADCASTSD (CX)(DI*8), Y5
-	VFNMADD231PD bits4000000000000000<>+0(SB), Y5, Y4
-	VMULPD       (BX), Y4, Y5
+skip1750:
+group1755:
+	CMPQ SI, $+3
+	JGE  size1757
+	CMPQ SI, $+1
+	JGE  size1758
+
+size1758:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y5
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y4, Y5
+	VMULPD       (DX), Y5, Y4
 	VXORPS       X6, X6, X6
-	VMAXPD       Y5, Y6, Y6
+	VMAXPD       Y4, Y6, Y6
 	VADDPD       Y6, Y1, Y1
-	VXORPS       X6, X6, X6
-	VSUBPD       Y5, Y6, Y5
+	VMULPD       Y0, Y5, Y5
+	VMOVUPS      Y5, (DX)
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMINPD       bits4082c00000000000<>+0(SB), Y4, Y4
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y4, Y4
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y5
+	VSUBPD       bits43380000000003ff<>+0(SB), Y5, Y6
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y6, Y4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y6, Y4
+	VPSLLQ       $0x34, Y5, Y5
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y6
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3f81111111111111<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	VFMADD213PD  Y7, Y4, Y6
+	VFMADD213PD  Y7, Y5, Y6
+	VMOVUPS      (DX), Y4
+	VDIVPD       Y6, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1755
+	JMP          done1756
+
+size1757:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      (BX), DI
+	VBROADCASTSD (AX)(DI*8), Y4
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y4, Y7
+	VMULPD       (DX), Y7, Y4
+	VXORPS       X8, X8, X8
+	VMAXPD       Y4, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VMULPD       Y0, Y7, Y7
+	VMOVUPS      Y7, (DX)
+	VXORPS       bits8000000000000000<>+0(SB), Y4, Y4
+	VMINPD       bits4082c00000000000<>+0(SB), Y4, Y4
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y4, Y4
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      4(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y5
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y5, Y7
+	VMULPD       64(DX), Y7, Y5
+	VXORPS       X8, X8, X8
+	VMAXPD       Y5, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VMULPD       Y0, Y7, Y7
+	VMOVUPS      Y7, 64(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Y5, Y5
 	VMINPD       bits4082c00000000000<>+0(SB), Y5, Y5
 	VMAXPD       bitsc082c00000000000<>+0(SB), Y5, Y5
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y7
+	MOVLQSX      8(BX), DI
+	VBROADCASTSD (AX)(DI*8), Y6
+	VFNMADD231PD bits4000000000000000<>+0(SB), Y6, Y7
+	VMULPD       128(DX), Y7, Y6
+	VXORPS       X8, X8, X8
+	VMAXPD       Y6, Y8, Y8
+	VADDPD       Y8, Y1, Y1
+	VMULPD       Y0, Y7, Y7
+	VMOVUPS      Y7, 128(DX)
+	VXORPS       bits8000000000000000<>+0(SB), Y6, Y6
+	VMINPD       bits4082c00000000000<>+0(SB), Y6, Y6
+	VMAXPD       bitsc082c00000000000<>+0(SB), Y6, Y6
 	VMOVUPS      bits43380000000003ff<>+0(SB), Y7
-	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y5, Y7
-	VSUBPD       bits43380000000003ff<>+0(SB), Y7, Y8
-	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y8, Y5
-	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y8, Y5
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y4, Y7
+	VSUBPD       bits43380000000003ff<>+0(SB), Y7, Y10
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y10, Y4
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y10, Y4
 	VPSLLQ       $0x34, Y7, Y7
-	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y10
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y10
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y8
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y5, Y8
+	VSUBPD       bits43380000000003ff<>+0(SB), Y8, Y11
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y11, Y5
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y11, Y5
+	VPSLLQ       $0x34, Y8, Y8
 	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y11
-	VMULPD       Y5, Y5, Y9
-	VFMADD213PD  bits3e5ae64567f544e4<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3e927e4fb7789f5c<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3ec71de3a556c734<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3efa01a01a01a01a<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3f2a01a01a01a01a<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3f56c16c16c16c17<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3f81111111111111<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3fa5555555555555<>+0(SB), Y9, Y10
-	VFMADD213PD  bits3fc5555555555555<>+0(SB), Y9, Y11
-	VFMADD213PD  bits3fe0000000000000<>+0(SB), Y9, Y10
-	VFMADD231PD  Y5, Y11, Y10
-	VMOVUPS      Y5, Y8
-	VFMADD231PD  Y9, Y10, Y8
-	VFMADD231PD  Y8, Y7, Y7
-	VADDPD       bits3ff0000000000000<>+0(SB), Y7, Y7
-	VMULPD       Y0, Y4, Y4
-	VDIVPD       Y7, Y4, Y4
-	VMOVUPS      Y4, (BX)
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1582
+	VMOVUPS      bits43380000000003ff<>+0(SB), Y9
+	VFMADD231PD  bits3ff71547652b82fe<>+0(SB), Y6, Y9
+	VSUBPD       bits43380000000003ff<>+0(SB), Y9, Y12
+	VFNMADD231PD bits3fe62e42fefa39ef<>+0(SB), Y12, Y6
+	VFNMADD231PD bits3c7abc9e3b39803f<>+0(SB), Y12, Y6
+	VPSLLQ       $0x34, Y9, Y9
+	VMOVUPS      bits3de6124613a86d09<>+0(SB), Y12
+	VMOVUPS      bits3e21eed8eff8d898<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3e5ae64567f544e4<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3e927e4fb7789f5c<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ec71de3a556c734<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3efa01a01a01a01a<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f2a01a01a01a01a<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f56c16c16c16c17<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3f81111111111111<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fa5555555555555<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fc5555555555555<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3fe0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Y13
+	VFMADD213PD  Y13, Y4, Y10
+	VFMADD213PD  Y13, Y5, Y11
+	VFMADD213PD  Y13, Y6, Y12
+	VFMADD213PD  Y13, Y7, Y10
+	VFMADD213PD  Y13, Y8, Y11
+	VFMADD213PD  Y13, Y9, Y12
+	VMOVUPS      (DX), Y4
+	VDIVPD       Y10, Y4, Y4
+	VMOVUPS      Y4, (DX)
+	VMOVUPS      64(DX), Y5
+	VDIVPD       Y11, Y5, Y5
+	VMOVUPS      Y5, 64(DX)
+	VMOVUPS      128(DX), Y6
+	VDIVPD       Y12, Y6, Y6
+	VMOVUPS      Y6, 128(DX)
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+3, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+12, BX
+	SUBQ         $+3, SI
+	JG           group1755
 
-done1579:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y1, (BX)
-	VMOVUPS Y2, 64(BX)
-	VMOVUPS Y3, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1578
+done1756:
+done1749:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y1, (DX)
+	VMOVUPS Y2, 64(DX)
+	VMOVUPS Y3, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1748
 	VZEROUPPER
 	RET
 
-variant1577:
+variant1747:
 	RET
 
 DATA bits4000000040000000<>+0(SB)/8, $0x4000000040000000
@@ -33455,16 +41291,6 @@ DATA bits0000000000000000<>+48(SB)/8, $0x0000000000000000
 DATA bits0000000000000000<>+56(SB)/8, $0x0000000000000000
 GLOBL bits0000000000000000<>(SB), RODATA|NOPTR, $64
 
-DATA bits4270000042700000<>+0(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+8(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+16(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+24(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+32(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+40(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+48(SB)/8, $0x4270000042700000
-DATA bits4270000042700000<>+56(SB)/8, $0x4270000042700000
-GLOBL bits4270000042700000<>(SB), RODATA|NOPTR, $64
-
 DATA bits4000000000000000<>+0(SB)/8, $0x4000000000000000
 DATA bits4000000000000000<>+8(SB)/8, $0x4000000000000000
 DATA bits4000000000000000<>+16(SB)/8, $0x4000000000000000
@@ -33475,53 +41301,47 @@ DATA bits4000000000000000<>+48(SB)/8, $0x4000000000000000
 DATA bits4000000000000000<>+56(SB)/8, $0x4000000000000000
 GLOBL bits4000000000000000<>(SB), RODATA|NOPTR, $64
 
-DATA bits4082c00000000000<>+0(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+8(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+16(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+24(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+32(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+40(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+48(SB)/8, $0x4082c00000000000
-DATA bits4082c00000000000<>+56(SB)/8, $0x4082c00000000000
-GLOBL bits4082c00000000000<>(SB), RODATA|NOPTR, $64
-
 // func stackSoftmax(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
 // Requires: AVX, AVX2, AVX512F, FMA3
 TEXT ·stackSoftmax(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1583
+	JNE          variant1759
 	VMOVUPS      bitsc2700000c2700000<>+0(SB), Z0
 	VMOVSD       scale+64(FP), X1
 	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Z1
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1584:
+loop1760:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Z3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1586
-	XORL    SI, SI
+	JE      skip1762
 
-loop1587:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSS2SIQ (CX)(DI*4), DI
+group1763:
+	CMPQ SI, $+1
+	JGE  size1765
+
+size1765:
+	MOVLQSX     (BX), DI
+	VCVTTSS2SIQ (AX)(DI*4), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Z5
+	VMOVUPS     (DX), Z5
 	XORL        R8, R8
 
-loop1588:
-	VMAXPS    (BX)(R8*1), Z5, Z5
+loop1766:
+	VMAXPS    (DX)(R8*1), Z5, Z5
 	ADDQ      $+64, R8
 	CMPQ      R8, width+40(FP)
-	JL        loop1588
-	VSUBPS    (BX)(DI*1), Z5, Z6
+	JL        loop1766
+	VSUBPS    (DX)(DI*1), Z5, Z6
 	VADDPS    Z6, Z2, Z2
 	VMOVUPS   bits3f8000003f800000<>+0(SB), Z7
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z6, K1
@@ -33530,8 +41350,8 @@ loop1588:
 	VXORPS    X6, X6, X6
 	XORL      DI, DI
 
-loop1589:
-	VMOVUPS      (BX)(DI*1), Z7
+loop1767:
+	VMOVUPS      (DX)(DI*1), Z7
 	VSUBPS       Z5, Z7, Z7
 	VMAXPS       Z7, Z0, Z7
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z8
@@ -33552,39 +41372,43 @@ loop1589:
 	VFMADD231PS  Z10, Z11, Z9
 	VFMADD231PS  Z9, Z8, Z8
 	VADDPS       Z8, Z6, Z6
-	VMOVUPS      Z8, (BX)(DI*1)
+	VMOVUPS      Z8, (DX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1589
+	JL           loop1767
 	VMULPS       Z6, Z3, Z3
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1587
-	JMP          done1585
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1763
+	JMP          done1761
 
-skip1586:
-	XORL SI, SI
+skip1762:
+group1768:
+	CMPQ SI, $+1
+	JGE  size1770
 
-loop1590:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSS2SIQ (CX)(DI*4), DI
+size1770:
+	MOVLQSX     (BX), DI
+	VCVTTSS2SIQ (AX)(DI*4), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Z5
+	VMOVUPS     (DX), Z5
 	XORL        R8, R8
 
-loop1591:
-	VMAXPS (BX)(R8*1), Z5, Z5
+loop1771:
+	VMAXPS (DX)(R8*1), Z5, Z5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1591
-	VSUBPS (BX)(DI*1), Z5, Z6
+	JL     loop1771
+	VSUBPS (DX)(DI*1), Z5, Z6
 	VADDPS Z6, Z2, Z2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1592:
-	VMOVUPS      (BX)(R8*1), Z7
+loop1772:
+	VMOVUPS      (DX)(R8*1), Z7
 	VSUBPS       Z5, Z7, Z7
 	VMAXPS       Z7, Z0, Z7
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Z8
@@ -33605,72 +41429,78 @@ loop1592:
 	VFMADD231PS  Z10, Z11, Z9
 	VFMADD231PS  Z9, Z8, Z8
 	VADDPS       Z8, Z6, Z6
-	VMOVUPS      Z8, (BX)(R8*1)
+	VMOVUPS      Z8, (DX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1592
+	JL           loop1772
 	VDIVPS       Z6, Z1, Z6
 	XORL         R8, R8
 
-loop1593:
-	VMULPS  (BX)(R8*1), Z6, Z5
-	VMOVUPS Z5, (BX)(R8*1)
+loop1773:
+	VMULPS  (DX)(R8*1), Z6, Z5
+	VMOVUPS Z5, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1593
-	VMOVUPS (BX)(DI*1), Z5
+	JL      loop1773
+	VMOVUPS (DX)(DI*1), Z5
 	VSUBPS  Z1, Z5, Z5
-	VMOVUPS Z5, (BX)(DI*1)
-	ADDQ    width+40(FP), BX
-	ADDQ    $+1, SI
-	CMPQ    SI, n+48(FP)
-	JL      loop1590
+	VMOVUPS Z5, (DX)(DI*1)
+	MOVQ    width+40(FP), DI
+	IMUL3Q  $+1, DI, DI
+	ADDQ    DI, DX
+	ADDQ    $+4, BX
+	SUBQ    $+1, SI
+	JG      group1768
 
-done1585:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z2, (BX)
-	VMOVUPS Z3, 64(BX)
-	VMOVUPS Z4, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1584
+done1761:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	VMOVUPS Z4, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1760
 	VZEROUPPER
 	RET
 
-variant1583:
+variant1759:
 	CMPQ         AX, $0x48
-	JNE          variant1594
+	JNE          variant1774
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Z0
 	VMOVSD       scale+64(FP), X1
 	VBROADCASTSD X1, Z1
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1595:
+loop1775:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Z3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1597
-	XORL    SI, SI
+	JE      skip1777
 
-loop1598:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSD2SIQ (CX)(DI*8), DI
+group1778:
+	CMPQ SI, $+1
+	JGE  size1780
+
+size1780:
+	MOVLQSX     (BX), DI
+	VCVTTSD2SIQ (AX)(DI*8), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Z5
+	VMOVUPS     (DX), Z5
 	XORL        R8, R8
 
-loop1599:
-	VMAXPD    (BX)(R8*1), Z5, Z5
+loop1781:
+	VMAXPD    (DX)(R8*1), Z5, Z5
 	ADDQ      $+64, R8
 	CMPQ      R8, width+40(FP)
-	JL        loop1599
-	VSUBPD    (BX)(DI*1), Z5, Z6
+	JL        loop1781
+	VSUBPD    (DX)(DI*1), Z5, Z6
 	VADDPD    Z6, Z2, Z2
 	VMOVUPS   bits3ff0000000000000<>+0(SB), Z7
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z6, K1
@@ -33679,8 +41509,8 @@ loop1599:
 	VXORPS    X6, X6, X6
 	XORL      DI, DI
 
-loop1600:
-	VMOVUPS      (BX)(DI*1), Z7
+loop1782:
+	VMOVUPS      (DX)(DI*1), Z7
 	VSUBPD       Z5, Z7, Z7
 	VMAXPD       Z7, Z0, Z7
 	VMOVUPS      bits43380000000003ff<>+0(SB), Z8
@@ -33707,39 +41537,43 @@ loop1600:
 	VFMADD231PD  Z10, Z11, Z9
 	VFMADD231PD  Z9, Z8, Z8
 	VADDPD       Z8, Z6, Z6
-	VMOVUPS      Z8, (BX)(DI*1)
+	VMOVUPS      Z8, (DX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1600
+	JL           loop1782
 	VMULPD       Z6, Z3, Z3
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1598
-	JMP          done1596
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1778
+	JMP          done1776
 
-skip1597:
-	XORL SI, SI
+skip1777:
+group1783:
+	CMPQ SI, $+1
+	JGE  size1785
 
-loop1601:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSD2SIQ (CX)(DI*8), DI
+size1785:
+	MOVLQSX     (BX), DI
+	VCVTTSD2SIQ (AX)(DI*8), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Z5
+	VMOVUPS     (DX), Z5
 	XORL        R8, R8
 
-loop1602:
-	VMAXPD (BX)(R8*1), Z5, Z5
+loop1786:
+	VMAXPD (DX)(R8*1), Z5, Z5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1602
-	VSUBPD (BX)(DI*1), Z5, Z6
+	JL     loop1786
+	VSUBPD (DX)(DI*1), Z5, Z6
 	VADDPD Z6, Z2, Z2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1603:
-	VMOVUPS      (BX)(R8*1), Z7
+loop1787:
+	VMOVUPS      (DX)(R8*1), Z7
 	VSUBPD       Z5, Z7, Z7
 	VMAXPD       Z7, Z0, Z7
 	VMOVUPS      bits43380000000003ff<>+0(SB), Z8
@@ -33766,73 +41600,79 @@ loop1603:
 	VFMADD231PD  Z10, Z11, Z9
 	VFMADD231PD  Z9, Z8, Z8
 	VADDPD       Z8, Z6, Z6
-	VMOVUPS      Z8, (BX)(R8*1)
+	VMOVUPS      Z8, (DX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1603
+	JL           loop1787
 	VDIVPD       Z6, Z1, Z6
 	XORL         R8, R8
 
-loop1604:
-	VMULPD  (BX)(R8*1), Z6, Z5
-	VMOVUPS Z5, (BX)(R8*1)
+loop1788:
+	VMULPD  (DX)(R8*1), Z6, Z5
+	VMOVUPS Z5, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1604
-	VMOVUPS (BX)(DI*1), Z5
+	JL      loop1788
+	VMOVUPS (DX)(DI*1), Z5
 	VSUBPD  Z1, Z5, Z5
-	VMOVUPS Z5, (BX)(DI*1)
-	ADDQ    width+40(FP), BX
-	ADDQ    $+1, SI
-	CMPQ    SI, n+48(FP)
-	JL      loop1601
+	VMOVUPS Z5, (DX)(DI*1)
+	MOVQ    width+40(FP), DI
+	IMUL3Q  $+1, DI, DI
+	ADDQ    DI, DX
+	ADDQ    $+4, BX
+	SUBQ    $+1, SI
+	JG      group1783
 
-done1596:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Z2, (BX)
-	VMOVUPS Z3, 64(BX)
-	VMOVUPS Z4, 128(BX)
-	ADDQ    $+64, DX
-	CMPQ    DX, $+64
-	JL      loop1595
+done1776:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Z2, (DX)
+	VMOVUPS Z3, 64(DX)
+	VMOVUPS Z4, 128(DX)
+	ADDQ    $+64, CX
+	CMPQ    CX, $+64
+	JL      loop1775
 	VZEROUPPER
 	RET
 
-variant1594:
+variant1774:
 	CMPQ         AX, $0x24
-	JNE          variant1605
+	JNE          variant1789
 	VMOVUPS      bitsc2700000c2700000<>+0(SB), Y0
 	VMOVSD       scale+64(FP), X1
 	VCVTSD2SS    X1, X1, X1
 	VBROADCASTSS X1, Y1
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1606:
+loop1790:
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1608
-	XORL    SI, SI
+	JE      skip1792
 
-loop1609:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSS2SIQ (CX)(DI*4), DI
+group1793:
+	CMPQ SI, $+1
+	JGE  size1795
+
+size1795:
+	MOVLQSX     (BX), DI
+	VCVTTSS2SIQ (AX)(DI*4), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Y5
+	VMOVUPS     (DX), Y5
 	XORL        R8, R8
 
-loop1610:
-	VMAXPS  (BX)(R8*1), Y5, Y5
+loop1796:
+	VMAXPS  (DX)(R8*1), Y5, Y5
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1610
-	VSUBPS  (BX)(DI*1), Y5, Y6
+	JL      loop1796
+	VSUBPS  (DX)(DI*1), Y5, Y6
 	VADDPS  Y6, Y2, Y2
 	VMOVUPS bits3f8000003f800000<>+0(SB), Y7
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y6, Y6
@@ -33841,8 +41681,8 @@ loop1610:
 	VXORPS  X6, X6, X6
 	XORL    DI, DI
 
-loop1611:
-	VMOVUPS      (BX)(DI*1), Y7
+loop1797:
+	VMOVUPS      (DX)(DI*1), Y7
 	VSUBPS       Y5, Y7, Y7
 	VMAXPS       Y7, Y0, Y7
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y8
@@ -33863,39 +41703,43 @@ loop1611:
 	VFMADD231PS  Y10, Y11, Y9
 	VFMADD231PS  Y9, Y8, Y8
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      Y8, (BX)(DI*1)
+	VMOVUPS      Y8, (DX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1611
+	JL           loop1797
 	VMULPS       Y6, Y3, Y3
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1609
-	JMP          done1607
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1793
+	JMP          done1791
 
-skip1608:
-	XORL SI, SI
+skip1792:
+group1798:
+	CMPQ SI, $+1
+	JGE  size1800
 
-loop1612:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSS2SIQ (CX)(DI*4), DI
+size1800:
+	MOVLQSX     (BX), DI
+	VCVTTSS2SIQ (AX)(DI*4), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Y5
+	VMOVUPS     (DX), Y5
 	XORL        R8, R8
 
-loop1613:
-	VMAXPS (BX)(R8*1), Y5, Y5
+loop1801:
+	VMAXPS (DX)(R8*1), Y5, Y5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1613
-	VSUBPS (BX)(DI*1), Y5, Y6
+	JL     loop1801
+	VSUBPS (DX)(DI*1), Y5, Y6
 	VADDPS Y6, Y2, Y2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1614:
-	VMOVUPS      (BX)(R8*1), Y7
+loop1802:
+	VMOVUPS      (DX)(R8*1), Y7
 	VSUBPS       Y5, Y7, Y7
 	VMAXPS       Y7, Y0, Y7
 	VMOVUPS      bits4b40007f4b40007f<>+0(SB), Y8
@@ -33916,72 +41760,78 @@ loop1614:
 	VFMADD231PS  Y10, Y11, Y9
 	VFMADD231PS  Y9, Y8, Y8
 	VADDPS       Y8, Y6, Y6
-	VMOVUPS      Y8, (BX)(R8*1)
+	VMOVUPS      Y8, (DX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1614
+	JL           loop1802
 	VDIVPS       Y6, Y1, Y6
 	XORL         R8, R8
 
-loop1615:
-	VMULPS  (BX)(R8*1), Y6, Y5
-	VMOVUPS Y5, (BX)(R8*1)
+loop1803:
+	VMULPS  (DX)(R8*1), Y6, Y5
+	VMOVUPS Y5, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1615
-	VMOVUPS (BX)(DI*1), Y5
+	JL      loop1803
+	VMOVUPS (DX)(DI*1), Y5
 	VSUBPS  Y1, Y5, Y5
-	VMOVUPS Y5, (BX)(DI*1)
-	ADDQ    width+40(FP), BX
-	ADDQ    $+1, SI
-	CMPQ    SI, n+48(FP)
-	JL      loop1612
+	VMOVUPS Y5, (DX)(DI*1)
+	MOVQ    width+40(FP), DI
+	IMUL3Q  $+1, DI, DI
+	ADDQ    DI, DX
+	ADDQ    $+4, BX
+	SUBQ    $+1, SI
+	JG      group1798
 
-done1607:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 64(BX)
-	VMOVUPS Y4, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1606
+done1791:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 64(DX)
+	VMOVUPS Y4, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1790
 	VZEROUPPER
 	RET
 
-variant1605:
+variant1789:
 	CMPQ         AX, $0x28
-	JNE          variant1616
+	JNE          variant1804
 	VMOVUPS      bitsc082c00000000000<>+0(SB), Y0
 	VMOVSD       scale+64(FP), X1
 	VBROADCASTSD X1, Y1
-	MOVQ         rows+24(FP), AX
-	MOVQ         y+16(FP), CX
-	XORL         DX, DX
+	MOVQ         y+16(FP), AX
+	XORL         CX, CX
 
-loop1617:
+loop1805:
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y3
 	VXORPS  X2, X2, X2
 	VXORPS  X4, X4, X4
-	MOVQ    z+8(FP), BX
-	ADDQ    DX, BX
+	MOVQ    z+8(FP), DX
+	ADDQ    CX, DX
+	MOVQ    rows+24(FP), BX
+	MOVQ    n+48(FP), SI
 	CMPQ    scoring+56(FP), $+0
-	JE      skip1619
-	XORL    SI, SI
+	JE      skip1807
 
-loop1620:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSD2SIQ (CX)(DI*8), DI
+group1808:
+	CMPQ SI, $+1
+	JGE  size1810
+
+size1810:
+	MOVLQSX     (BX), DI
+	VCVTTSD2SIQ (AX)(DI*8), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Y5
+	VMOVUPS     (DX), Y5
 	XORL        R8, R8
 
-loop1621:
-	VMAXPD  (BX)(R8*1), Y5, Y5
+loop1811:
+	VMAXPD  (DX)(R8*1), Y5, Y5
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1621
-	VSUBPD  (BX)(DI*1), Y5, Y6
+	JL      loop1811
+	VSUBPD  (DX)(DI*1), Y5, Y6
 	VADDPD  Y6, Y2, Y2
 	VMOVUPS bits3ff0000000000000<>+0(SB), Y7
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y6, Y6
@@ -33990,8 +41840,8 @@ loop1621:
 	VXORPS  X6, X6, X6
 	XORL    DI, DI
 
-loop1622:
-	VMOVUPS      (BX)(DI*1), Y7
+loop1812:
+	VMOVUPS      (DX)(DI*1), Y7
 	VSUBPD       Y5, Y7, Y7
 	VMAXPD       Y7, Y0, Y7
 	VMOVUPS      bits43380000000003ff<>+0(SB), Y8
@@ -34018,39 +41868,43 @@ loop1622:
 	VFMADD231PD  Y10, Y11, Y9
 	VFMADD231PD  Y9, Y8, Y8
 	VADDPD       Y8, Y6, Y6
-	VMOVUPS      Y8, (BX)(DI*1)
+	VMOVUPS      Y8, (DX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, width+40(FP)
-	JL           loop1622
+	JL           loop1812
 	VMULPD       Y6, Y3, Y3
-	ADDQ         width+40(FP), BX
-	ADDQ         $+1, SI
-	CMPQ         SI, n+48(FP)
-	JL           loop1620
-	JMP          done1618
+	MOVQ         width+40(FP), DI
+	IMUL3Q       $+1, DI, DI
+	ADDQ         DI, DX
+	ADDQ         $+4, BX
+	SUBQ         $+1, SI
+	JG           group1808
+	JMP          done1806
 
-skip1619:
-	XORL SI, SI
+skip1807:
+group1813:
+	CMPQ SI, $+1
+	JGE  size1815
 
-loop1623:
-	MOVLQSX     (AX)(SI*4), DI
-	VCVTTSD2SIQ (CX)(DI*8), DI
+size1815:
+	MOVLQSX     (BX), DI
+	VCVTTSD2SIQ (AX)(DI*8), DI
 	SHLQ        $0x06, DI
-	VMOVUPS     (BX), Y5
+	VMOVUPS     (DX), Y5
 	XORL        R8, R8
 
-loop1624:
-	VMAXPD (BX)(R8*1), Y5, Y5
+loop1816:
+	VMAXPD (DX)(R8*1), Y5, Y5
 	ADDQ   $+64, R8
 	CMPQ   R8, width+40(FP)
-	JL     loop1624
-	VSUBPD (BX)(DI*1), Y5, Y6
+	JL     loop1816
+	VSUBPD (DX)(DI*1), Y5, Y6
 	VADDPD Y6, Y2, Y2
 	VXORPS X6, X6, X6
 	XORL   R8, R8
 
-loop1625:
-	VMOVUPS      (BX)(R8*1), Y7
+loop1817:
+	VMOVUPS      (DX)(R8*1), Y7
 	VSUBPD       Y5, Y7, Y7
 	VMAXPD       Y7, Y0, Y7
 	VMOVUPS      bits43380000000003ff<>+0(SB), Y8
@@ -34077,40 +41931,42 @@ loop1625:
 	VFMADD231PD  Y10, Y11, Y9
 	VFMADD231PD  Y9, Y8, Y8
 	VADDPD       Y8, Y6, Y6
-	VMOVUPS      Y8, (BX)(R8*1)
+	VMOVUPS      Y8, (DX)(R8*1)
 	ADDQ         $+64, R8
 	CMPQ         R8, width+40(FP)
-	JL           loop1625
+	JL           loop1817
 	VDIVPD       Y6, Y1, Y6
 	XORL         R8, R8
 
-loop1626:
-	VMULPD  (BX)(R8*1), Y6, Y5
-	VMOVUPS Y5, (BX)(R8*1)
+loop1818:
+	VMULPD  (DX)(R8*1), Y6, Y5
+	VMOVUPS Y5, (DX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, width+40(FP)
-	JL      loop1626
-	VMOVUPS (BX)(DI*1), Y5
+	JL      loop1818
+	VMOVUPS (DX)(DI*1), Y5
 	VSUBPD  Y1, Y5, Y5
-	VMOVUPS Y5, (BX)(DI*1)
-	ADDQ    width+40(FP), BX
-	ADDQ    $+1, SI
-	CMPQ    SI, n+48(FP)
-	JL      loop1623
+	VMOVUPS Y5, (DX)(DI*1)
+	MOVQ    width+40(FP), DI
+	IMUL3Q  $+1, DI, DI
+	ADDQ    DI, DX
+	ADDQ    $+4, BX
+	SUBQ    $+1, SI
+	JG      group1813
 
-done1618:
-	MOVQ    tally+32(FP), BX
-	ADDQ    DX, BX
-	VMOVUPS Y2, (BX)
-	VMOVUPS Y3, 64(BX)
-	VMOVUPS Y4, 128(BX)
-	ADDQ    $+32, DX
-	CMPQ    DX, $+64
-	JL      loop1617
+done1806:
+	MOVQ    tally+32(FP), DX
+	ADDQ    CX, DX
+	VMOVUPS Y2, (DX)
+	VMOVUPS Y3, 64(DX)
+	VMOVUPS Y4, 128(DX)
+	ADDQ    $+32, CX
+	CMPQ    CX, $+64
+	JL      loop1805
 	VZEROUPPER
 	RET
 
-variant1616:
+variant1804:
 	RET
 
 // func swapControl(variant int, control *byte)
@@ -34118,7 +41974,7 @@ variant1616:
 TEXT ·swapControl(SB), NOSPLIT, $32-16
 	MOVQ     variant+0(FP), AX
 	CMPQ     AX, $0x44
-	JNE      variant1627
+	JNE      variant1819
 	MOVQ     control+8(FP), AX
 	VSTMXCSR (SP)
 	VLDMXCSR (AX)
@@ -34127,9 +41983,9 @@ TEXT ·swapControl(SB), NOSPLIT, $32-16
 	VZEROUPPER
 	RET
 
-variant1627:
+variant1819:
 	CMPQ     AX, $0x48
-	JNE      variant1628
+	JNE      variant1820
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 8(SP)
 	VLDMXCSR (AX)
@@ -34138,9 +41994,9 @@ variant1627:
 	VZEROUPPER
 	RET
 
-variant1628:
+variant1820:
 	CMPQ     AX, $0x24
-	JNE      variant1629
+	JNE      variant1821
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 16(SP)
 	VLDMXCSR (AX)
@@ -34149,9 +42005,9 @@ variant1628:
 	VZEROUPPER
 	RET
 
-variant1629:
+variant1821:
 	CMPQ     AX, $0x28
-	JNE      variant1630
+	JNE      variant1822
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 24(SP)
 	VLDMXCSR (AX)
@@ -34160,7 +42016,7 @@ variant1629:
 	VZEROUPPER
 	RET
 
-variant1630:
+variant1822:
 	RET
 
 // func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
@@ -34168,7 +42024,7 @@ variant1630:
 TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1631
+	JNE          variant1823
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -34181,19 +42037,19 @@ TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1632:
+loop1824:
 	VMULPS      (CX)(SI*1), Z0, Z2
 	VFMADD231PS (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1632
+	JL          loop1824
 	VZEROUPPER
 	RET
 
-variant1631:
+variant1823:
 	CMPQ         AX, $0x48
-	JNE          variant1633
+	JNE          variant1825
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       b+48(FP), X1
@@ -34204,19 +42060,19 @@ variant1631:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1634:
+loop1826:
 	VMULPD      (CX)(SI*1), Z0, Z2
 	VFMADD231PD (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1634
+	JL          loop1826
 	VZEROUPPER
 	RET
 
-variant1633:
+variant1825:
 	CMPQ         AX, $0x24
-	JNE          variant1635
+	JNE          variant1827
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -34229,19 +42085,19 @@ variant1633:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1636:
+loop1828:
 	VMULPS      (CX)(SI*1), Y0, Y2
 	VFMADD231PS (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1636
+	JL          loop1828
 	VZEROUPPER
 	RET
 
-variant1635:
+variant1827:
 	CMPQ         AX, $0x28
-	JNE          variant1637
+	JNE          variant1829
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       b+48(FP), X1
@@ -34252,17 +42108,17 @@ variant1635:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1638:
+loop1830:
 	VMULPD      (CX)(SI*1), Y0, Y2
 	VFMADD231PD (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1638
+	JL          loop1830
 	VZEROUPPER
 	RET
 
-variant1637:
+variant1829:
 	RET
 
 // func flush(variant int, x *byte, width int, tiny float64)
@@ -34270,7 +42126,7 @@ variant1637:
 TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1639
+	JNE          variant1831
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -34278,7 +42134,7 @@ TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1640:
+loop1832:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffff7fffffff<>+0(SB), Z2, Z1
 	VCMPPS    $0x06, Z0, Z1, K1
@@ -34286,20 +42142,20 @@ loop1640:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1640
+	JL        loop1832
 	VZEROUPPER
 	RET
 
-variant1639:
+variant1831:
 	CMPQ         AX, $0x48
-	JNE          variant1641
+	JNE          variant1833
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1642:
+loop1834:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffffffffffff<>+0(SB), Z2, Z1
 	VCMPPD    $0x06, Z0, Z1, K1
@@ -34307,13 +42163,13 @@ loop1642:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1642
+	JL        loop1834
 	VZEROUPPER
 	RET
 
-variant1641:
+variant1833:
 	CMPQ         AX, $0x24
-	JNE          variant1643
+	JNE          variant1835
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -34321,7 +42177,7 @@ variant1641:
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1644:
+loop1836:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffff7fffffff<>+0(SB), Y2, Y1
 	VCMPPS  $0x06, Y0, Y1, Y1
@@ -34329,20 +42185,20 @@ loop1644:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1644
+	JL      loop1836
 	VZEROUPPER
 	RET
 
-variant1643:
+variant1835:
 	CMPQ         AX, $0x28
-	JNE          variant1645
+	JNE          variant1837
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1646:
+loop1838:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffffffffffff<>+0(SB), Y2, Y1
 	VCMPPD  $0x06, Y0, Y1, Y1
@@ -34350,11 +42206,11 @@ loop1646:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1646
+	JL      loop1838
 	VZEROUPPER
 	RET
 
-variant1645:
+variant1837:
 	RET
 
 DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -34382,7 +42238,7 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1647
+	JNE          variant1839
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -34417,15 +42273,15 @@ TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1648:
+group1840:
 	CMPQ DI, $+8
-	JGE  size1650
+	JGE  size1842
 	CMPQ DI, $+2
-	JGE  size1651
+	JGE  size1843
 	CMPQ DI, $+1
-	JGE  size1652
+	JGE  size1844
 
-size1652:
+size1844:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PS (AX)(SI*1), Z8, Z11
 	VMULPS      Z11, Z2, Z12
@@ -34446,10 +42302,10 @@ size1652:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1648
-	JMP         done1649
+	JG          group1840
+	JMP         done1841
 
-size1651:
+size1843:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PS (AX)(SI*1), Z8, Z13
 	VMULPS      Z13, Z2, Z14
@@ -34488,10 +42344,10 @@ size1651:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1648
-	JMP         done1649
+	JG          group1840
+	JMP         done1841
 
-size1650:
+size1842:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PS (AX)(SI*1), Z8, Z25
 	VMULPS      Z25, Z2, Z26
@@ -34638,15 +42494,15 @@ size1650:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1648
+	JG          group1840
 
-done1649:
+done1841:
 	VZEROUPPER
 	RET
 
-variant1647:
+variant1839:
 	CMPQ         AX, $0x48
-	JNE          variant1653
+	JNE          variant1845
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta2+56(FP), X1
@@ -34673,15 +42529,15 @@ variant1647:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1654:
+group1846:
 	CMPQ DI, $+8
-	JGE  size1656
+	JGE  size1848
 	CMPQ DI, $+2
-	JGE  size1657
+	JGE  size1849
 	CMPQ DI, $+1
-	JGE  size1658
+	JGE  size1850
 
-size1658:
+size1850:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PD (AX)(SI*1), Z8, Z11
 	VMULPD      Z11, Z2, Z12
@@ -34702,10 +42558,10 @@ size1658:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1654
-	JMP         done1655
+	JG          group1846
+	JMP         done1847
 
-size1657:
+size1849:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PD (AX)(SI*1), Z8, Z13
 	VMULPD      Z13, Z2, Z14
@@ -34744,10 +42600,10 @@ size1657:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1654
-	JMP         done1655
+	JG          group1846
+	JMP         done1847
 
-size1656:
+size1848:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PD (AX)(SI*1), Z8, Z25
 	VMULPD      Z25, Z2, Z26
@@ -34894,15 +42750,15 @@ size1656:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1654
+	JG          group1846
 
-done1655:
+done1847:
 	VZEROUPPER
 	RET
 
-variant1653:
+variant1845:
 	CMPQ         AX, $0x24
-	JNE          variant1659
+	JNE          variant1851
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -34937,11 +42793,11 @@ variant1653:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1660:
+group1852:
 	CMPQ DI, $+2
-	JGE  size1662
+	JGE  size1854
 
-size1662:
+size1854:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PS (AX)(SI*1), Y8, Y13
 	VMULPS      Y13, Y2, Y14
@@ -34980,13 +42836,13 @@ size1662:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1660
+	JG          group1852
 	VZEROUPPER
 	RET
 
-variant1659:
+variant1851:
 	CMPQ         AX, $0x28
-	JNE          variant1663
+	JNE          variant1855
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta2+56(FP), X1
@@ -35013,11 +42869,11 @@ variant1659:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1664:
+group1856:
 	CMPQ DI, $+2
-	JGE  size1666
+	JGE  size1858
 
-size1666:
+size1858:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PD (AX)(SI*1), Y8, Y13
 	VMULPD      Y13, Y2, Y14
@@ -35056,11 +42912,11 @@ size1666:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1664
+	JG          group1856
 	VZEROUPPER
 	RET
 
-variant1663:
+variant1855:
 	RET
 
 // func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)
@@ -35068,7 +42924,7 @@ variant1663:
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1667
+	JNE          variant1859
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -35087,7 +42943,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1668:
+loop1860:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPS       Z5, Z3, Z8
@@ -35107,13 +42963,13 @@ loop1668:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1668
+	JL           loop1860
 	VZEROUPPER
 	RET
 
-variant1667:
+variant1859:
 	CMPQ         AX, $0x48
-	JNE          variant1669
+	JNE          variant1861
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       eps+56(FP), X1
@@ -35129,7 +42985,7 @@ variant1667:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1670:
+loop1862:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPD       Z5, Z3, Z8
@@ -35149,13 +43005,13 @@ loop1670:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1670
+	JL           loop1862
 	VZEROUPPER
 	RET
 
-variant1669:
+variant1861:
 	CMPQ         AX, $0x24
-	JNE          variant1671
+	JNE          variant1863
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -35174,7 +43030,7 @@ variant1669:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1672:
+loop1864:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPS       Y5, Y3, Y8
@@ -35194,13 +43050,13 @@ loop1672:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1672
+	JL           loop1864
 	VZEROUPPER
 	RET
 
-variant1671:
+variant1863:
 	CMPQ         AX, $0x28
-	JNE          variant1673
+	JNE          variant1865
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       eps+56(FP), X1
@@ -35216,7 +43072,7 @@ variant1671:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1674:
+loop1866:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPD       Y5, Y3, Y8
@@ -35236,11 +43092,11 @@ loop1674:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1674
+	JL           loop1866
 	VZEROUPPER
 	RET
 
-variant1673:
+variant1865:
 	RET
 
 // func relu(variant int, x *byte, width int)
@@ -35248,73 +43104,73 @@ variant1673:
 TEXT ·relu(SB), NOSPLIT, $0-24
 	MOVQ   variant+0(FP), AX
 	CMPQ   AX, $0x44
-	JNE    variant1675
+	JNE    variant1867
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1676:
+loop1868:
 	VMAXPS  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop1676
+	JL      loop1868
 	VZEROUPPER
 	RET
 
-variant1675:
+variant1867:
 	CMPQ   AX, $0x48
-	JNE    variant1677
+	JNE    variant1869
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1678:
+loop1870:
 	VMAXPD  (AX)(DX*1), Z0, Z1
 	VMOVUPS Z1, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      loop1678
+	JL      loop1870
 	VZEROUPPER
 	RET
 
-variant1677:
+variant1869:
 	CMPQ   AX, $0x24
-	JNE    variant1679
+	JNE    variant1871
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1680:
+loop1872:
 	VMAXPS  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1680
+	JL      loop1872
 	VZEROUPPER
 	RET
 
-variant1679:
+variant1871:
 	CMPQ   AX, $0x28
-	JNE    variant1681
+	JNE    variant1873
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
 	MOVQ   width+16(FP), CX
 	XORL   DX, DX
 
-loop1682:
+loop1874:
 	VMAXPD  (AX)(DX*1), Y0, Y1
 	VMOVUPS Y1, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1682
+	JL      loop1874
 	VZEROUPPER
 	RET
 
-variant1681:
+variant1873:
 	RET
 
 // func reluSlope(variant int, delta *byte, h *byte, width int)
@@ -35322,13 +43178,13 @@ variant1681:
 TEXT ·reluSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1683
+	JNE  variant1875
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1684:
+loop1876:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -35336,19 +43192,19 @@ loop1684:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop1684
+	JL        loop1876
 	VZEROUPPER
 	RET
 
-variant1683:
+variant1875:
 	CMPQ AX, $0x48
-	JNE  variant1685
+	JNE  variant1877
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1686:
+loop1878:
 	VMOVUPS   (AX)(BX*1), Z0
 	VMOVUPS   (CX)(BX*1), Z1
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
@@ -35356,19 +43212,19 @@ loop1686:
 	VMOVUPS   Z0, (AX)(BX*1)
 	ADDQ      $+64, BX
 	CMPQ      BX, DX
-	JL        loop1686
+	JL        loop1878
 	VZEROUPPER
 	RET
 
-variant1685:
+variant1877:
 	CMPQ AX, $0x24
-	JNE  variant1687
+	JNE  variant1879
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1688:
+loop1880:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -35376,19 +43232,19 @@ loop1688:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop1688
+	JL      loop1880
 	VZEROUPPER
 	RET
 
-variant1687:
+variant1879:
 	CMPQ AX, $0x28
-	JNE  variant1689
+	JNE  variant1881
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1690:
+loop1882:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -35396,11 +43252,11 @@ loop1690:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop1690
+	JL      loop1882
 	VZEROUPPER
 	RET
 
-variant1689:
+variant1881:
 	RET
 
 // func tanh(variant int, x *byte, width int)
@@ -35408,14 +43264,14 @@ variant1689:
 TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ    variant+0(FP), AX
 	CMPQ    AX, $0x44
-	JNE     variant1691
+	JNE     variant1883
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Z0
 	VMOVUPS bits4220000042200000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1692:
+loop1884:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
@@ -35443,20 +43299,20 @@ loop1692:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1692
+	JL           loop1884
 	VZEROUPPER
 	RET
 
-variant1691:
+variant1883:
 	CMPQ    AX, $0x48
-	JNE     variant1693
+	JNE     variant1885
 	VMOVUPS bitsc044000000000000<>+0(SB), Z0
 	VMOVUPS bits4044000000000000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1694:
+loop1886:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
@@ -35490,20 +43346,20 @@ loop1694:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1694
+	JL           loop1886
 	VZEROUPPER
 	RET
 
-variant1693:
+variant1885:
 	CMPQ    AX, $0x24
-	JNE     variant1695
+	JNE     variant1887
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Y0
 	VMOVUPS bits4220000042200000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1696:
+loop1888:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -35531,20 +43387,20 @@ loop1696:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1696
+	JL           loop1888
 	VZEROUPPER
 	RET
 
-variant1695:
+variant1887:
 	CMPQ    AX, $0x28
-	JNE     variant1697
+	JNE     variant1889
 	VMOVUPS bitsc044000000000000<>+0(SB), Y0
 	VMOVUPS bits4044000000000000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1698:
+loop1890:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -35578,11 +43434,11 @@ loop1698:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1698
+	JL           loop1890
 	VZEROUPPER
 	RET
 
-variant1697:
+variant1889:
 	RET
 
 DATA bitsc2200000c2200000<>+0(SB)/8, $0xc2200000c2200000
@@ -35630,13 +43486,13 @@ GLOBL bits4044000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanhSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1699
+	JNE  variant1891
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1700:
+loop1892:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PS Z1, Z1, Z0
@@ -35644,19 +43500,19 @@ loop1700:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop1700
+	JL           loop1892
 	VZEROUPPER
 	RET
 
-variant1699:
+variant1891:
 	CMPQ AX, $0x48
-	JNE  variant1701
+	JNE  variant1893
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1702:
+loop1894:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
 	VMOVUPS      (CX)(BX*1), Z1
 	VFNMADD231PD Z1, Z1, Z0
@@ -35664,19 +43520,19 @@ loop1702:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           loop1702
+	JL           loop1894
 	VZEROUPPER
 	RET
 
-variant1701:
+variant1893:
 	CMPQ AX, $0x24
-	JNE  variant1703
+	JNE  variant1895
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1704:
+loop1896:
 	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PS Y1, Y1, Y0
@@ -35684,19 +43540,19 @@ loop1704:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1704
+	JL           loop1896
 	VZEROUPPER
 	RET
 
-variant1703:
+variant1895:
 	CMPQ AX, $0x28
-	JNE  variant1705
+	JNE  variant1897
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
 	MOVQ width+24(FP), DX
 	XORL BX, BX
 
-loop1706:
+loop1898:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PD Y1, Y1, Y0
@@ -35704,11 +43560,11 @@ loop1706:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1706
+	JL           loop1898
 	VZEROUPPER
 	RET
 
-variant1705:
+variant1897:
 	RET
 
 // func interpret(variant int, code *byte, n int, from int, to int)
@@ -35716,10 +43572,10 @@ variant1705:
 TEXT ·interpret(SB), NOSPLIT, $0-40
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1707
+	JNE  variant1899
 	MOVQ from+24(FP), CX
 
-block1708:
+block1900:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -35728,42 +43584,42 @@ block1708:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1709:
+loop1901:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1711
+	JE     operation1903
 	CMPQ   SI, $+1
-	JE     operation1712
+	JE     operation1904
 	CMPQ   SI, $+2
-	JE     operation1713
+	JE     operation1905
 	CMPQ   SI, $+3
-	JE     operation1714
+	JE     operation1906
 	CMPQ   SI, $+4
-	JE     operation1715
+	JE     operation1907
 	CMPQ   SI, $+5
-	JE     operation1716
+	JE     operation1908
 	CMPQ   SI, $+6
-	JE     operation1717
+	JE     operation1909
 	CMPQ   SI, $+7
-	JE     operation1718
+	JE     operation1910
 	CMPQ   SI, $+8
-	JE     operation1719
+	JE     operation1911
 	CMPQ   SI, $+9
-	JE     operation1720
+	JE     operation1912
 	CMPQ   SI, $+10
-	JE     operation1721
+	JE     operation1913
 	CMPQ   SI, $+11
-	JE     operation1722
+	JE     operation1914
 	CMPQ   SI, $+12
-	JE     operation1723
+	JE     operation1915
 	CMPQ   SI, $+13
-	JE     operation1724
+	JE     operation1916
 	CMPQ   SI, $+14
-	JE     operation1725
+	JE     operation1917
 	CMPQ   SI, $+15
-	JE     operation1726
+	JE     operation1918
 	CMPQ   SI, $+16
-	JE     operation1727
+	JE     operation1919
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -35775,7 +43631,7 @@ loop1709:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1728:
+loop1920:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -35783,13 +43639,13 @@ loop1728:
 	VADDPS    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1728
+	JL        loop1920
 	MOVQ      40(AX), SI
 	VADDPS    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1710
+	JMP       done1902
 
-operation1711:
+operation1903:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35808,16 +43664,16 @@ operation1711:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1729:
+loop1921:
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1729
-	JMP         done1710
+	JL          loop1921
+	JMP         done1902
 
-operation1712:
+operation1904:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35840,17 +43696,17 @@ operation1712:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1730:
+loop1922:
 	VMULPS      (R8)(SI*1), Z1, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1730
-	JMP         done1710
+	JL          loop1922
+	JMP         done1902
 
-operation1713:
+operation1905:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35873,7 +43729,7 @@ operation1713:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1731:
+loop1923:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPS      (R9)(SI*1), Z3, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
@@ -35881,10 +43737,10 @@ loop1731:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1731
-	JMP         done1710
+	JL          loop1923
+	JMP         done1902
 
-operation1714:
+operation1906:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35899,17 +43755,17 @@ operation1714:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1732:
+loop1924:
 	VMULPS  (DI)(SI*1), Z0, Z2
 	VSQRTPS Z2, Z2
 	VADDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1732
-	JMP     done1710
+	JL      loop1924
+	JMP     done1902
 
-operation1715:
+operation1907:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -35924,16 +43780,16 @@ operation1715:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1733:
+loop1925:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1733
-	JMP         done1710
+	JL          loop1925
+	JMP         done1902
 
-operation1716:
+operation1908:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35948,16 +43804,16 @@ operation1716:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1734:
+loop1926:
 	VMOVUPS (DI)(SI*1), Z1
 	VMULPS  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1734
-	JMP     done1710
+	JL      loop1926
+	JMP     done1902
 
-operation1717:
+operation1909:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -35972,16 +43828,16 @@ operation1717:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1735:
+loop1927:
 	VMOVUPS (DI)(SI*1), Z1
 	VDIVPS  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1735
-	JMP     done1710
+	JL      loop1927
+	JMP     done1902
 
-operation1718:
+operation1910:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Z0
 	MOVQ    8(AX), SI
@@ -35990,15 +43846,15 @@ operation1718:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1736:
+loop1928:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z1, (DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1736
-	JMP     done1710
+	JL      loop1928
+	JMP     done1902
 
-operation1719:
+operation1911:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36009,16 +43865,16 @@ operation1719:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1737:
+loop1929:
 	VMOVUPS bits8000000080000000<>+0(SB), Z1
 	VANDNPS (DI)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1737
-	JMP     done1710
+	JL      loop1929
+	JMP     done1902
 
-operation1720:
+operation1912:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36029,7 +43885,7 @@ operation1720:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1738:
+loop1930:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2D K1, Z2
@@ -36042,10 +43898,10 @@ loop1738:
 	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1738
-	JMP      done1710
+	JL       loop1930
+	JMP      done1902
 
-operation1721:
+operation1913:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36060,7 +43916,7 @@ operation1721:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1739:
+loop1931:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMINPS   (R8)(SI*1), Z1, Z0
 	VCMPPS   $0x03, Z1, Z1, K1
@@ -36069,10 +43925,10 @@ loop1739:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1739
-	JMP      done1710
+	JL       loop1931
+	JMP      done1902
 
-operation1722:
+operation1914:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36087,7 +43943,7 @@ operation1722:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1740:
+loop1932:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMAXPS   (R8)(SI*1), Z1, Z0
 	VCMPPS   $0x03, Z1, Z1, K1
@@ -36096,10 +43952,10 @@ loop1740:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1740
-	JMP      done1710
+	JL       loop1932
+	JMP      done1902
 
-operation1723:
+operation1915:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36114,7 +43970,7 @@ operation1723:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1741:
+loop1933:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x01, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -36122,10 +43978,10 @@ loop1741:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1741
-	JMP      done1710
+	JL       loop1933
+	JMP      done1902
 
-operation1724:
+operation1916:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36140,7 +43996,7 @@ operation1724:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1742:
+loop1934:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x02, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -36148,10 +44004,10 @@ loop1742:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1742
-	JMP      done1710
+	JL       loop1934
+	JMP      done1902
 
-operation1725:
+operation1917:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36166,7 +44022,7 @@ operation1725:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1743:
+loop1935:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x00, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -36174,10 +44030,10 @@ loop1743:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1743
-	JMP      done1710
+	JL       loop1935
+	JMP      done1902
 
-operation1726:
+operation1918:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36192,7 +44048,7 @@ operation1726:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1744:
+loop1936:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
@@ -36200,10 +44056,10 @@ loop1744:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1744
-	JMP      done1710
+	JL       loop1936
+	JMP      done1902
 
-operation1727:
+operation1919:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36222,7 +44078,7 @@ operation1727:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1745:
+loop1937:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2D K1, Z1
@@ -36232,25 +44088,25 @@ loop1745:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1745
+	JL       loop1937
 
-done1710:
+done1902:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1709
+	JL   loop1901
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1708
+	JL   block1900
 	VZEROUPPER
 	RET
 
-variant1707:
+variant1899:
 	CMPQ AX, $0x48
-	JNE  variant1746
+	JNE  variant1938
 	MOVQ from+24(FP), CX
 
-block1747:
+block1939:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -36259,42 +44115,42 @@ block1747:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1748:
+loop1940:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1750
+	JE     operation1942
 	CMPQ   SI, $+1
-	JE     operation1751
+	JE     operation1943
 	CMPQ   SI, $+2
-	JE     operation1752
+	JE     operation1944
 	CMPQ   SI, $+3
-	JE     operation1753
+	JE     operation1945
 	CMPQ   SI, $+4
-	JE     operation1754
+	JE     operation1946
 	CMPQ   SI, $+5
-	JE     operation1755
+	JE     operation1947
 	CMPQ   SI, $+6
-	JE     operation1756
+	JE     operation1948
 	CMPQ   SI, $+7
-	JE     operation1757
+	JE     operation1949
 	CMPQ   SI, $+8
-	JE     operation1758
+	JE     operation1950
 	CMPQ   SI, $+9
-	JE     operation1759
+	JE     operation1951
 	CMPQ   SI, $+10
-	JE     operation1760
+	JE     operation1952
 	CMPQ   SI, $+11
-	JE     operation1761
+	JE     operation1953
 	CMPQ   SI, $+12
-	JE     operation1762
+	JE     operation1954
 	CMPQ   SI, $+13
-	JE     operation1763
+	JE     operation1955
 	CMPQ   SI, $+14
-	JE     operation1764
+	JE     operation1956
 	CMPQ   SI, $+15
-	JE     operation1765
+	JE     operation1957
 	CMPQ   SI, $+16
-	JE     operation1766
+	JE     operation1958
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -36306,7 +44162,7 @@ loop1748:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1767:
+loop1959:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -36314,13 +44170,13 @@ loop1767:
 	VADDPD    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1767
+	JL        loop1959
 	MOVQ      40(AX), SI
 	VADDPD    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1749
+	JMP       done1941
 
-operation1750:
+operation1942:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36339,16 +44195,16 @@ operation1750:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1768:
+loop1960:
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1768
-	JMP         done1749
+	JL          loop1960
+	JMP         done1941
 
-operation1751:
+operation1943:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36371,17 +44227,17 @@ operation1751:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1769:
+loop1961:
 	VMULPD      (R8)(SI*1), Z1, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1769
-	JMP         done1749
+	JL          loop1961
+	JMP         done1941
 
-operation1752:
+operation1944:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36404,7 +44260,7 @@ operation1752:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1770:
+loop1962:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPD      (R9)(SI*1), Z3, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
@@ -36412,10 +44268,10 @@ loop1770:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1770
-	JMP         done1749
+	JL          loop1962
+	JMP         done1941
 
-operation1753:
+operation1945:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36430,17 +44286,17 @@ operation1753:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1771:
+loop1963:
 	VMULPD  (DI)(SI*1), Z0, Z2
 	VSQRTPD Z2, Z2
 	VADDPD  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1771
-	JMP     done1749
+	JL      loop1963
+	JMP     done1941
 
-operation1754:
+operation1946:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36455,16 +44311,16 @@ operation1754:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1772:
+loop1964:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1772
-	JMP         done1749
+	JL          loop1964
+	JMP         done1941
 
-operation1755:
+operation1947:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36479,16 +44335,16 @@ operation1755:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1773:
+loop1965:
 	VMOVUPS (DI)(SI*1), Z1
 	VMULPD  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1773
-	JMP     done1749
+	JL      loop1965
+	JMP     done1941
 
-operation1756:
+operation1948:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36503,16 +44359,16 @@ operation1756:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1774:
+loop1966:
 	VMOVUPS (DI)(SI*1), Z1
 	VDIVPD  (R8)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1774
-	JMP     done1749
+	JL      loop1966
+	JMP     done1941
 
-operation1757:
+operation1949:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Z0
 	MOVQ    8(AX), SI
@@ -36521,15 +44377,15 @@ operation1757:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1775:
+loop1967:
 	VMOVUPS Z0, Z1
 	VMOVUPS Z1, (DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1775
-	JMP     done1749
+	JL      loop1967
+	JMP     done1941
 
-operation1758:
+operation1950:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36540,16 +44396,16 @@ operation1758:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1776:
+loop1968:
 	VMOVUPS bits8000000000000000<>+0(SB), Z1
 	VANDNPS (DI)(SI*1), Z1, Z0
 	VMOVUPS Z0, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1776
-	JMP     done1749
+	JL      loop1968
+	JMP     done1941
 
-operation1759:
+operation1951:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36560,7 +44416,7 @@ operation1759:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1777:
+loop1969:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2Q K1, Z2
@@ -36573,10 +44429,10 @@ loop1777:
 	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1777
-	JMP      done1749
+	JL       loop1969
+	JMP      done1941
 
-operation1760:
+operation1952:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36591,7 +44447,7 @@ operation1760:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1778:
+loop1970:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMINPD   (R8)(SI*1), Z1, Z0
 	VCMPPD   $0x03, Z1, Z1, K1
@@ -36600,10 +44456,10 @@ loop1778:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1778
-	JMP      done1749
+	JL       loop1970
+	JMP      done1941
 
-operation1761:
+operation1953:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36618,7 +44474,7 @@ operation1761:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1779:
+loop1971:
 	VMOVUPS  (DI)(SI*1), Z1
 	VMAXPD   (R8)(SI*1), Z1, Z0
 	VCMPPD   $0x03, Z1, Z1, K1
@@ -36627,10 +44483,10 @@ loop1779:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1779
-	JMP      done1749
+	JL       loop1971
+	JMP      done1941
 
-operation1762:
+operation1954:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36645,7 +44501,7 @@ operation1762:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1780:
+loop1972:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x01, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36653,10 +44509,10 @@ loop1780:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1780
-	JMP      done1749
+	JL       loop1972
+	JMP      done1941
 
-operation1763:
+operation1955:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36671,7 +44527,7 @@ operation1763:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1781:
+loop1973:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x02, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36679,10 +44535,10 @@ loop1781:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1781
-	JMP      done1749
+	JL       loop1973
+	JMP      done1941
 
-operation1764:
+operation1956:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36697,7 +44553,7 @@ operation1764:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1782:
+loop1974:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x00, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36705,10 +44561,10 @@ loop1782:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1782
-	JMP      done1749
+	JL       loop1974
+	JMP      done1941
 
-operation1765:
+operation1957:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36723,7 +44579,7 @@ operation1765:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1783:
+loop1975:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
@@ -36731,10 +44587,10 @@ loop1783:
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1783
-	JMP      done1749
+	JL       loop1975
+	JMP      done1941
 
-operation1766:
+operation1958:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -36753,7 +44609,7 @@ operation1766:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1784:
+loop1976:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2Q K1, Z1
@@ -36763,25 +44619,25 @@ loop1784:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1784
+	JL       loop1976
 
-done1749:
+done1941:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1748
+	JL   loop1940
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1747
+	JL   block1939
 	VZEROUPPER
 	RET
 
-variant1746:
+variant1938:
 	CMPQ AX, $0x24
-	JNE  variant1785
+	JNE  variant1977
 	MOVQ from+24(FP), CX
 
-block1786:
+block1978:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -36790,42 +44646,42 @@ block1786:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1787:
+loop1979:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1789
+	JE     operation1981
 	CMPQ   SI, $+1
-	JE     operation1790
+	JE     operation1982
 	CMPQ   SI, $+2
-	JE     operation1791
+	JE     operation1983
 	CMPQ   SI, $+3
-	JE     operation1792
+	JE     operation1984
 	CMPQ   SI, $+4
-	JE     operation1793
+	JE     operation1985
 	CMPQ   SI, $+5
-	JE     operation1794
+	JE     operation1986
 	CMPQ   SI, $+6
-	JE     operation1795
+	JE     operation1987
 	CMPQ   SI, $+7
-	JE     operation1796
+	JE     operation1988
 	CMPQ   SI, $+8
-	JE     operation1797
+	JE     operation1989
 	CMPQ   SI, $+9
-	JE     operation1798
+	JE     operation1990
 	CMPQ   SI, $+10
-	JE     operation1799
+	JE     operation1991
 	CMPQ   SI, $+11
-	JE     operation1800
+	JE     operation1992
 	CMPQ   SI, $+12
-	JE     operation1801
+	JE     operation1993
 	CMPQ   SI, $+13
-	JE     operation1802
+	JE     operation1994
 	CMPQ   SI, $+14
-	JE     operation1803
+	JE     operation1995
 	CMPQ   SI, $+15
-	JE     operation1804
+	JE     operation1996
 	CMPQ   SI, $+16
-	JE     operation1805
+	JE     operation1997
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -36838,7 +44694,7 @@ loop1787:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop1806:
+loop1998:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -36851,15 +44707,15 @@ loop1806:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1806
+	JL      loop1998
 	MOVQ    40(AX), SI
 	VADDPS  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPS  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done1788
+	JMP     done1980
 
-operation1789:
+operation1981:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36880,7 +44736,7 @@ operation1789:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1807:
+loop1999:
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -36889,10 +44745,10 @@ loop1807:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1807
-	JMP         done1788
+	JL          loop1999
+	JMP         done1980
 
-operation1790:
+operation1982:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36917,7 +44773,7 @@ operation1790:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1808:
+loop2000:
 	VMULPS      (R8)(SI*1), Y2, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R9)(SI*1), Y5, Y4
@@ -36928,10 +44784,10 @@ loop1808:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1808
-	JMP         done1788
+	JL          loop2000
+	JMP         done1980
 
-operation1791:
+operation1983:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36956,7 +44812,7 @@ operation1791:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1809:
+loop2001:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPS      (R9)(SI*1), Y5, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
@@ -36969,10 +44825,10 @@ loop1809:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1809
-	JMP         done1788
+	JL          loop2001
+	JMP         done1980
 
-operation1792:
+operation1984:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -36989,7 +44845,7 @@ operation1792:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1810:
+loop2002:
 	VMULPS  (DI)(SI*1), Y0, Y4
 	VSQRTPS Y4, Y4
 	VADDPS  Y2, Y4, Y4
@@ -37000,10 +44856,10 @@ loop1810:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1810
-	JMP     done1788
+	JL      loop2002
+	JMP     done1980
 
-operation1793:
+operation1985:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37020,7 +44876,7 @@ operation1793:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1811:
+loop2003:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PS Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -37029,10 +44885,10 @@ loop1811:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1811
-	JMP         done1788
+	JL          loop2003
+	JMP         done1980
 
-operation1794:
+operation1986:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37047,7 +44903,7 @@ operation1794:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1812:
+loop2004:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37056,10 +44912,10 @@ loop1812:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1812
-	JMP     done1788
+	JL      loop2004
+	JMP     done1980
 
-operation1795:
+operation1987:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37074,7 +44930,7 @@ operation1795:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1813:
+loop2005:
 	VMOVUPS (DI)(SI*1), Y1
 	VDIVPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37083,10 +44939,10 @@ loop1813:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1813
-	JMP     done1788
+	JL      loop2005
+	JMP     done1980
 
-operation1796:
+operation1988:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
@@ -37096,17 +44952,17 @@ operation1796:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1814:
+loop2006:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y2, (DI)(SI*1)
 	VMOVUPS Y1, Y2
 	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1814
-	JMP     done1788
+	JL      loop2006
+	JMP     done1980
 
-operation1797:
+operation1989:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37117,7 +44973,7 @@ operation1797:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1815:
+loop2007:
 	VMOVUPS bits8000000080000000<>+0(SB), Y1
 	VANDNPS (DI)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R8)(SI*1)
@@ -37126,10 +44982,10 @@ loop1815:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1815
-	JMP     done1788
+	JL      loop2007
+	JMP     done1980
 
-operation1798:
+operation1990:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37140,7 +44996,7 @@ operation1798:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1816:
+loop2008:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
 	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
@@ -37159,10 +45015,10 @@ loop1816:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1816
-	JMP     done1788
+	JL      loop2008
+	JMP     done1980
 
-operation1799:
+operation1991:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37177,7 +45033,7 @@ operation1799:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1817:
+loop2009:
 	VMOVUPS (DI)(SI*1), Y1
 	VMINPS  (R8)(SI*1), Y1, Y0
 	VCMPPS  $0x03, Y1, Y1, Y1
@@ -37190,10 +45046,10 @@ loop1817:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1817
-	JMP     done1788
+	JL      loop2009
+	JMP     done1980
 
-operation1800:
+operation1992:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37208,7 +45064,7 @@ operation1800:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1818:
+loop2010:
 	VMOVUPS (DI)(SI*1), Y1
 	VMAXPS  (R8)(SI*1), Y1, Y0
 	VCMPPS  $0x03, Y1, Y1, Y1
@@ -37221,10 +45077,10 @@ loop1818:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1818
-	JMP     done1788
+	JL      loop2010
+	JMP     done1980
 
-operation1801:
+operation1993:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37239,7 +45095,7 @@ operation1801:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1819:
+loop2011:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x01, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -37250,10 +45106,10 @@ loop1819:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1819
-	JMP     done1788
+	JL      loop2011
+	JMP     done1980
 
-operation1802:
+operation1994:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37268,7 +45124,7 @@ operation1802:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1820:
+loop2012:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x02, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -37279,10 +45135,10 @@ loop1820:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1820
-	JMP     done1788
+	JL      loop2012
+	JMP     done1980
 
-operation1803:
+operation1995:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37297,7 +45153,7 @@ operation1803:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1821:
+loop2013:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x00, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -37308,10 +45164,10 @@ loop1821:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1821
-	JMP     done1788
+	JL      loop2013
+	JMP     done1980
 
-operation1804:
+operation1996:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37326,7 +45182,7 @@ operation1804:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1822:
+loop2014:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
@@ -37337,10 +45193,10 @@ loop1822:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1822
-	JMP     done1788
+	JL      loop2014
+	JMP     done1980
 
-operation1805:
+operation1997:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37359,7 +45215,7 @@ operation1805:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1823:
+loop2015:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -37374,25 +45230,25 @@ loop1823:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1823
+	JL      loop2015
 
-done1788:
+done1980:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1787
+	JL   loop1979
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1786
+	JL   block1978
 	VZEROUPPER
 	RET
 
-variant1785:
+variant1977:
 	CMPQ AX, $0x28
-	JNE  variant1824
+	JNE  variant2016
 	MOVQ from+24(FP), CX
 
-block1825:
+block2017:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -37401,42 +45257,42 @@ block1825:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1826:
+loop2018:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1828
+	JE     operation2020
 	CMPQ   SI, $+1
-	JE     operation1829
+	JE     operation2021
 	CMPQ   SI, $+2
-	JE     operation1830
+	JE     operation2022
 	CMPQ   SI, $+3
-	JE     operation1831
+	JE     operation2023
 	CMPQ   SI, $+4
-	JE     operation1832
+	JE     operation2024
 	CMPQ   SI, $+5
-	JE     operation1833
+	JE     operation2025
 	CMPQ   SI, $+6
-	JE     operation1834
+	JE     operation2026
 	CMPQ   SI, $+7
-	JE     operation1835
+	JE     operation2027
 	CMPQ   SI, $+8
-	JE     operation1836
+	JE     operation2028
 	CMPQ   SI, $+9
-	JE     operation1837
+	JE     operation2029
 	CMPQ   SI, $+10
-	JE     operation1838
+	JE     operation2030
 	CMPQ   SI, $+11
-	JE     operation1839
+	JE     operation2031
 	CMPQ   SI, $+12
-	JE     operation1840
+	JE     operation2032
 	CMPQ   SI, $+13
-	JE     operation1841
+	JE     operation2033
 	CMPQ   SI, $+14
-	JE     operation1842
+	JE     operation2034
 	CMPQ   SI, $+15
-	JE     operation1843
+	JE     operation2035
 	CMPQ   SI, $+16
-	JE     operation1844
+	JE     operation2036
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -37449,7 +45305,7 @@ loop1826:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop1845:
+loop2037:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -37462,15 +45318,15 @@ loop1845:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1845
+	JL      loop2037
 	MOVQ    40(AX), SI
 	VADDPD  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPD  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done1827
+	JMP     done2019
 
-operation1828:
+operation2020:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37491,7 +45347,7 @@ operation1828:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1846:
+loop2038:
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -37500,10 +45356,10 @@ loop1846:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1846
-	JMP         done1827
+	JL          loop2038
+	JMP         done2019
 
-operation1829:
+operation2021:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37528,7 +45384,7 @@ operation1829:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1847:
+loop2039:
 	VMULPD      (R8)(SI*1), Y2, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R9)(SI*1), Y5, Y4
@@ -37539,10 +45395,10 @@ loop1847:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1847
-	JMP         done1827
+	JL          loop2039
+	JMP         done2019
 
-operation1830:
+operation2022:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37567,7 +45423,7 @@ operation1830:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1848:
+loop2040:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPD      (R9)(SI*1), Y5, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
@@ -37580,10 +45436,10 @@ loop1848:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1848
-	JMP         done1827
+	JL          loop2040
+	JMP         done2019
 
-operation1831:
+operation2023:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37600,7 +45456,7 @@ operation1831:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1849:
+loop2041:
 	VMULPD  (DI)(SI*1), Y0, Y4
 	VSQRTPD Y4, Y4
 	VADDPD  Y2, Y4, Y4
@@ -37611,10 +45467,10 @@ loop1849:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1849
-	JMP     done1827
+	JL      loop2041
+	JMP     done2019
 
-operation1832:
+operation2024:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -37631,7 +45487,7 @@ operation1832:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1850:
+loop2042:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PD Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -37640,10 +45496,10 @@ loop1850:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1850
-	JMP         done1827
+	JL          loop2042
+	JMP         done2019
 
-operation1833:
+operation2025:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37658,7 +45514,7 @@ operation1833:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1851:
+loop2043:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37667,10 +45523,10 @@ loop1851:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1851
-	JMP     done1827
+	JL      loop2043
+	JMP     done2019
 
-operation1834:
+operation2026:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37685,7 +45541,7 @@ operation1834:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1852:
+loop2044:
 	VMOVUPS (DI)(SI*1), Y1
 	VDIVPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -37694,10 +45550,10 @@ loop1852:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1852
-	JMP     done1827
+	JL      loop2044
+	JMP     done2019
 
-operation1835:
+operation2027:
 	MOVQ    40(AX), SI
 	VMOVUPS (SI), Y0
 	VMOVUPS 32(SI), Y1
@@ -37707,17 +45563,17 @@ operation1835:
 	ADDQ    (SI), DI
 	XORL    SI, SI
 
-loop1853:
+loop2045:
 	VMOVUPS Y0, Y2
 	VMOVUPS Y2, (DI)(SI*1)
 	VMOVUPS Y1, Y2
 	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1853
-	JMP     done1827
+	JL      loop2045
+	JMP     done2019
 
-operation1836:
+operation2028:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37728,7 +45584,7 @@ operation1836:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1854:
+loop2046:
 	VMOVUPS bits8000000000000000<>+0(SB), Y1
 	VANDNPS (DI)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R8)(SI*1)
@@ -37737,10 +45593,10 @@ loop1854:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1854
-	JMP     done1827
+	JL      loop2046
+	JMP     done2019
 
-operation1837:
+operation2029:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37751,7 +45607,7 @@ operation1837:
 	ADDQ (SI), R8
 	XORL SI, SI
 
-loop1855:
+loop2047:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
 	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
@@ -37770,10 +45626,10 @@ loop1855:
 	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1855
-	JMP     done1827
+	JL      loop2047
+	JMP     done2019
 
-operation1838:
+operation2030:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37788,7 +45644,7 @@ operation1838:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1856:
+loop2048:
 	VMOVUPS (DI)(SI*1), Y1
 	VMINPD  (R8)(SI*1), Y1, Y0
 	VCMPPD  $0x03, Y1, Y1, Y1
@@ -37801,10 +45657,10 @@ loop1856:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1856
-	JMP     done1827
+	JL      loop2048
+	JMP     done2019
 
-operation1839:
+operation2031:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37819,7 +45675,7 @@ operation1839:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1857:
+loop2049:
 	VMOVUPS (DI)(SI*1), Y1
 	VMAXPD  (R8)(SI*1), Y1, Y0
 	VCMPPD  $0x03, Y1, Y1, Y1
@@ -37832,10 +45688,10 @@ loop1857:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1857
-	JMP     done1827
+	JL      loop2049
+	JMP     done2019
 
-operation1840:
+operation2032:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37850,7 +45706,7 @@ operation1840:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1858:
+loop2050:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x01, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37861,10 +45717,10 @@ loop1858:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1858
-	JMP     done1827
+	JL      loop2050
+	JMP     done2019
 
-operation1841:
+operation2033:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37879,7 +45735,7 @@ operation1841:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1859:
+loop2051:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x02, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37890,10 +45746,10 @@ loop1859:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1859
-	JMP     done1827
+	JL      loop2051
+	JMP     done2019
 
-operation1842:
+operation2034:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37908,7 +45764,7 @@ operation1842:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1860:
+loop2052:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x00, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37919,10 +45775,10 @@ loop1860:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1860
-	JMP     done1827
+	JL      loop2052
+	JMP     done2019
 
-operation1843:
+operation2035:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37937,7 +45793,7 @@ operation1843:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop1861:
+loop2053:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
@@ -37948,10 +45804,10 @@ loop1861:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1861
-	JMP     done1827
+	JL      loop2053
+	JMP     done2019
 
-operation1844:
+operation2036:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -37970,7 +45826,7 @@ operation1844:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1862:
+loop2054:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -37985,38 +45841,18 @@ loop1862:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1862
+	JL      loop2054
 
-done1827:
+done2019:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1826
+	JL   loop2018
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1825
+	JL   block2017
 	VZEROUPPER
 	RET
 
-variant1824:
+variant2016:
 	RET
-
-DATA bits8000000080000000<>+0(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+8(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+16(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+24(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+32(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+40(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+48(SB)/8, $0x8000000080000000
-DATA bits8000000080000000<>+56(SB)/8, $0x8000000080000000
-GLOBL bits8000000080000000<>(SB), RODATA|NOPTR, $64
-
-DATA bits8000000000000000<>+0(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+8(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+16(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+24(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+32(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+40(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+48(SB)/8, $0x8000000000000000
-DATA bits8000000000000000<>+56(SB)/8, $0x8000000000000000
-GLOBL bits8000000000000000<>(SB), RODATA|NOPTR, $64

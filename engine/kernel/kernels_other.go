@@ -24,6 +24,10 @@ func sparseDots(variant int, out, w, starts, columns, values, rows, ahead *byte,
 	panic("no assembly")
 }
 
+func sparseLogistic(variant int, w, starts, columns, values, rows, ahead, margin *byte, toMargin, scale float64) {
+	panic("no assembly")
+}
+
 func sparseAdd(variant int, dst, a, starts, columns, values, rows *byte, n int) {
 	panic("no assembly")
 }
@@ -41,6 +45,10 @@ func project(variant int, z, x, rows, w *byte, zStride, xStride, width, n, input
 }
 
 func accumulate(variant int, grad, x, rows, ahead, delta *byte, xStride, deltaStride, width, n, inputs, keep int) {
+	panic("no assembly")
+}
+
+func transpose(variant int, out, x, rows, ahead *byte, outStride, xStride, n int) {
 	panic("no assembly")
 }
 

@@ -33,3 +33,5 @@ func variant[T Float]() int { return int(level) + Size[T]() }
 func first[E any](s []E) *byte { return (*byte)(unsafe.Pointer(unsafe.SliceData(s))) }
 
 func bytesOf[T Float](s []T) int { return len(s) * Size[T]() }
+
+func asBytes[E any](s []E) []byte { return unsafe.Slice(first(s), len(s)*int(unsafe.Sizeof(s[0]))) }

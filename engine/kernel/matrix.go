@@ -27,7 +27,7 @@ func Pad[T Float](n int) int { return (n + Lanes[T]() - 1) &^ (Lanes[T]() - 1) }
 func Alloc[T Float](n int) []T {
 	buf := make([]T, n+Lanes[T]())
 	skip := int(-uintptr(unsafe.Pointer(&buf[0]))%lineBytes) / Size[T]()
-	adviseHugePages(unsafe.Slice((*byte)(unsafe.Pointer(&buf[0])), n*Size[T]()))
+	adviseHugePages(asBytes(buf))
 	return buf[skip : skip+n : skip+n]
 }
 

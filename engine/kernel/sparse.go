@@ -1,10 +1,19 @@
 package kernel
 
+import "math"
+
 // Sparse holds only the non-zeros of a matrix, row after row.
 type Sparse[T Float] struct {
 	Start  []int // row i is at Start[i]:Start[i+1] of Column and Value
 	Column []int32
 	Value  []T
+}
+
+// NewSparse returns a matrix with no rows, and room for so many rows and non-zeros.
+func NewSparse[T Float](rows, nonZeros int) Sparse[T] {
+	columns := make([]int32, nonZeros)
+	adviseHugePages(asBytes(columns))
+	return Sparse[T]{Start: make([]int, 1, rows+1), Column: columns[:0], Value: Alloc[T](nonZeros)[:0]}
 }
 
 // Row is the non-zeros of row i.
@@ -51,6 +60,20 @@ func (s *Sparse[T]) AddRows(dst, a []T, rows []int32) {
 			dst[column] += a[r] * values[j]
 		}
 	}
+}
+
+// Logistic is Dots, a sigmoid and AddRows on the first of some rows, where most of their
+// time would go in waiting for each other. With z = shrink·(w·row), it adds
+// scale·(σ(z) − class)·row to w. It returns the logit of the row's own class, ±z.
+func (s *Sparse[T]) Logistic(w []T, rows, ahead []int32, class, shrink, scale float64) float64 {
+	sign, margin := 2*class-1, []T{0}
+	if level != Plain {
+		sparseLogistic(variant[T](), first(w), first(s.Start), first(s.Column), first(s.Value), first(rows), first(ahead), first(margin), sign*shrink, -sign*scale)
+		return float64(margin[0])
+	}
+	s.Dots(margin, w, rows[:1], ahead, T(sign*shrink))
+	s.AddRows(w, []T{T(-sign * scale / (1 + math.Exp(float64(margin[0]))))}, rows[:1])
+	return float64(margin[0])
 }
 
 // A SparseBlock is some rows of a sparse matrix, X. It serves one goroutine.

@@ -47,6 +47,12 @@ func someRows(rng *rand.Rand, n, of int) []int32 {
 func testStackKernels[T Float](t *testing.T) {
 	lanes := Lanes[T]()
 	agreesWithPlain(t, func(rng *rand.Rand, matrix func(int, int) *Matrix[T]) []T {
+		x, rows := matrix(30, 1+rng.IntN(40)), someRows(rng, lanes*(1+rng.IntN(3)), 30)
+		out := matrix(x.Stride, len(rows)+lanes)
+		Transpose(out, x, rows, nil)
+		return out.Data
+	})
+	agreesWithPlain(t, func(rng *rand.Rand, matrix func(int, int) *Matrix[T]) []T {
 		inputs, width, rows := 1+rng.IntN(40), lanes*(1+rng.IntN(9)), someRows(rng, 1+rng.IntN(20), 30)
 		x, z, g := matrix(30, inputs), matrix(len(rows), width+lanes), matrix(inputs, width)
 		Project(z, x, rows, matrix(inputs, width))

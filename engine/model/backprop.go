@@ -15,6 +15,7 @@ type worker[T kernel.Float] struct {
 	gradients []kernel.Matrix[T] // views of the target
 	inputs    []kernel.Matrix[T] // block × (inputs + 1)
 	deltas    []kernel.Matrix[T] // block × outputs, ∂loss/∂output; the output layer's are in the head
+	columns   kernel.Matrix[T]   // (inputs + 1) × block, if the model turns its rows
 	head      head[T]
 	single    *kernel.RowSoftmax[T] // if the model is a linear classifier
 	sparse    kernel.SparseBlock[T]
@@ -32,6 +33,10 @@ func (n *network[T]) NewWorker() Worker[T] {
 			w.inputs = append(w.inputs, kernel.NewMatrix[T](w.block, l.outputs+1))
 			w.deltas = append(w.deltas, kernel.NewMatrix[T](w.block, l.outputs))
 		}
+	}
+	if n.turnsRows() {
+		w.columns = kernel.NewMatrix[T](n.layers[0].stride, w.block)
+		longest = max(longest, n.Features+1)
 	}
 	w.sequence, w.head = kernel.Sequence(longest), newHead[T](n.Shape, w.block)
 	if len(n.Hidden) == 0 && n.Head >= Logistic {
@@ -65,8 +70,8 @@ func (w *worker[T]) point(views []kernel.Matrix[T], flat []T) {
 func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (loss float64) {
 	set := batch.Set
 	if batch.N == 1 && w.single != nil && !set.IsSparse() && !batch.Exact {
-		row := batch.Rows[0]
-		return w.single.Gradient(to, theta, set.Dense.Row(int(row)), set.Dense.Row(int(batch.ahead()[0])), int(set.Y[row]))
+		row, ahead := batch.Rows[0], batch.ahead()[0]
+		return w.single.Gradient(to, theta, set.Dense.Row(int(row)), set.Dense.Row(int(ahead)), int(set.Y[row]))
 	}
 	w.begin(theta, set)
 	w.point(w.gradients, to.Data)
@@ -125,9 +130,20 @@ func (w *worker[T]) forward(block *Batch[T]) {
 		kernel.Dots(&w.head.outputs, &w.weights[last], &w.inputs[last], w.sequence[:block.N], nil)
 	case block.Set.IsSparse():
 		w.sparseOutputs(block)
+	case w.columns.Data != nil && block.N%kernel.Lanes[T]() == 0:
+		w.columns.Stride = block.N
+		kernel.Transpose(&w.columns, &block.Set.Dense, block.Rows[:block.N], block.ahead())
+		kernel.Combine(&w.head.outputs, kernel.Write{}, plain(&w.weights[0]), &w.columns, w.sequence[:w.Features+1])
 	default:
 		kernel.Dots(&w.head.outputs, &w.weights[0], &block.Set.Dense, block.Rows[:block.N], block.ahead())
 	}
+}
+
+// turnsRows reports whether a block is better turned, so that each row has one place in
+// a vector. With many outputs of few inputs, sums across vectors would cost more than that.
+func (n *network[T]) turnsRows() bool {
+	const leastOutputs, inputsPerOutput = 16, 2
+	return len(n.Hidden) == 0 && n.outputs() >= leastOutputs && n.Features <= inputsPerOutput*n.outputs() && kernel.Current() != kernel.Plain
 }
 
 func (w *worker[T]) forwardHidden(block *Batch[T]) {

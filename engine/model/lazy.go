@@ -61,6 +61,11 @@ func (l *Lazy[T]) Descend(theta []T, growth, scale float64, batch *Batch[T]) (lo
 	w.shrink = T(l.Shrink)
 	l.Shrink += growth * l.Shrink
 
+	if set := batch.Set; batch.N == 1 && w.Head == Logistic && len(w.Hidden) == 0 {
+		margin := set.Sparse.Logistic(theta, batch.Rows, batch.ahead(), float64(set.Y[batch.Rows[0]]), float64(w.shrink), scale/l.Shrink)
+		return max(0, -margin)
+	}
+
 	// Every row must meet the old weights, so the first layer's changes wait for the last block.
 	w.point(w.weights, theta)
 	w.point(w.gradients, l.gradient)

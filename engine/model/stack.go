@@ -14,16 +14,16 @@ import (
 //
 // It is a Model and that model's only Worker, so it serves one goroutine.
 type Stack[T kernel.Float] struct {
-	// Diverged says, by trial, that a batch's mean loss has passed the ceiling.
-	// Such trials go on, but no longer count in the loss that Gradient returns.
+	// Diverged says, by trial, that the mean loss of a block of rows has passed
+	// the ceiling. Such trials go on, unheeded.
 	Diverged []bool
 
 	*network[T]
 	ceiling float64
 	stacked []stackLayer[T]
-	block   int
 	tally   *kernel.Tally[T]
 	scores  []Score
+	logs    []logSum
 }
 
 type stackLayer[T kernel.Float] struct {
@@ -34,6 +34,9 @@ type stackLayer[T kernel.Float] struct {
 	// A row for each of the block's. A hidden layer's end in one more line, the constant 1.
 	values, deltas kernel.Matrix[T]
 }
+
+// stackBlock is how many rows share each pass over the weights.
+const stackBlock = 64
 
 var stackLosses = map[Head]kernel.StackLoss{Squared: kernel.StackSquared, Logistic: kernel.StackLogistic, Softmax: kernel.StackSoftmax}
 
@@ -48,9 +51,8 @@ func NewStack[T kernel.Float](m Model[T], ceiling float64) *Stack[T] {
 	shape, trials := m.(*network[T]).Shape, kernel.Lanes[T]()
 	s := &Stack[T]{
 		Diverged: make([]bool, trials), network: m.(*network[T]), ceiling: ceiling,
-		tally: kernel.NewTally[T](stackLosses[shape.Head]), scores: make([]Score, trials),
+		tally: kernel.NewTally[T](stackLosses[shape.Head]), scores: make([]Score, trials), logs: make([]logSum, trials),
 	}
-	s.block = s.blockRows()
 	inputs, offset := shape.Features, 0
 	addLayer := func(outputs int, values, deltas kernel.Matrix[T]) {
 		view := kernel.Matrix[T]{Rows: inputs + 1, Stride: outputs * trials}
@@ -60,23 +62,11 @@ func NewStack[T kernel.Float](m Model[T], ceiling float64) *Stack[T] {
 		inputs, offset = outputs, offset+view.Rows*view.Stride
 	}
 	for _, width := range shape.Hidden {
-		addLayer(width, kernel.NewMatrix[T](s.block, (width+1)*trials), kernel.NewMatrix[T](s.block, (width+1)*trials))
+		addLayer(width, kernel.NewMatrix[T](stackBlock, (width+1)*trials), kernel.NewMatrix[T](stackBlock, (width+1)*trials))
 	}
-	outputs := kernel.NewMatrix[T](s.block, shape.outputs()*trials)
+	outputs := kernel.NewMatrix[T](stackBlock, shape.outputs()*trials)
 	addLayer(shape.outputs(), outputs, outputs) // the slopes take the outputs' place
 	return s
-}
-
-// blockRows is as many rows as stay in the first-level cache with what is worked
-// out from them, but enough to share each pass over the weights.
-func (s *Stack[T]) blockRows() int {
-	const cacheShare, least, most, tile = 16 << 10, 16, 96, 8
-	lines := s.outputs()
-	for _, width := range s.Hidden {
-		lines += 2 * width
-	}
-	rowBytes := (lines*kernel.Lanes[T]() + kernel.Pad[T](s.Features+1)) * kernel.Size[T]()
-	return min(most, max(least, cacheShare/rowBytes/tile*tile))
 }
 
 // Size implements Model.
@@ -105,33 +95,25 @@ func (s *Stack[T]) TrialLayout(trial int) (layout tensor.Layout) {
 	return layout
 }
 
-// Gradient implements Worker, for a target that is overwritten. It returns the
-// highest loss of the trials that had not diverged before.
-func (s *Stack[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (highest float64) {
+// Gradient implements Worker, for a target that is overwritten. Its rough loss is
+// +Inf if another trial has diverged, and otherwise 0.
+func (s *Stack[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (loss float64) {
 	for i := range s.stacked {
 		l := &s.stacked[i]
 		l.weights.Data, l.gradient.Data = theta[l.offset:], to.Data[l.offset:]
 	}
-	clear(s.scores)
-	for from := 0; from < batch.N; from += s.block {
-		block := batch.Part(from, s.block)
+	for from := 0; from < batch.N; from += stackBlock {
+		block := batch.Part(from, stackBlock)
 		s.tally.Slopes(s.forward(block), batch.Set.Y, block.Rows[:block.N], to.Scale)
 		s.backward(block, from > 0)
+		limit := T(s.ceiling * float64(block.N))
 		for trial, gaps := range s.tally.Gaps {
-			s.scores[trial].Loss += float64(gaps)
+			if !(gaps <= limit) && !s.Diverged[trial] {
+				s.Diverged[trial], loss = true, math.Inf(1)
+			}
 		}
 	}
-	limit := s.ceiling * float64(batch.N)
-	for trial, score := range s.scores {
-		switch {
-		case s.Diverged[trial]:
-		case !(score.Loss <= limit):
-			s.Diverged[trial], highest = true, math.Inf(1)
-		case score.Loss > highest:
-			highest = score.Loss
-		}
-	}
-	return highest
+	return loss
 }
 
 // Scores are the sums over a batch, by trial. They last until the next call.
@@ -140,19 +122,19 @@ func (s *Stack[T]) Scores(theta []T, batch *Batch[T]) []Score {
 		s.stacked[i].weights.Data = theta[s.stacked[i].offset:]
 	}
 	clear(s.scores)
-	logs := make([]logSum, len(s.scores))
-	rows := min(s.block, s.tally.MostRows(s.Classes))
+	clear(s.logs)
+	rows := min(stackBlock, s.tally.MostRows(s.Classes))
 	for from := 0; from < batch.N; from += rows {
 		block := batch.Part(from, rows)
 		s.tally.Score(s.forward(block), batch.Set.Y, block.Rows[:block.N])
 		for trial := range s.scores {
 			s.scores[trial].Loss += float64(s.tally.Gaps[trial])
 			s.scores[trial].Error += float64(s.tally.Errors[trial])
-			logs[trial].add(float64(s.tally.Product[trial]))
+			s.logs[trial].add(float64(s.tally.Product[trial]))
 		}
 	}
 	for trial := range s.scores {
-		s.scores[trial].Loss += logs[trial].total()
+		s.scores[trial].Loss += s.logs[trial].total()
 	}
 	return s.scores
 }

@@ -14,7 +14,8 @@ const localOverhead = 8
 // vectors, lets the rule step on those, and puts them back.
 type localLearner[T kernel.Float] struct {
 	*typedLearner[T]
-	mostRows int // in a local step
+	mostRows   int     // in a local step
+	allColumns []int32 // of any layer but the first
 
 	sums    kernel.Target[T] // the batch's gradient, and all zero between steps
 	touched []int
@@ -32,8 +33,12 @@ type knownGradient[T kernel.Float] struct {
 func (f *knownGradient[T]) Gradient([]T) []T { return f.g }
 
 func newLocalLearner[T kernel.Float](c *typedLearner[T], mostRows int) *localLearner[T] {
+	widest := 1
+	for _, t := range c.state.Layout[2:] {
+		widest = max(widest, t.Columns)
+	}
 	return &localLearner[T]{
-		typedLearner: c, mostRows: mostRows,
+		typedLearner: c, mostRows: mostRows, allColumns: kernel.Sequence(widest),
 		sums:  kernel.Target[T]{Data: c.state.Scratch(), Write: kernel.Write{Keep: true}},
 		known: knownGradient[T]{g: c.state.Scratch()},
 	}
@@ -57,30 +62,34 @@ func (c *localLearner[T]) step(number int, rows []int32, n int, rate float64) (l
 
 // takeGradient moves what is not zero from sums to the short gradient.
 func (c *localLearner[T]) takeGradient(rows []int32) {
-	sums, g, touched := c.sums.Data, c.known.g[:0], c.touched[:0]
-	take := func(at int) {
-		if sums[at] != 0 {
+	first, others := c.state.Layout[0], c.state.Layout[2:] // the first layer's biases are its last column
+	c.known.g, c.touched = c.known.g[:0], c.touched[:0]
+	for _, row := range rows {
+		columns, _ := c.batch.Set.Sparse.Row(int(row))
+		for output := range first.Rows {
+			c.take(first.At(output, 0), first.ColumnStride, columns)
+		}
+	}
+	for _, t := range others {
+		for row := range t.Rows {
+			c.take(t.At(row, 0), t.ColumnStride, c.allColumns[:t.Columns])
+		}
+	}
+	taken := len(c.touched)
+	c.known.g = c.known.g[:kernel.Pad[T](taken)]
+	clear(c.known.g[taken:])
+}
+
+// take does that for some columns of one row of a tensor.
+func (c *localLearner[T]) take(start, stride int, columns []int32) {
+	sums, g, touched := c.sums.Data, c.known.g, c.touched
+	for _, column := range columns {
+		if at := start + int(column)*stride; sums[at] != 0 {
 			g, touched = append(g, sums[at]), append(touched, at)
 			sums[at] = 0
 		}
 	}
-	first, others := c.state.Layout[0], c.state.Layout[2:] // the first layer's biases are its last column
-	for _, row := range rows {
-		columns, _ := c.batch.Set.Sparse.Row(int(row))
-		for output := range first.Rows {
-			start, stride := first.At(output, 0), first.ColumnStride
-			for _, column := range columns {
-				take(start + int(column)*stride)
-			}
-		}
-	}
-	for _, t := range others {
-		for i := range t.Rows * t.Columns {
-			take(t.At(i/t.Columns, i%t.Columns))
-		}
-	}
-	c.known.g, c.touched = g[:kernel.Pad[T](len(g))], touched
-	clear(c.known.g[len(g):])
+	c.known.g, c.touched = g, touched
 }
 
 func (c *localLearner[T]) gather() {

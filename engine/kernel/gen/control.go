@@ -104,6 +104,46 @@ func upTo(limit operand.Op, step int, body func(i reg.GPVirtual)) {
 	build.JL(top)
 }
 
+// whileBelow runs body, and adds step to i, for as long as i is below limit.
+func whileBelow(i reg.GPVirtual, limit op, step int, body func()) {
+	top, done := label("loop"), label("done")
+	build.CMPQ(i, limit)
+	build.JGE(done)
+	place(top)
+	body()
+	build.ADDQ(imm(step), i)
+	build.CMPQ(i, limit)
+	build.JL(top)
+	place(done)
+}
+
+// counter is a variable on the stack.
+func counter(start op) operand.Mem {
+	cell := build.AllocLocal(8)
+	build.MOVQ(copyOf(start), cell)
+	return cell
+}
+
+// inEvenGroups is inGroups for any size up to most. Its last two groups share
+// what is left evenly, as a very small one would be slow.
+func inEvenGroups(left operand.Mem, most int, body func(size int)) {
+	top, chosen := label("even"), label("chosen")
+	place(top)
+	size := copyOf(left)
+	build.CMPQ(size, imm(most))
+	build.JLE(chosen)
+	build.INCQ(size)
+	build.SHRQ(operand.U8(1), size)
+	build.CMPQ(size, imm(most))
+	build.JLE(chosen)
+	build.MOVQ(imm(most), size)
+	place(chosen)
+	build.SUBQ(size, left)
+	inGroups(counter(size), downFrom(most), body)
+	build.CMPQ(left, imm(0))
+	build.JG(top)
+}
+
 // inGroups runs body on groups of the given sizes, the largest that fits first,
 // and takes each off left until nothing is.
 func inGroups(left operand.Op, sizes []int, body func(size int)) {

@@ -8,29 +8,59 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// expParts splits eˣ into power·(1 + rest), with power a whole power of two.
-// It overwrites x, which must be far from overflow and underflow.
-func expParts(m *machine, x vector) (power, rest vector) {
+// reduce finds the whole power of two that is nearest to eˣ, and leaves in x what
+// is left of the exponent. X must be far from overflow and underflow.
+func reduce(m *machine, x, power, scratch vector) {
 	// Adding shift rounds to a whole number n, and leaves the exponent of 2ⁿ
 	// in the lowest bits.
 	shift := m.constant(byPrecision(m, 0x1.8p23+127, 0x1.8p52+1023))
-	power, rest = m.load(shift), m.vector()
+	m.move(power, shift)
 	m.addProduct(power, x, m.constant(math.Log2E))
-	m.sub(rest, power, shift)
+	m.sub(scratch, power, shift)
 	high := byPrecision(m, float64(float32(math.Ln2)), math.Ln2)
-	m.subProduct(x, rest, m.constant(high))
-	m.subProduct(x, rest, m.constant(byPrecision(m, math.Ln2-high, math.Ln2-0x1.62e42fefa39efp-1)))
+	m.subProduct(x, scratch, m.constant(high))
+	m.subProduct(x, scratch, m.constant(byPrecision(m, math.Ln2-high, math.Ln2-0x1.62e42fefa39efp-1)))
 	byPrecision(m, build.VPSLLD, build.VPSLLQ)(byPrecision[operand.U8](m, 23, 52), power, power)
+}
+
+// taylor is the coefficient of xᵏ in the series of eˣ, which ends at expDegree.
+func (m *machine) taylor(k int) op { return m.constant(1 / math.Gamma(float64(k+1))) }
+func (m *machine) expDegree() int  { return byPrecision(m, 7, 13) }
+
+// onePlusExps returns 1 + eˣ for each x, which it overwrites. They go through each
+// stage together, so that none waits for its own last result.
+func onePlusExps(m *machine, xs []vector) (sums []vector) {
+	powers, sums := m.vectors(len(xs)), m.vectors(len(xs))
+	for i, x := range xs {
+		reduce(m, x, powers[i], sums[i])
+		m.move(sums[i], m.taylor(m.expDegree()))
+	}
+	coefficient := m.vector()
+	for k := m.expDegree() - 1; k >= 0; k-- {
+		m.move(coefficient, m.taylor(k))
+		for i, x := range xs {
+			m.horner(sums[i], x, coefficient)
+		}
+	}
+	for i, sum := range sums {
+		m.horner(sum, powers[i], coefficient) // which is now 1
+	}
+	return sums
+}
+
+// expParts splits eˣ into power·(1 + rest), with power a whole power of two. It overwrites x.
+func expParts(m *machine, x vector) (power, rest vector) {
+	power, rest = m.vector(), m.vector()
+	reduce(m, x, power, rest)
 
 	// Taylor's series from x², odd and even terms apart to halve the wait.
 	m.scoped(func() {
-		coefficient := func(k int) op { return m.constant(1 / math.Gamma(float64(k+1))) }
-		degree := byPrecision(m, 7, 13)
-		square, even, odd := m.vector(), m.load(coefficient(degree-1)), m.load(coefficient(degree))
+		degree := m.expDegree()
+		square, even, odd := m.vector(), m.load(m.taylor(degree-1)), m.load(m.taylor(degree))
 		m.mul(square, x, x)
 		for k := degree - 2; k > 2; k -= 2 {
-			m.horner(odd, square, coefficient(k))
-			m.horner(even, square, coefficient(k-1))
+			m.horner(odd, square, m.taylor(k))
+			m.horner(even, square, m.taylor(k-1))
 		}
 		m.addProduct(even, odd, x)
 		m.move(rest, x)

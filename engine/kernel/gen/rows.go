@@ -39,14 +39,7 @@ func (m *machine) storeTile(tile [][]vector, canKeep bool, cell func(i, v int) o
 func (m *machine) tileWidths() []int { return byWidth(m, []int{2}, []int{4, 3, 2, 1}) }
 
 // mostTileRows is as many rows of so many vectors as there are registers for.
-func (m *machine) mostTileRows(vectors int) int { return min(16, byWidth(m, 12, 24)/vectors) }
-
-// counter is a variable on the stack.
-func counter(start op) operand.Mem {
-	cell := build.AllocLocal(8)
-	build.MOVQ(copyOf(start), cell)
-	return cell
-}
+func (m *machine) mostTileRows(vectors int) int { return byWidth(m, 12, 24) / vectors }
 
 // project keeps a tile of z in registers while all the rows of w pass by.
 func project(m *machine) {
@@ -73,14 +66,14 @@ func projectTile(m *machine, rows, vectors int, numbers, z, firstWeights operand
 		tiles[way] = m.tile(rows, vectors)
 	}
 	w, weights, scratch := copyOf(firstWeights), m.vectors(vectors), m.vector()
-	input, end := zero(), intArg("inputs")
+	input, end, width := zero(), intArg("inputs"), intArg("width")
 	takeInputs := func(count int) {
 		whileBelow(input, end, count, func() {
 			for way, tile := range tiles[:count] {
 				for v := range weights {
 					m.move(weights[v], operand.Mem{Base: w, Disp: v * m.bytes})
 				}
-				build.ADDQ(arg("width"), w)
+				build.ADDQ(width, w)
 				for r := range x {
 					m.addScaled(tile[r], operand.Mem{Base: x[r], Index: input, Scale: uint8(m.size), Disp: way * m.size}, weights, scratch)
 				}
@@ -104,24 +97,11 @@ func projectTile(m *machine, rows, vectors int, numbers, z, firstWeights operand
 	m.storeTile(tiles[0], false, func(r, v int) operand.Mem { return out.row(r).Offset(v * m.bytes) })
 }
 
-// whileBelow runs body, and adds step to i, for as long as i is below limit.
-func whileBelow(i reg.GPVirtual, limit op, step int, body func()) {
-	top, done := label("loop"), label("done")
-	build.CMPQ(i, limit)
-	build.JGE(done)
-	place(top)
-	body()
-	build.ADDQ(imm(step), i)
-	build.CMPQ(i, limit)
-	build.JL(top)
-	place(done)
-}
-
 // accumulate keeps a tile of g in registers while all the rows of x pass by.
 func accumulate(m *machine) {
 	across(m, "width", m.tileWidths(), func(column reg.GPVirtual, vectors int) {
 		x, g := copyOf(arg("x")), counter(shifted("grad", column))
-		inGroups(counter(arg("inputs")), downFrom(m.mostTileRows(vectors)), func(inputs int) {
+		inEvenGroups(counter(arg("inputs")), m.mostTileRows(vectors), func(inputs int) {
 			m.scoped(func() { accumulateTile(m, inputs, vectors, x, shifted("delta", column), g) })
 			build.ADDQ(imm(inputs*m.size), x)
 			advance(g, arg("width"), inputs)
@@ -132,20 +112,47 @@ func accumulate(m *machine) {
 func accumulateTile(m *machine, inputs, vectors int, x, delta reg.GPVirtual, g operand.Mem) {
 	sums, slopes, scratch := m.tile(inputs, vectors), m.vectors(vectors), m.vector()
 	rows, ahead, stride := intArg("rows"), intArg("ahead"), intArg("xStride")
-	upTo(arg("n"), 1, func(r reg.GPVirtual) {
+	// With one vector a row, loads are the limit, so each brings two inputs side by side.
+	// One sum gets them times the slopes, and another times the slopes swapped in pairs.
+	var paired int
+	var swapped vector
+	if m.wide() && vectors == 1 {
+		paired, swapped = inputs&^1, m.vector()
+	}
+	deltaStride := intArg("deltaStride")
+	upTo(intArg("n"), 1, func(r reg.GPVirtual) {
 		row := rowAddress(operand.Mem{Base: rows, Index: r, Scale: 4}, x, stride)
 		next := rowAddress(operand.Mem{Base: ahead, Index: r, Scale: 4}, x, stride)
-		for offset := 0; offset < inputs*m.size; offset += 64 {
+		for offset := (inputs - 1) * m.size; offset >= 0; offset -= 64 {
 			build.PREFETCHT0(operand.Mem{Base: next, Disp: offset})
 		}
 		for v := range slopes {
 			m.move(slopes[v], operand.Mem{Base: delta, Disp: v * m.bytes})
 		}
-		build.ADDQ(arg("deltaStride"), delta)
-		for j := range sums {
+		build.ADDQ(deltaStride, delta)
+		if paired > 0 {
+			m.swap(swapped, slopes[0], m.size)
+		}
+		for j := 0; j < paired; j += 2 {
+			byPrecision(m, func(ops ...op) { build.VBROADCASTSD(ops...) }, build.VBROADCASTF32X4)(operand.Mem{Base: row, Disp: j * m.size}, scratch)
+			m.addProduct(sums[j][0], scratch, slopes[0])
+			m.addProduct(sums[j+1][0], scratch, swapped)
+		}
+		for j := paired; j < inputs; j++ {
 			m.addScaled(sums[j], operand.Mem{Base: row, Disp: j * m.size}, slopes, scratch)
 		}
 	})
+	if paired > 0 {
+		odd := build.GP32()
+		build.MOVL(operand.U32(0xaaaa), odd)
+		build.KMOVW(odd, reg.K1)
+	}
+	for j := 0; j < paired; j += 2 {
+		blend := byPrecision(m, build.VBLENDMPS, build.VBLENDMPD)
+		m.swap(swapped, sums[j+1][0], m.size)
+		blend(sums[j][0], swapped, reg.K1, sums[j+1][0])
+		blend(swapped, sums[j][0], reg.K1, sums[j][0])
+	}
 	out := newStrided(g, arg("width"), inputs)
 	m.storeTile(sums, true, func(j, v int) operand.Mem { return out.row(j).Offset(v * m.bytes) })
 }

@@ -64,42 +64,74 @@ func (m *machine) addOneProduct(dst, a, b op) {
 	byPrecision(m, build.VFMADD231SS, build.VFMADD231SD)(b, a, dst)
 }
 
+// fetchAhead brings the row that ahead has at r into the cache.
+func (s sparseRows) fetchAhead(r reg.GPVirtual) {
+	from, to := s.span("ahead", r)
+	perLine := 64 / s.m.size
+	build.ADDQ(imm(perLine-1), to) // a row needn't start on a line
+	whileBelow(from, to, perLine, func() {
+		build.PREFETCHT0(s.column(from))
+		build.PREFETCHT0(s.value(from))
+	})
+}
+
+// dot leaves a row's product with w in the first element of a vector.
+func (s sparseRows) dot(r, w reg.GPVirtual) vector {
+	m := s.m
+	sums, x := m.tile(1, nonZerosAtOnce)[0], m.vector().AsX()
+	s.each(r, w, func(way int, value, weight operand.Mem) {
+		m.moveOne(x, value)
+		m.addOneProduct(sums[way].AsX(), x, weight)
+	})
+	for half := len(sums) / 2; half > 0; half /= 2 {
+		for i := range half {
+			m.add(sums[i].AsX(), sums[i].AsX(), sums[half+i].AsX())
+		}
+	}
+	return sums[0]
+}
+
+// add adds a row, times the first element of a, to dst.
+func (s sparseRows) add(r, dst reg.GPVirtual, a vector) {
+	sum := s.m.vector().AsX()
+	s.each(r, dst, func(_ int, value, cell operand.Mem) {
+		s.m.moveOne(sum, cell)
+		s.m.addOneProduct(sum, a.AsX(), value)
+		s.m.moveOne(cell, sum)
+	})
+}
+
 func sparseDots(m *machine) {
-	scale, sums, x := m.scalar("scale").AsX(), m.vectors(nonZerosAtOnce), m.vector().AsX()
-	s, w := newSparseRows(m), intArg("w")
+	s, w, scale := newSparseRows(m), intArg("w"), m.scalar("scale")
 	upTo(arg("n"), 1, func(r reg.GPVirtual) {
-		from, to := s.span("ahead", r)
-		build.ADDQ(imm(64/m.size-1), to) // a row needn't start on a line
-		whileBelow(from, to, 64/m.size, func() {
-			build.PREFETCHT0(s.column(from))
-			build.PREFETCHT0(s.value(from))
-		})
-		for _, sum := range sums {
-			m.clear(sum)
-		}
-		s.each(r, w, func(way int, value, weight operand.Mem) {
-			m.moveOne(x, value)
-			m.addOneProduct(sums[way].AsX(), x, weight)
-		})
-		for half := len(sums) / 2; half > 0; half /= 2 {
-			for i := range half {
-				m.add(sums[i].AsX(), sums[i].AsX(), sums[half+i].AsX())
-			}
-		}
-		m.mul(x, sums[0].AsX(), scale)
-		m.moveOne(m.element(intArg("out"), r), x)
+		s.fetchAhead(r)
+		z := s.dot(r, w).AsX()
+		m.mul(z, z, scale.AsX())
+		m.moveOne(m.element(intArg("out"), r), z)
 	})
 }
 
 func sparseAdd(m *machine) {
-	a, sum := m.vector().AsX(), m.vector().AsX()
-	s, dst := newSparseRows(m), intArg("dst")
+	s, dst, a := newSparseRows(m), intArg("dst"), m.vector()
 	upTo(arg("n"), 1, func(r reg.GPVirtual) {
-		m.moveOne(a, m.element(intArg("a"), r))
-		s.each(r, dst, func(_ int, value, cell operand.Mem) {
-			m.moveOne(sum, cell)
-			m.addOneProduct(sum, a, value)
-			m.moveOne(cell, sum)
-		})
+		m.moveOne(a.AsX(), m.element(intArg("a"), r))
+		s.add(r, dst, a)
 	})
+}
+
+// sparseLogistic fetches the row ahead while it waits for the exponential.
+func sparseLogistic(m *machine) {
+	s, w, first := newSparseRows(m), intArg("w"), zero()
+	toMargin, scale := m.scalar("toMargin"), m.scalar("scale")
+	margin := s.dot(first, w)
+	m.mul(margin, margin, toMargin)
+	m.moveOne(operand.Mem{Base: intArg("margin")}, margin.AsX())
+	m.min(margin, margin, m.constant(-m.expFloor()))
+	m.max(margin, margin, m.constant(m.expFloor()))
+	power, rest := expParts(m, margin)
+	m.add(margin, power, m.constant(1))
+	m.addProduct(margin, power, rest)
+	m.div(scale.AsX(), scale.AsX(), margin.AsX())
+	s.fetchAhead(first)
+	s.add(first, w, scale)
 }

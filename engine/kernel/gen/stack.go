@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -49,30 +51,36 @@ func lineProductTile(m *machine, rows, columns int, firstA, firstB, firstC opera
 // A tally is a kernel.Tally in registers.
 type tally struct{ gaps, product, errors vector }
 
-// stackHead runs body on each row's outputs, which it turns into slopes. Body is
-// emitted twice, as training needs only the gaps.
-func stackHead(m *machine, body func(z reg.GPVirtual, target operand.Mem, scale vector, t tally, scoring bool)) {
-	scale := m.scalar("scale")
-	rows, y := intArg("rows"), intArg("y")
+// stackHead runs body on groups of rows of the given sizes. Body is emitted once
+// more for scoring, as training needs only the gaps.
+func stackHead(m *machine, sizes []int, body func(z reg.GPVirtual, targets []func() operand.Mem, scale vector, t tally, scoring bool)) {
+	scale, y := m.scalar("scale"), intArg("y")
 	upTo(imm(64), m.bytes, func(half reg.GPVirtual) {
 		t := tally{gaps: m.vector(), product: m.load(m.constant(1)), errors: m.vector()}
 		m.clear(t.gaps)
 		m.clear(t.errors)
-		z := shifted("z", half)
-		eachRow := func(scoring bool) {
-			upTo(arg("n"), 1, func(r reg.GPVirtual) {
-				row := build.GP64()
-				build.MOVLQSX(operand.Mem{Base: rows, Index: r, Scale: 4}, row)
-				m.scoped(func() { body(z, operand.Mem{Base: y, Index: row, Scale: uint8(m.size)}, scale, t, scoring) })
-				build.ADDQ(arg("width"), z)
+		z, rows, left := shifted("z", half), intArg("rows"), intArg("n")
+		eachGroup := func(scoring bool) {
+			inGroups(left, sizes, func(size int) {
+				targets := make([]func() operand.Mem, size)
+				for r := range targets {
+					targets[r] = func() operand.Mem {
+						row := build.GP64()
+						build.MOVLQSX(operand.Mem{Base: rows, Disp: 4 * r}, row)
+						return m.element(y, row)
+					}
+				}
+				m.scoped(func() { body(z, targets, scale, t, scoring) })
+				advance(z, arg("width"), size)
+				build.ADDQ(imm(4*size), rows)
 			})
 		}
 		done := label("done")
 		unlessZero(arg("scoring"), func() {
-			eachRow(true)
+			eachGroup(true)
 			build.JMP(done)
 		})
-		eachRow(false)
+		eachGroup(false)
 		place(done)
 		out := shifted("tally", half)
 		for i, v := range []vector{t.gaps, t.product, t.errors} {
@@ -89,58 +97,73 @@ func (m *machine) countAbove(count, a vector, b op) {
 }
 
 func stackSquared(m *machine) {
-	stackHead(m, func(z reg.GPVirtual, target operand.Mem, scale vector, t tally, _ bool) {
-		miss, y := m.load(operand.Mem{Base: z}), m.vector()
-		m.spread(y, target)
-		m.sub(miss, miss, y)
-		m.addProduct(t.errors, miss, miss)
+	stackHead(m, []int{4, 1}, func(z reg.GPVirtual, targets []func() operand.Mem, scale vector, t tally, _ bool) {
+		miss, squares := m.vector(), m.vector()
+		m.clear(squares)
+		for r, target := range targets {
+			cell := operand.Mem{Base: z, Disp: 64 * r}
+			m.spread(miss, target())
+			m.sub(miss, miss, cell)
+			m.addProduct(squares, miss, miss)
+			m.mul(miss, miss, scale)
+			m.negate(miss)
+			m.move(cell, miss)
+		}
+		m.add(t.errors, t.errors, squares)
 		m.mul(t.gaps, t.errors, m.constant(0.5))
-		m.mul(miss, miss, scale)
-		m.move(operand.Mem{Base: z}, miss)
 	})
 }
+
+func (m *machine) negate(v vector) { build.VXORPS(m.constant(math.Copysign(0, -1)), v, v) }
 
 // stackLogistic works with u, the logit of the wrong class: z, or −z where the
 // target is 1. The loss is max(u, 0) + ln(1 + exp(−|u|)), and the slope ±σ(u).
 func stackLogistic(m *machine) {
-	stackHead(m, func(z reg.GPVirtual, target operand.Mem, scale vector, t tally, scoring bool) {
-		sign, u, x := m.load(m.constant(1)), m.vector(), m.vector()
-		m.spread(u, target)
-		m.subProduct(sign, u, m.constant(2))
-		m.mul(u, sign, operand.Mem{Base: z})
-		m.clear(x)
-		m.max(x, x, u)
-		m.add(t.gaps, t.gaps, x)
-		if scoring {
-			m.scoped(func() { m.countAbove(t.errors, m.load(x), m.constant(0)) })
-			m.subProduct(u, x, m.constant(2)) // −|u|
-		} else {
-			m.clear(x)
-			m.sub(u, x, u)
-			m.min(u, u, m.constant(-m.expFloor()))
+	stackHead(m, byWidth(m, []int{3, 1}, []int{8, 4, 1}), func(z reg.GPVirtual, targets []func() operand.Mem, scale vector, t tally, scoring bool) {
+		cell := func(r int) operand.Mem { return operand.Mem{Base: z, Disp: 64 * r} }
+		exponents := m.vectors(len(targets))
+		for r, x := range exponents {
+			m.scoped(func() {
+				sign, gap := m.load(m.constant(1)), m.vector()
+				m.spread(x, targets[r]())
+				m.subProduct(sign, x, m.constant(2))
+				m.mul(x, sign, cell(r))
+				m.clear(gap)
+				m.max(gap, gap, x)
+				m.add(t.gaps, t.gaps, gap)
+				if scoring {
+					m.subProduct(x, gap, m.constant(2)) // −|u|
+					m.countAbove(t.errors, gap, m.constant(0))
+				} else {
+					m.mul(sign, sign, scale)
+					m.move(cell(r), sign)
+					m.negate(x)
+					m.min(x, x, m.constant(-m.expFloor()))
+				}
+				m.max(x, x, m.constant(m.expFloor()))
+			})
 		}
-		m.max(u, u, m.constant(m.expFloor()))
-		sum, rest := expParts(m, u)
-		m.addProduct(sum, sum, rest)
-		m.add(sum, sum, m.constant(1))
-		if scoring {
-			m.mul(t.product, t.product, sum)
-			return
+		for r, sum := range onePlusExps(m, exponents) {
+			if scoring {
+				m.mul(t.product, t.product, sum)
+				continue
+			}
+			slope := exponents[r]
+			m.move(slope, cell(r))
+			m.div(slope, slope, sum)
+			m.move(cell(r), slope)
 		}
-		m.mul(sign, sign, scale)
-		m.div(sign, sign, sum)
-		m.move(operand.Mem{Base: z}, sign)
 	})
 }
 
 func stackSoftmax(m *machine) {
 	floor := m.load(m.constant(m.expFloor()))
-	stackHead(m, func(z reg.GPVirtual, target operand.Mem, scale vector, t tally, scoring bool) {
+	stackHead(m, []int{1}, func(z reg.GPVirtual, targets []func() operand.Mem, scale vector, t tally, scoring bool) {
 		eachClass := func(body func(cell operand.Mem)) {
 			upTo(arg("width"), 64, func(line reg.GPVirtual) { m.scoped(func() { body(at(z, line)) }) })
 		}
 		class := build.GP64()
-		byPrecision(m, build.VCVTTSS2SIQ, build.VCVTTSD2SIQ)(target, class)
+		byPrecision(m, build.VCVTTSS2SIQ, build.VCVTTSD2SIQ)(targets[0](), class)
 		build.SHLQ(operand.U8(6), class)
 
 		top, sum := m.load(operand.Mem{Base: z}), m.vector()
@@ -165,14 +188,4 @@ func stackSoftmax(m *machine) {
 		m.sub(top, top, scale)
 		m.move(at(z, class), top)
 	})
-}
-
-// swapControl exchanges the processor's floating-point settings with those at control.
-func swapControl(*machine) {
-	before, control := build.AllocLocal(8), operand.Mem{Base: intArg("control")}
-	build.VSTMXCSR(before)
-	build.VLDMXCSR(control)
-	old := build.GP32()
-	build.MOVL(before, old)
-	build.MOVL(old, control)
 }
