@@ -20,6 +20,8 @@ type Watch struct {
 	TrainLoss bool
 	// Folds is into how many parts the test rows are dealt, each with a loss of its own.
 	Folds int
+	// Shuffles, unless nil, spares stacks their shuffles. A lone trial pays for its own.
+	Shuffles *Shuffles
 }
 
 // A Look is one measurement of a trial. What was not measured is NaN.
@@ -50,6 +52,9 @@ func (t TrialResult) End() Look { return t.Looks[len(t.Looks)-1] }
 func RunTrials(ctx context.Context, p *problem.Problem, specs []problem.LaneSpec, watch Watch) (results []TrialResult) {
 	for len(specs) > 0 {
 		h := newHeat(ctx, p, specs)
+		if len(h.results) > 1 {
+			h.order.shared = watch.Shuffles
+		}
 		results = append(results, h.run(watch)...)
 		specs = specs[len(h.results):]
 	}
@@ -162,6 +167,9 @@ func (h *heat) look(folds []problem.Subset, trainLoss bool) {
 		}
 	}
 	tests := make([]model.Score, len(looks))
+	for i := range looks {
+		looks[i].Folds = slices.Grow(looks[i].Folds, len(folds))
+	}
 	for _, fold := range folds {
 		share := float64(len(fold.Rows)) / float64(p.TestRows)
 		for i, score := range h.trials.scores(fold)[:len(looks)] {

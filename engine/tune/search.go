@@ -63,11 +63,12 @@ func (f *Final) Lane() *train.Lane { return &f.Race.Lanes[0] }
 type Search struct {
 	Problem *problem.Problem // with the trials' budget
 
-	splits  []*problem.Problem // of the training rows, which every trial runs on
-	ladder  ladder
-	began   time.Time
-	changed mailbox.Flag
-	ended   chan struct{}
+	splits   []*problem.Problem // of the training rows, which every trial runs on
+	shuffles []train.Shuffles   // of each split, on the search's own seed
+	ladder   ladder
+	began    time.Time
+	changed  mailbox.Flag
+	ended    chan struct{}
 
 	mu    sync.Mutex
 	state State
@@ -96,7 +97,7 @@ func Start(ctx context.Context, p *problem.Problem) (*Search, error) {
 		return nil, err
 	}
 	s := &Search{
-		Problem: p, splits: splits, ladder: ladderFor(splits[0], arms),
+		Problem: p, splits: splits, shuffles: make([]train.Shuffles, len(splits)), ladder: ladderFor(splits[0], arms),
 		began: began, changed: mailbox.New(), ended: make(chan struct{}),
 	}
 	s.state = State{Setup: &p.Setup, ValidationRows: splits[0].TestRows, Splits: len(splits), Unlearnt: unlearnt(splits), Arms: arms}
@@ -228,7 +229,7 @@ func (s *Search) runAll(ctx context.Context, groups [][]Trial, list *[]Trial) ([
 		at := next
 		next += len(group)
 		running.Go(func() error {
-			done, err := runTogether(ctx, s.splits, group)
+			done, err := runTogether(ctx, s.splits, s.shuffles, group)
 			s.change(func(*State) { copy((*list)[at:], done) })
 			return err
 		})

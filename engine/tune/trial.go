@@ -63,7 +63,7 @@ func (t Trial) looks(split *problem.Problem) int {
 }
 
 // runTogether runs trials that differ only in their rates, on every split.
-func runTogether(ctx context.Context, splits []*problem.Problem, trials []Trial) ([]Trial, error) {
+func runTogether(ctx context.Context, splits []*problem.Problem, shuffles []train.Shuffles, trials []Trial) ([]Trial, error) {
 	first := trials[0]
 	watch := train.Watch{Looks: first.looks(splits[0]), Folds: folds / len(splits)}
 	var specs []problem.LaneSpec
@@ -71,7 +71,10 @@ func runTogether(ctx context.Context, splits []*problem.Problem, trials []Trial)
 		specs = append(specs, t.Spec)
 	}
 	results := make([][]train.TrialResult, len(trials))
-	for _, split := range splits {
+	for s, split := range splits {
+		if first.Seed == split.Spec.Seed {
+			watch.Shuffles = &shuffles[s]
+		}
 		p, err := split.WithBudget(first.Budget).Reseeded(first.Seed)
 		if err != nil {
 			return nil, err
