@@ -16,8 +16,6 @@ import (
 //go:embed train.py.tmpl
 var scriptText string
 
-var scriptTemplate = template.Must(template.New(ScriptFile).Parse(scriptText))
-
 // script is what the template fills in. None of it is the user's text, so no
 // name in a table can become code.
 type script struct {
@@ -71,7 +69,7 @@ func (m Model) script(data arrays) ([]byte, error) {
 	}
 	s.Earlier, s.Last = settings[:len(settings)-1], settings[len(settings)-1]
 	var text bytes.Buffer
-	err := scriptTemplate.Execute(&text, s)
+	err := template.Must(template.New(ScriptFile).Parse(scriptText)).Execute(&text, s)
 	return text.Bytes(), err
 }
 
