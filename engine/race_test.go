@@ -28,7 +28,15 @@ func watch(t *testing.T, p *problem.Problem, lanes ...string) *engine.Race {
 	from := lineup(t, p, lanes...)
 	from.Paused, from.Speed = true, engine.FullSpeed
 	race := engine.Start(p, from, engine.Options{Watched: true, Detail: train.PerStep})
-	t.Cleanup(func() { race.Stop() })
+	t.Cleanup(func() {
+		race.Stop()
+		for range p.Cores.Size() { // work that was called off must end before a test selects other kernels
+			p.Cores.Acquire()
+		}
+		for range p.Cores.Size() {
+			p.Cores.Release()
+		}
+	})
 	return race
 }
 
