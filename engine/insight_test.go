@@ -25,13 +25,13 @@ func csvProblem(t *testing.T, text string) *problem.Problem {
 	return load(t, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
 }
 
-// slope is the lecture's gradient for one point.
+// slope is the textbook gradient for one point.
 func slope(at []float64, x, y float64) []float64 {
 	f := 1 / (1 + math.Exp(-(at[0]*x + at[1])))
 	return []float64{(f - y) * f * (1 - f) * x, (f - y) * f * (1 - f)}
 }
 
-func TestAnInspectionHasTheLecturesNumbers(t *testing.T) {
+func TestAnInspectionHasTheTextbooksNumbers(t *testing.T) {
 	p := load(t, problem.Spec{Problem: "two-points", Budget: steps(4)})
 	l := run(t, p, train.AtEnd, "nesterov,batch=1")[0]
 	in := analyze.Inspect(t.Context(), p, l)

@@ -45,7 +45,7 @@ func curve[T kernel.Float](rows int, point func(i int) []float64) *Data[T] {
 	}
 }
 
-// TwoPoints is the lecture's data.
+// TwoPoints is the smallest data on which batches differ.
 func TwoPoints[T kernel.Float]() *Data[T] {
 	return curve[T](2, func(i int) []float64 { return [][]float64{{0.5, 0.2}, {2.5, 0.9}}[i] })
 }

@@ -29,7 +29,7 @@ func (s LaneSpec) unlike(others ...LaneSpec) []string {
 	})
 }
 
-// BatchKind is what the lecture calls descent with a batch size, on so many rows.
+// BatchKind names descent with a batch size, on so many rows: full, stochastic or mini-batch.
 func BatchKind(batch, rows int) string {
 	switch {
 	case batch == 1:

@@ -54,7 +54,7 @@ func (l *Lane) EpochRows() int { return l.Setup.EpochRows() }
 // Batch is the number of rows in a whole batch.
 func (l *Lane) Batch() int { return min(l.EditAt(l.Now.Step).Batch, l.EpochRows()) }
 
-// BatchKind is what the lecture calls descent with the lane's batch size.
+// BatchKind says whether the lane's descent is full, stochastic or mini-batch.
 func (l *Lane) BatchKind() string {
 	return problem.BatchKind(l.EditAt(l.Now.Step).Batch, l.EpochRows())
 }
