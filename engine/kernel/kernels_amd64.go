@@ -53,6 +53,9 @@ func stackLogistic(variant int, z *byte, y *byte, rows *byte, tally *byte, width
 func stackSoftmax(variant int, z *byte, y *byte, rows *byte, tally *byte, width int, n int, scoring int, scale float64)
 
 //go:noescape
+func prefetch(variant int, address *byte)
+
+//go:noescape
 func swapControl(variant int, control *byte)
 
 //go:noescape

@@ -41969,12 +41969,50 @@ done1806:
 variant1804:
 	RET
 
+// func prefetch(variant int, address *byte)
+// Requires: AVX, MMX+
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ       variant+0(FP), AX
+	CMPQ       AX, $0x44
+	JNE        variant1819
+	MOVQ       address+8(FP), AX
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+variant1819:
+	CMPQ       AX, $0x48
+	JNE        variant1820
+	MOVQ       address+8(FP), AX
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+variant1820:
+	CMPQ       AX, $0x24
+	JNE        variant1821
+	MOVQ       address+8(FP), AX
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+variant1821:
+	CMPQ       AX, $0x28
+	JNE        variant1822
+	MOVQ       address+8(FP), AX
+	PREFETCHT0 (AX)
+	VZEROUPPER
+	RET
+
+variant1822:
+	RET
+
 // func swapControl(variant int, control *byte)
 // Requires: AVX
 TEXT ·swapControl(SB), NOSPLIT, $32-16
 	MOVQ     variant+0(FP), AX
 	CMPQ     AX, $0x44
-	JNE      variant1819
+	JNE      variant1823
 	MOVQ     control+8(FP), AX
 	VSTMXCSR (SP)
 	VLDMXCSR (AX)
@@ -41983,9 +42021,9 @@ TEXT ·swapControl(SB), NOSPLIT, $32-16
 	VZEROUPPER
 	RET
 
-variant1819:
+variant1823:
 	CMPQ     AX, $0x48
-	JNE      variant1820
+	JNE      variant1824
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 8(SP)
 	VLDMXCSR (AX)
@@ -41994,9 +42032,9 @@ variant1819:
 	VZEROUPPER
 	RET
 
-variant1820:
+variant1824:
 	CMPQ     AX, $0x24
-	JNE      variant1821
+	JNE      variant1825
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 16(SP)
 	VLDMXCSR (AX)
@@ -42005,9 +42043,9 @@ variant1820:
 	VZEROUPPER
 	RET
 
-variant1821:
+variant1825:
 	CMPQ     AX, $0x28
-	JNE      variant1822
+	JNE      variant1826
 	MOVQ     control+8(FP), AX
 	VSTMXCSR 24(SP)
 	VLDMXCSR (AX)
@@ -42016,7 +42054,7 @@ variant1821:
 	VZEROUPPER
 	RET
 
-variant1822:
+variant1826:
 	RET
 
 // func mix(variant int, dst *byte, x *byte, y *byte, width int, a float64, b float64)
@@ -42024,7 +42062,7 @@ variant1822:
 TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1823
+	JNE          variant1827
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -42037,19 +42075,19 @@ TEXT ·mix(SB), NOSPLIT, $0-56
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1824:
+loop1828:
 	VMULPS      (CX)(SI*1), Z0, Z2
 	VFMADD231PS (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1824
+	JL          loop1828
 	VZEROUPPER
 	RET
 
-variant1823:
+variant1827:
 	CMPQ         AX, $0x48
-	JNE          variant1825
+	JNE          variant1829
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       b+48(FP), X1
@@ -42060,19 +42098,19 @@ variant1823:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1826:
+loop1830:
 	VMULPD      (CX)(SI*1), Z0, Z2
 	VFMADD231PD (DX)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (AX)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          loop1826
+	JL          loop1830
 	VZEROUPPER
 	RET
 
-variant1825:
+variant1829:
 	CMPQ         AX, $0x24
-	JNE          variant1827
+	JNE          variant1831
 	VMOVSD       a+40(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -42085,19 +42123,19 @@ variant1825:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1828:
+loop1832:
 	VMULPS      (CX)(SI*1), Y0, Y2
 	VFMADD231PS (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1828
+	JL          loop1832
 	VZEROUPPER
 	RET
 
-variant1827:
+variant1831:
 	CMPQ         AX, $0x28
-	JNE          variant1829
+	JNE          variant1833
 	VMOVSD       a+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       b+48(FP), X1
@@ -42108,17 +42146,17 @@ variant1827:
 	MOVQ         width+32(FP), BX
 	XORL         SI, SI
 
-loop1830:
+loop1834:
 	VMULPD      (CX)(SI*1), Y0, Y2
 	VFMADD231PD (DX)(SI*1), Y1, Y2
 	VMOVUPS     Y2, (AX)(SI*1)
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          loop1830
+	JL          loop1834
 	VZEROUPPER
 	RET
 
-variant1829:
+variant1833:
 	RET
 
 // func flush(variant int, x *byte, width int, tiny float64)
@@ -42126,7 +42164,7 @@ variant1829:
 TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1831
+	JNE          variant1835
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -42134,7 +42172,7 @@ TEXT ·flush(SB), NOSPLIT, $0-32
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1832:
+loop1836:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffff7fffffff<>+0(SB), Z2, Z1
 	VCMPPS    $0x06, Z0, Z1, K1
@@ -42142,20 +42180,20 @@ loop1832:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1832
+	JL        loop1836
 	VZEROUPPER
 	RET
 
-variant1831:
+variant1835:
 	CMPQ         AX, $0x48
-	JNE          variant1833
+	JNE          variant1837
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Z0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1834:
+loop1838:
 	VMOVUPS   (AX)(DX*1), Z2
 	VANDPS    bits7fffffffffffffff<>+0(SB), Z2, Z1
 	VCMPPD    $0x06, Z0, Z1, K1
@@ -42163,13 +42201,13 @@ loop1834:
 	VMOVUPS   Z2, (AX)(DX*1)
 	ADDQ      $+64, DX
 	CMPQ      DX, CX
-	JL        loop1834
+	JL        loop1838
 	VZEROUPPER
 	RET
 
-variant1833:
+variant1837:
 	CMPQ         AX, $0x24
-	JNE          variant1835
+	JNE          variant1839
 	VMOVSD       tiny+24(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -42177,7 +42215,7 @@ variant1833:
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1836:
+loop1840:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffff7fffffff<>+0(SB), Y2, Y1
 	VCMPPS  $0x06, Y0, Y1, Y1
@@ -42185,20 +42223,20 @@ loop1836:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1836
+	JL      loop1840
 	VZEROUPPER
 	RET
 
-variant1835:
+variant1839:
 	CMPQ         AX, $0x28
-	JNE          variant1837
+	JNE          variant1841
 	VMOVSD       tiny+24(FP), X0
 	VBROADCASTSD X0, Y0
 	MOVQ         x+8(FP), AX
 	MOVQ         width+16(FP), CX
 	XORL         DX, DX
 
-loop1838:
+loop1842:
 	VMOVUPS (AX)(DX*1), Y2
 	VANDPS  bits7fffffffffffffff<>+0(SB), Y2, Y1
 	VCMPPD  $0x06, Y0, Y1, Y1
@@ -42206,11 +42244,11 @@ loop1838:
 	VMOVUPS Y2, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      loop1838
+	JL      loop1842
 	VZEROUPPER
 	RET
 
-variant1837:
+variant1841:
 	RET
 
 DATA bits7fffffff7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
@@ -42238,7 +42276,7 @@ GLOBL bits7fffffffffffffff<>(SB), RODATA|NOPTR, $64
 TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1839
+	JNE          variant1843
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -42273,15 +42311,15 @@ TEXT ·adapt(SB), NOSPLIT, $0-112
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1840:
+group1844:
 	CMPQ DI, $+8
-	JGE  size1842
+	JGE  size1846
 	CMPQ DI, $+2
-	JGE  size1843
+	JGE  size1847
 	CMPQ DI, $+1
-	JGE  size1844
+	JGE  size1848
 
-size1844:
+size1848:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PS (AX)(SI*1), Z8, Z11
 	VMULPS      Z11, Z2, Z12
@@ -42302,10 +42340,10 @@ size1844:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1840
-	JMP         done1841
+	JG          group1844
+	JMP         done1845
 
-size1843:
+size1847:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PS (AX)(SI*1), Z8, Z13
 	VMULPS      Z13, Z2, Z14
@@ -42344,10 +42382,10 @@ size1843:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1840
-	JMP         done1841
+	JG          group1844
+	JMP         done1845
 
-size1842:
+size1846:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PS (AX)(SI*1), Z8, Z25
 	VMULPS      Z25, Z2, Z26
@@ -42494,15 +42532,15 @@ size1842:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1840
+	JG          group1844
 
-done1841:
+done1845:
 	VZEROUPPER
 	RET
 
-variant1839:
+variant1843:
 	CMPQ         AX, $0x48
-	JNE          variant1845
+	JNE          variant1849
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       beta2+56(FP), X1
@@ -42529,15 +42567,15 @@ variant1839:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x06, DI
 
-group1846:
+group1850:
 	CMPQ DI, $+8
-	JGE  size1848
+	JGE  size1852
 	CMPQ DI, $+2
-	JGE  size1849
+	JGE  size1853
 	CMPQ DI, $+1
-	JGE  size1850
+	JGE  size1854
 
-size1850:
+size1854:
 	VMOVUPS     (BX)(SI*1), Z11
 	VFMADD231PD (AX)(SI*1), Z8, Z11
 	VMULPD      Z11, Z2, Z12
@@ -42558,10 +42596,10 @@ size1850:
 	VMOVUPS     Z11, (AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+1, DI
-	JG          group1846
-	JMP         done1847
+	JG          group1850
+	JMP         done1851
 
-size1849:
+size1853:
 	VMOVUPS     (BX)(SI*1), Z13
 	VFMADD231PD (AX)(SI*1), Z8, Z13
 	VMULPD      Z13, Z2, Z14
@@ -42600,10 +42638,10 @@ size1849:
 	VMOVUPS     Z13, 64(AX)(SI*1)
 	ADDQ        $+128, SI
 	SUBQ        $+2, DI
-	JG          group1846
-	JMP         done1847
+	JG          group1850
+	JMP         done1851
 
-size1848:
+size1852:
 	VMOVUPS     (BX)(SI*1), Z25
 	VFMADD231PD (AX)(SI*1), Z8, Z25
 	VMULPD      Z25, Z2, Z26
@@ -42750,15 +42788,15 @@ size1848:
 	VMOVUPS     Z25, 448(AX)(SI*1)
 	ADDQ        $+512, SI
 	SUBQ        $+8, DI
-	JG          group1846
+	JG          group1850
 
-done1847:
+done1851:
 	VZEROUPPER
 	RET
 
-variant1845:
+variant1849:
 	CMPQ         AX, $0x24
-	JNE          variant1851
+	JNE          variant1855
 	VMOVSD       beta1+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -42793,11 +42831,11 @@ variant1845:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1852:
+group1856:
 	CMPQ DI, $+2
-	JGE  size1854
+	JGE  size1858
 
-size1854:
+size1858:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PS (AX)(SI*1), Y8, Y13
 	VMULPS      Y13, Y2, Y14
@@ -42836,13 +42874,13 @@ size1854:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1852
+	JG          group1856
 	VZEROUPPER
 	RET
 
-variant1851:
+variant1855:
 	CMPQ         AX, $0x28
-	JNE          variant1855
+	JNE          variant1859
 	VMOVSD       beta1+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       beta2+56(FP), X1
@@ -42869,11 +42907,11 @@ variant1851:
 	MOVQ         width+40(FP), DI
 	SHRQ         $0x05, DI
 
-group1856:
+group1860:
 	CMPQ DI, $+2
-	JGE  size1858
+	JGE  size1862
 
-size1858:
+size1862:
 	VMOVUPS     (BX)(SI*1), Y13
 	VFMADD231PD (AX)(SI*1), Y8, Y13
 	VMULPD      Y13, Y2, Y14
@@ -42912,11 +42950,11 @@ size1858:
 	VMOVUPS     Y13, 32(AX)(SI*1)
 	ADDQ        $+64, SI
 	SUBQ        $+2, DI
-	JG          group1856
+	JG          group1860
 	VZEROUPPER
 	RET
 
-variant1855:
+variant1859:
 	RET
 
 // func adadelta(variant int, theta *byte, u *byte, v *byte, grad *byte, width int, rho float64, eps float64, rate float64)
@@ -42924,7 +42962,7 @@ variant1855:
 TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         variant+0(FP), AX
 	CMPQ         AX, $0x44
-	JNE          variant1859
+	JNE          variant1863
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Z0
@@ -42943,7 +42981,7 @@ TEXT ·adadelta(SB), NOSPLIT, $0-72
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1860:
+loop1864:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPS       Z5, Z3, Z8
@@ -42963,13 +43001,13 @@ loop1860:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1860
+	JL           loop1864
 	VZEROUPPER
 	RET
 
-variant1859:
+variant1863:
 	CMPQ         AX, $0x48
-	JNE          variant1861
+	JNE          variant1865
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVSD       eps+56(FP), X1
@@ -42985,7 +43023,7 @@ variant1859:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1862:
+loop1866:
 	VMOVUPS      (AX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*1), Z5
 	VMULPD       Z5, Z3, Z8
@@ -43005,13 +43043,13 @@ loop1862:
 	VMOVUPS      Z4, (AX)(DI*1)
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           loop1862
+	JL           loop1866
 	VZEROUPPER
 	RET
 
-variant1861:
+variant1865:
 	CMPQ         AX, $0x24
-	JNE          variant1863
+	JNE          variant1867
 	VMOVSD       rho+48(FP), X0
 	VCVTSD2SS    X0, X0, X0
 	VBROADCASTSS X0, Y0
@@ -43030,7 +43068,7 @@ variant1861:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1864:
+loop1868:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPS       Y5, Y3, Y8
@@ -43050,13 +43088,13 @@ loop1864:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1864
+	JL           loop1868
 	VZEROUPPER
 	RET
 
-variant1863:
+variant1867:
 	CMPQ         AX, $0x28
-	JNE          variant1865
+	JNE          variant1869
 	VMOVSD       rho+48(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVSD       eps+56(FP), X1
@@ -43072,7 +43110,7 @@ variant1863:
 	MOVQ         width+40(FP), SI
 	XORL         DI, DI
 
-loop1866:
+loop1870:
 	VMOVUPS      (AX)(DI*1), Y4
 	VMOVUPS      (BX)(DI*1), Y5
 	VMULPD       Y5, Y3, Y8
@@ -43092,11 +43130,11 @@ loop1866:
 	VMOVUPS      Y4, (AX)(DI*1)
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           loop1866
+	JL           loop1870
 	VZEROUPPER
 	RET
 
-variant1865:
+variant1869:
 	RET
 
 // func relu(variant int, x *byte, width int)
@@ -43104,40 +43142,6 @@ variant1865:
 TEXT ·relu(SB), NOSPLIT, $0-24
 	MOVQ   variant+0(FP), AX
 	CMPQ   AX, $0x44
-	JNE    variant1867
-	VXORPS X0, X0, X0
-	MOVQ   x+8(FP), AX
-	MOVQ   width+16(FP), CX
-	XORL   DX, DX
-
-loop1868:
-	VMAXPS  (AX)(DX*1), Z0, Z1
-	VMOVUPS Z1, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, CX
-	JL      loop1868
-	VZEROUPPER
-	RET
-
-variant1867:
-	CMPQ   AX, $0x48
-	JNE    variant1869
-	VXORPS X0, X0, X0
-	MOVQ   x+8(FP), AX
-	MOVQ   width+16(FP), CX
-	XORL   DX, DX
-
-loop1870:
-	VMAXPD  (AX)(DX*1), Z0, Z1
-	VMOVUPS Z1, (AX)(DX*1)
-	ADDQ    $+64, DX
-	CMPQ    DX, CX
-	JL      loop1870
-	VZEROUPPER
-	RET
-
-variant1869:
-	CMPQ   AX, $0x24
 	JNE    variant1871
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
@@ -43145,16 +43149,16 @@ variant1869:
 	XORL   DX, DX
 
 loop1872:
-	VMAXPS  (AX)(DX*1), Y0, Y1
-	VMOVUPS Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
+	VMAXPS  (AX)(DX*1), Z0, Z1
+	VMOVUPS Z1, (AX)(DX*1)
+	ADDQ    $+64, DX
 	CMPQ    DX, CX
 	JL      loop1872
 	VZEROUPPER
 	RET
 
 variant1871:
-	CMPQ   AX, $0x28
+	CMPQ   AX, $0x48
 	JNE    variant1873
 	VXORPS X0, X0, X0
 	MOVQ   x+8(FP), AX
@@ -43162,15 +43166,49 @@ variant1871:
 	XORL   DX, DX
 
 loop1874:
-	VMAXPD  (AX)(DX*1), Y0, Y1
-	VMOVUPS Y1, (AX)(DX*1)
-	ADDQ    $+32, DX
+	VMAXPD  (AX)(DX*1), Z0, Z1
+	VMOVUPS Z1, (AX)(DX*1)
+	ADDQ    $+64, DX
 	CMPQ    DX, CX
 	JL      loop1874
 	VZEROUPPER
 	RET
 
 variant1873:
+	CMPQ   AX, $0x24
+	JNE    variant1875
+	VXORPS X0, X0, X0
+	MOVQ   x+8(FP), AX
+	MOVQ   width+16(FP), CX
+	XORL   DX, DX
+
+loop1876:
+	VMAXPS  (AX)(DX*1), Y0, Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, CX
+	JL      loop1876
+	VZEROUPPER
+	RET
+
+variant1875:
+	CMPQ   AX, $0x28
+	JNE    variant1877
+	VXORPS X0, X0, X0
+	MOVQ   x+8(FP), AX
+	MOVQ   width+16(FP), CX
+	XORL   DX, DX
+
+loop1878:
+	VMAXPD  (AX)(DX*1), Y0, Y1
+	VMOVUPS Y1, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, CX
+	JL      loop1878
+	VZEROUPPER
+	RET
+
+variant1877:
 	RET
 
 // func reluSlope(variant int, delta *byte, h *byte, width int)
@@ -43178,46 +43216,6 @@ variant1873:
 TEXT ·reluSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1875
-	MOVQ delta+8(FP), AX
-	MOVQ h+16(FP), CX
-	MOVQ width+24(FP), DX
-	XORL BX, BX
-
-loop1876:
-	VMOVUPS   (AX)(BX*1), Z0
-	VMOVUPS   (CX)(BX*1), Z1
-	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
-	VMOVUPS.Z Z0, K1, Z0
-	VMOVUPS   Z0, (AX)(BX*1)
-	ADDQ      $+64, BX
-	CMPQ      BX, DX
-	JL        loop1876
-	VZEROUPPER
-	RET
-
-variant1875:
-	CMPQ AX, $0x48
-	JNE  variant1877
-	MOVQ delta+8(FP), AX
-	MOVQ h+16(FP), CX
-	MOVQ width+24(FP), DX
-	XORL BX, BX
-
-loop1878:
-	VMOVUPS   (AX)(BX*1), Z0
-	VMOVUPS   (CX)(BX*1), Z1
-	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
-	VMOVUPD.Z Z0, K1, Z0
-	VMOVUPS   Z0, (AX)(BX*1)
-	ADDQ      $+64, BX
-	CMPQ      BX, DX
-	JL        loop1878
-	VZEROUPPER
-	RET
-
-variant1877:
-	CMPQ AX, $0x24
 	JNE  variant1879
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
@@ -43225,19 +43223,19 @@ variant1877:
 	XORL BX, BX
 
 loop1880:
-	VMOVUPS (AX)(BX*1), Y0
-	VMOVUPS (CX)(BX*1), Y1
-	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
-	VANDPS  Y1, Y0, Y0
-	VMOVUPS Y0, (AX)(BX*1)
-	ADDQ    $+32, BX
-	CMPQ    BX, DX
-	JL      loop1880
+	VMOVUPS   (AX)(BX*1), Z0
+	VMOVUPS   (CX)(BX*1), Z1
+	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z1, K1
+	VMOVUPS.Z Z0, K1, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	ADDQ      $+64, BX
+	CMPQ      BX, DX
+	JL        loop1880
 	VZEROUPPER
 	RET
 
 variant1879:
-	CMPQ AX, $0x28
+	CMPQ AX, $0x48
 	JNE  variant1881
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
@@ -43245,6 +43243,46 @@ variant1879:
 	XORL BX, BX
 
 loop1882:
+	VMOVUPS   (AX)(BX*1), Z0
+	VMOVUPS   (CX)(BX*1), Z1
+	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z1, K1
+	VMOVUPD.Z Z0, K1, Z0
+	VMOVUPS   Z0, (AX)(BX*1)
+	ADDQ      $+64, BX
+	CMPQ      BX, DX
+	JL        loop1882
+	VZEROUPPER
+	RET
+
+variant1881:
+	CMPQ AX, $0x24
+	JNE  variant1883
+	MOVQ delta+8(FP), AX
+	MOVQ h+16(FP), CX
+	MOVQ width+24(FP), DX
+	XORL BX, BX
+
+loop1884:
+	VMOVUPS (AX)(BX*1), Y0
+	VMOVUPS (CX)(BX*1), Y1
+	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
+	VANDPS  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $+32, BX
+	CMPQ    BX, DX
+	JL      loop1884
+	VZEROUPPER
+	RET
+
+variant1883:
+	CMPQ AX, $0x28
+	JNE  variant1885
+	MOVQ delta+8(FP), AX
+	MOVQ h+16(FP), CX
+	MOVQ width+24(FP), DX
+	XORL BX, BX
+
+loop1886:
 	VMOVUPS (AX)(BX*1), Y0
 	VMOVUPS (CX)(BX*1), Y1
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y1, Y1
@@ -43252,11 +43290,11 @@ loop1882:
 	VMOVUPS Y0, (AX)(BX*1)
 	ADDQ    $+32, BX
 	CMPQ    BX, DX
-	JL      loop1882
+	JL      loop1886
 	VZEROUPPER
 	RET
 
-variant1881:
+variant1885:
 	RET
 
 // func tanh(variant int, x *byte, width int)
@@ -43264,14 +43302,14 @@ variant1881:
 TEXT ·tanh(SB), NOSPLIT, $0-24
 	MOVQ    variant+0(FP), AX
 	CMPQ    AX, $0x44
-	JNE     variant1883
+	JNE     variant1887
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Z0
 	VMOVUPS bits4220000042200000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1884:
+loop1888:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPS       Z2, Z2, Z2
 	VMAXPS       Z2, Z0, Z2
@@ -43299,20 +43337,20 @@ loop1884:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1884
+	JL           loop1888
 	VZEROUPPER
 	RET
 
-variant1883:
+variant1887:
 	CMPQ    AX, $0x48
-	JNE     variant1885
+	JNE     variant1889
 	VMOVUPS bitsc044000000000000<>+0(SB), Z0
 	VMOVUPS bits4044000000000000<>+0(SB), Z1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1886:
+loop1890:
 	VMOVUPS      (AX)(DX*1), Z2
 	VADDPD       Z2, Z2, Z2
 	VMAXPD       Z2, Z0, Z2
@@ -43346,20 +43384,20 @@ loop1886:
 	VMOVUPS      Z2, (AX)(DX*1)
 	ADDQ         $+64, DX
 	CMPQ         DX, CX
-	JL           loop1886
+	JL           loop1890
 	VZEROUPPER
 	RET
 
-variant1885:
+variant1889:
 	CMPQ    AX, $0x24
-	JNE     variant1887
+	JNE     variant1891
 	VMOVUPS bitsc2200000c2200000<>+0(SB), Y0
 	VMOVUPS bits4220000042200000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1888:
+loop1892:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPS       Y2, Y2, Y2
 	VMAXPS       Y2, Y0, Y2
@@ -43387,20 +43425,20 @@ loop1888:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1888
+	JL           loop1892
 	VZEROUPPER
 	RET
 
-variant1887:
+variant1891:
 	CMPQ    AX, $0x28
-	JNE     variant1889
+	JNE     variant1893
 	VMOVUPS bitsc044000000000000<>+0(SB), Y0
 	VMOVUPS bits4044000000000000<>+0(SB), Y1
 	MOVQ    x+8(FP), AX
 	MOVQ    width+16(FP), CX
 	XORL    DX, DX
 
-loop1890:
+loop1894:
 	VMOVUPS      (AX)(DX*1), Y2
 	VADDPD       Y2, Y2, Y2
 	VMAXPD       Y2, Y0, Y2
@@ -43434,11 +43472,11 @@ loop1890:
 	VMOVUPS      Y2, (AX)(DX*1)
 	ADDQ         $+32, DX
 	CMPQ         DX, CX
-	JL           loop1890
+	JL           loop1894
 	VZEROUPPER
 	RET
 
-variant1889:
+variant1893:
 	RET
 
 DATA bitsc2200000c2200000<>+0(SB)/8, $0xc2200000c2200000
@@ -43486,46 +43524,6 @@ GLOBL bits4044000000000000<>(SB), RODATA|NOPTR, $64
 TEXT ·tanhSlope(SB), NOSPLIT, $0-32
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1891
-	MOVQ delta+8(FP), AX
-	MOVQ h+16(FP), CX
-	MOVQ width+24(FP), DX
-	XORL BX, BX
-
-loop1892:
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
-	VMOVUPS      (CX)(BX*1), Z1
-	VFNMADD231PS Z1, Z1, Z0
-	VMULPS       (AX)(BX*1), Z0, Z0
-	VMOVUPS      Z0, (AX)(BX*1)
-	ADDQ         $+64, BX
-	CMPQ         BX, DX
-	JL           loop1892
-	VZEROUPPER
-	RET
-
-variant1891:
-	CMPQ AX, $0x48
-	JNE  variant1893
-	MOVQ delta+8(FP), AX
-	MOVQ h+16(FP), CX
-	MOVQ width+24(FP), DX
-	XORL BX, BX
-
-loop1894:
-	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
-	VMOVUPS      (CX)(BX*1), Z1
-	VFNMADD231PD Z1, Z1, Z0
-	VMULPD       (AX)(BX*1), Z0, Z0
-	VMOVUPS      Z0, (AX)(BX*1)
-	ADDQ         $+64, BX
-	CMPQ         BX, DX
-	JL           loop1894
-	VZEROUPPER
-	RET
-
-variant1893:
-	CMPQ AX, $0x24
 	JNE  variant1895
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
@@ -43533,19 +43531,19 @@ variant1893:
 	XORL BX, BX
 
 loop1896:
-	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
-	VMOVUPS      (CX)(BX*1), Y1
-	VFNMADD231PS Y1, Y1, Y0
-	VMULPS       (AX)(BX*1), Y0, Y0
-	VMOVUPS      Y0, (AX)(BX*1)
-	ADDQ         $+32, BX
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Z0
+	VMOVUPS      (CX)(BX*1), Z1
+	VFNMADD231PS Z1, Z1, Z0
+	VMULPS       (AX)(BX*1), Z0, Z0
+	VMOVUPS      Z0, (AX)(BX*1)
+	ADDQ         $+64, BX
 	CMPQ         BX, DX
 	JL           loop1896
 	VZEROUPPER
 	RET
 
 variant1895:
-	CMPQ AX, $0x28
+	CMPQ AX, $0x48
 	JNE  variant1897
 	MOVQ delta+8(FP), AX
 	MOVQ h+16(FP), CX
@@ -43553,6 +43551,46 @@ variant1895:
 	XORL BX, BX
 
 loop1898:
+	VMOVUPS      bits3ff0000000000000<>+0(SB), Z0
+	VMOVUPS      (CX)(BX*1), Z1
+	VFNMADD231PD Z1, Z1, Z0
+	VMULPD       (AX)(BX*1), Z0, Z0
+	VMOVUPS      Z0, (AX)(BX*1)
+	ADDQ         $+64, BX
+	CMPQ         BX, DX
+	JL           loop1898
+	VZEROUPPER
+	RET
+
+variant1897:
+	CMPQ AX, $0x24
+	JNE  variant1899
+	MOVQ delta+8(FP), AX
+	MOVQ h+16(FP), CX
+	MOVQ width+24(FP), DX
+	XORL BX, BX
+
+loop1900:
+	VMOVUPS      bits3f8000003f800000<>+0(SB), Y0
+	VMOVUPS      (CX)(BX*1), Y1
+	VFNMADD231PS Y1, Y1, Y0
+	VMULPS       (AX)(BX*1), Y0, Y0
+	VMOVUPS      Y0, (AX)(BX*1)
+	ADDQ         $+32, BX
+	CMPQ         BX, DX
+	JL           loop1900
+	VZEROUPPER
+	RET
+
+variant1899:
+	CMPQ AX, $0x28
+	JNE  variant1901
+	MOVQ delta+8(FP), AX
+	MOVQ h+16(FP), CX
+	MOVQ width+24(FP), DX
+	XORL BX, BX
+
+loop1902:
 	VMOVUPS      bits3ff0000000000000<>+0(SB), Y0
 	VMOVUPS      (CX)(BX*1), Y1
 	VFNMADD231PD Y1, Y1, Y0
@@ -43560,11 +43598,11 @@ loop1898:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           loop1898
+	JL           loop1902
 	VZEROUPPER
 	RET
 
-variant1897:
+variant1901:
 	RET
 
 // func interpret(variant int, code *byte, n int, from int, to int)
@@ -43572,10 +43610,10 @@ variant1897:
 TEXT ·interpret(SB), NOSPLIT, $0-40
 	MOVQ variant+0(FP), AX
 	CMPQ AX, $0x44
-	JNE  variant1899
+	JNE  variant1903
 	MOVQ from+24(FP), CX
 
-block1900:
+block1904:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -43584,42 +43622,42 @@ block1900:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1901:
+loop1905:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1903
-	CMPQ   SI, $+1
-	JE     operation1904
-	CMPQ   SI, $+2
-	JE     operation1905
-	CMPQ   SI, $+3
-	JE     operation1906
-	CMPQ   SI, $+4
 	JE     operation1907
-	CMPQ   SI, $+5
+	CMPQ   SI, $+1
 	JE     operation1908
-	CMPQ   SI, $+6
+	CMPQ   SI, $+2
 	JE     operation1909
-	CMPQ   SI, $+7
+	CMPQ   SI, $+3
 	JE     operation1910
-	CMPQ   SI, $+8
+	CMPQ   SI, $+4
 	JE     operation1911
-	CMPQ   SI, $+9
+	CMPQ   SI, $+5
 	JE     operation1912
-	CMPQ   SI, $+10
+	CMPQ   SI, $+6
 	JE     operation1913
-	CMPQ   SI, $+11
+	CMPQ   SI, $+7
 	JE     operation1914
-	CMPQ   SI, $+12
+	CMPQ   SI, $+8
 	JE     operation1915
-	CMPQ   SI, $+13
+	CMPQ   SI, $+9
 	JE     operation1916
-	CMPQ   SI, $+14
+	CMPQ   SI, $+10
 	JE     operation1917
-	CMPQ   SI, $+15
+	CMPQ   SI, $+11
 	JE     operation1918
-	CMPQ   SI, $+16
+	CMPQ   SI, $+12
 	JE     operation1919
+	CMPQ   SI, $+13
+	JE     operation1920
+	CMPQ   SI, $+14
+	JE     operation1921
+	CMPQ   SI, $+15
+	JE     operation1922
+	CMPQ   SI, $+16
+	JE     operation1923
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -43631,7 +43669,7 @@ loop1901:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1920:
+loop1924:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPS    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -43639,13 +43677,13 @@ loop1920:
 	VADDPS    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1920
+	JL        loop1924
 	MOVQ      40(AX), SI
 	VADDPS    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1902
+	JMP       done1906
 
-operation1903:
+operation1907:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -43664,16 +43702,16 @@ operation1903:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1921:
+loop1925:
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1921
-	JMP         done1902
+	JL          loop1925
+	JMP         done1906
 
-operation1904:
+operation1908:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -43696,17 +43734,17 @@ operation1904:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1922:
+loop1926:
 	VMULPS      (R8)(SI*1), Z1, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
 	VFMADD231PS (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1922
-	JMP         done1902
+	JL          loop1926
+	JMP         done1906
 
-operation1905:
+operation1909:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -43729,7 +43767,7 @@ operation1905:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1923:
+loop1927:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPS      (R9)(SI*1), Z3, Z3
 	VMULPS      (DI)(SI*1), Z0, Z2
@@ -43737,10 +43775,10 @@ loop1923:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1923
-	JMP         done1902
+	JL          loop1927
+	JMP         done1906
 
-operation1906:
+operation1910:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -43755,17 +43793,17 @@ operation1906:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1924:
+loop1928:
 	VMULPS  (DI)(SI*1), Z0, Z2
 	VSQRTPS Z2, Z2
 	VADDPS  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1924
-	JMP     done1902
+	JL      loop1928
+	JMP     done1906
 
-operation1907:
+operation1911:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -43780,126 +43818,38 @@ operation1907:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1925:
+loop1929:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PS Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1925
-	JMP         done1902
-
-operation1908:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop1926:
-	VMOVUPS (DI)(SI*1), Z1
-	VMULPS  (R8)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1926
-	JMP     done1902
-
-operation1909:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop1927:
-	VMOVUPS (DI)(SI*1), Z1
-	VDIVPS  (R8)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1927
-	JMP     done1902
-
-operation1910:
-	MOVQ    40(AX), SI
-	VMOVUPS (SI), Z0
-	MOVQ    8(AX), SI
-	MOVQ    CX, DI
-	ANDQ    24(SI), DI
-	ADDQ    (SI), DI
-	XORL    SI, SI
-
-loop1928:
-	VMOVUPS Z0, Z1
-	VMOVUPS Z1, (DI)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1928
-	JMP     done1902
-
-operation1911:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop1929:
-	VMOVUPS bits8000000080000000<>+0(SB), Z1
-	VANDNPS (DI)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1929
-	JMP     done1902
+	JL          loop1929
+	JMP         done1906
 
 operation1912:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 8(AX), SI
+	MOVQ 24(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1930:
-	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
-	VPMOVM2D K1, Z2
-	VANDPS   bits8000000080000000<>+0(SB), Z1, Z0
-	VORPS    bits3f8000003f800000<>+0(SB), Z0, Z0
-	VANDPS   Z2, Z0, Z0
-	VCMPPS   $0x03, Z1, Z1, K1
-	VPMOVM2D K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R8)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1930
-	JMP      done1902
+	VMOVUPS (DI)(SI*1), Z1
+	VMULPS  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1930
+	JMP     done1906
 
 operation1913:
 	MOVQ 16(AX), SI
@@ -43917,95 +43867,77 @@ operation1913:
 	XORL SI, SI
 
 loop1931:
-	VMOVUPS  (DI)(SI*1), Z1
-	VMINPS   (R8)(SI*1), Z1, Z0
-	VCMPPS   $0x03, Z1, Z1, K1
-	VPMOVM2D K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1931
-	JMP      done1902
+	VMOVUPS (DI)(SI*1), Z1
+	VDIVPS  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1931
+	JMP     done1906
 
 operation1914:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
 
 loop1932:
-	VMOVUPS  (DI)(SI*1), Z1
-	VMAXPS   (R8)(SI*1), Z1, Z0
-	VCMPPS   $0x03, Z1, Z1, K1
-	VPMOVM2D K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1932
-	JMP      done1902
+	VMOVUPS Z0, Z1
+	VMOVUPS Z1, (DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1932
+	JMP     done1906
 
 operation1915:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1933:
-	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPS   $0x01, (R8)(SI*1), Z1, K1
-	VPMOVM2D K1, Z0
-	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1933
-	JMP      done1902
+	VMOVUPS bits8000000080000000<>+0(SB), Z1
+	VANDNPS (DI)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1933
+	JMP     done1906
 
 operation1916:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1934:
 	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPS   $0x02, (R8)(SI*1), Z1, K1
-	VPMOVM2D K1, Z0
-	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
+	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2D K1, Z2
+	VANDPS   bits8000000080000000<>+0(SB), Z1, Z0
+	VORPS    bits3f8000003f800000<>+0(SB), Z0, Z0
+	VANDPS   Z2, Z0, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
 	JL       loop1934
-	JMP      done1902
+	JMP      done1906
 
 operation1917:
 	MOVQ 16(AX), SI
@@ -44024,14 +43956,15 @@ operation1917:
 
 loop1935:
 	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPS   $0x00, (R8)(SI*1), Z1, K1
-	VPMOVM2D K1, Z0
-	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMINPS   (R8)(SI*1), Z1, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
 	JL       loop1935
-	JMP      done1902
+	JMP      done1906
 
 operation1918:
 	MOVQ 16(AX), SI
@@ -44050,16 +43983,121 @@ operation1918:
 
 loop1936:
 	VMOVUPS  (DI)(SI*1), Z1
+	VMAXPS   (R8)(SI*1), Z1, Z0
+	VCMPPS   $0x03, Z1, Z1, K1
+	VPMOVM2D K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1936
+	JMP      done1906
+
+operation1919:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1937:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x01, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1937
+	JMP      done1906
+
+operation1920:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1938:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x02, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1938
+	JMP      done1906
+
+operation1921:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1939:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPS   $0x00, (R8)(SI*1), Z1, K1
+	VPMOVM2D K1, Z0
+	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1939
+	JMP      done1906
+
+operation1922:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1940:
+	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2D K1, Z0
 	VANDPS   bits3f8000003f800000<>+0(SB), Z0, Z0
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1936
-	JMP      done1902
+	JL       loop1940
+	JMP      done1906
 
-operation1919:
+operation1923:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -44078,7 +44116,7 @@ operation1919:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1937:
+loop1941:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPS   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2D K1, Z1
@@ -44088,25 +44126,25 @@ loop1937:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1937
+	JL       loop1941
 
-done1902:
+done1906:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1901
+	JL   loop1905
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1900
+	JL   block1904
 	VZEROUPPER
 	RET
 
-variant1899:
+variant1903:
 	CMPQ AX, $0x48
-	JNE  variant1938
+	JNE  variant1942
 	MOVQ from+24(FP), CX
 
-block1939:
+block1943:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -44115,42 +44153,42 @@ block1939:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1940:
+loop1944:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1942
-	CMPQ   SI, $+1
-	JE     operation1943
-	CMPQ   SI, $+2
-	JE     operation1944
-	CMPQ   SI, $+3
-	JE     operation1945
-	CMPQ   SI, $+4
 	JE     operation1946
-	CMPQ   SI, $+5
+	CMPQ   SI, $+1
 	JE     operation1947
-	CMPQ   SI, $+6
+	CMPQ   SI, $+2
 	JE     operation1948
-	CMPQ   SI, $+7
+	CMPQ   SI, $+3
 	JE     operation1949
-	CMPQ   SI, $+8
+	CMPQ   SI, $+4
 	JE     operation1950
-	CMPQ   SI, $+9
+	CMPQ   SI, $+5
 	JE     operation1951
-	CMPQ   SI, $+10
+	CMPQ   SI, $+6
 	JE     operation1952
-	CMPQ   SI, $+11
+	CMPQ   SI, $+7
 	JE     operation1953
-	CMPQ   SI, $+12
+	CMPQ   SI, $+8
 	JE     operation1954
-	CMPQ   SI, $+13
+	CMPQ   SI, $+9
 	JE     operation1955
-	CMPQ   SI, $+14
+	CMPQ   SI, $+10
 	JE     operation1956
-	CMPQ   SI, $+15
+	CMPQ   SI, $+11
 	JE     operation1957
-	CMPQ   SI, $+16
+	CMPQ   SI, $+12
 	JE     operation1958
+	CMPQ   SI, $+13
+	JE     operation1959
+	CMPQ   SI, $+14
+	JE     operation1960
+	CMPQ   SI, $+15
+	JE     operation1961
+	CMPQ   SI, $+16
+	JE     operation1962
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -44162,7 +44200,7 @@ loop1940:
 	VXORPS X0, X0, X0
 	XORL   SI, SI
 
-loop1959:
+loop1963:
 	VMOVUPS   (DI)(SI*1), Z1
 	VMOVUPS   (R8)(SI*1), Z2
 	VCMPPD    $0x06, bits0000000000000000<>+0(SB), Z2, K1
@@ -44170,13 +44208,13 @@ loop1959:
 	VADDPD    Z1, Z0, Z0
 	ADDQ      $+64, SI
 	CMPQ      SI, DX
-	JL        loop1959
+	JL        loop1963
 	MOVQ      40(AX), SI
 	VADDPD    (SI), Z0, Z0
 	VMOVUPS   Z0, (SI)
-	JMP       done1941
+	JMP       done1945
 
-operation1942:
+operation1946:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44195,16 +44233,16 @@ operation1942:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1960:
+loop1964:
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R8)(SI*1), Z1, Z2
 	VMOVUPS     Z2, (R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1960
-	JMP         done1941
+	JL          loop1964
+	JMP         done1945
 
-operation1943:
+operation1947:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44227,17 +44265,17 @@ operation1943:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1961:
+loop1965:
 	VMULPD      (R8)(SI*1), Z1, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
 	VFMADD231PD (R9)(SI*1), Z3, Z2
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1961
-	JMP         done1941
+	JL          loop1965
+	JMP         done1945
 
-operation1944:
+operation1948:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44260,7 +44298,7 @@ operation1944:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop1962:
+loop1966:
 	VMOVUPS     (R8)(SI*1), Z3
 	VDIVPD      (R9)(SI*1), Z3, Z3
 	VMULPD      (DI)(SI*1), Z0, Z2
@@ -44268,10 +44306,10 @@ loop1962:
 	VMOVUPS     Z2, (R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1962
-	JMP         done1941
+	JL          loop1966
+	JMP         done1945
 
-operation1945:
+operation1949:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44286,17 +44324,17 @@ operation1945:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1963:
+loop1967:
 	VMULPD  (DI)(SI*1), Z0, Z2
 	VSQRTPD Z2, Z2
 	VADDPD  Z1, Z2, Z2
 	VMOVUPS Z2, (R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1963
-	JMP     done1941
+	JL      loop1967
+	JMP     done1945
 
-operation1946:
+operation1950:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44311,126 +44349,38 @@ operation1946:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop1964:
+loop1968:
 	VMOVUPS     (DI)(SI*1), Z2
 	VFMADD213PD Z1, Z0, Z2
 	VMOVUPS     Z2, (R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1964
-	JMP         done1941
-
-operation1947:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop1965:
-	VMOVUPS (DI)(SI*1), Z1
-	VMULPD  (R8)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1965
-	JMP     done1941
-
-operation1948:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop1966:
-	VMOVUPS (DI)(SI*1), Z1
-	VDIVPD  (R8)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1966
-	JMP     done1941
-
-operation1949:
-	MOVQ    40(AX), SI
-	VMOVUPS (SI), Z0
-	MOVQ    8(AX), SI
-	MOVQ    CX, DI
-	ANDQ    24(SI), DI
-	ADDQ    (SI), DI
-	XORL    SI, SI
-
-loop1967:
-	VMOVUPS Z0, Z1
-	VMOVUPS Z1, (DI)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1967
-	JMP     done1941
-
-operation1950:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop1968:
-	VMOVUPS bits8000000000000000<>+0(SB), Z1
-	VANDNPS (DI)(SI*1), Z1, Z0
-	VMOVUPS Z0, (R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop1968
-	JMP     done1941
+	JL          loop1968
+	JMP         done1945
 
 operation1951:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 8(AX), SI
+	MOVQ 24(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1969:
-	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
-	VPMOVM2Q K1, Z2
-	VANDPS   bits8000000000000000<>+0(SB), Z1, Z0
-	VORPS    bits3ff0000000000000<>+0(SB), Z0, Z0
-	VANDPS   Z2, Z0, Z0
-	VCMPPD   $0x03, Z1, Z1, K1
-	VPMOVM2Q K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R8)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1969
-	JMP      done1941
+	VMOVUPS (DI)(SI*1), Z1
+	VMULPD  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1969
+	JMP     done1945
 
 operation1952:
 	MOVQ 16(AX), SI
@@ -44448,95 +44398,77 @@ operation1952:
 	XORL SI, SI
 
 loop1970:
-	VMOVUPS  (DI)(SI*1), Z1
-	VMINPD   (R8)(SI*1), Z1, Z0
-	VCMPPD   $0x03, Z1, Z1, K1
-	VPMOVM2Q K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1970
-	JMP      done1941
+	VMOVUPS (DI)(SI*1), Z1
+	VDIVPD  (R8)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1970
+	JMP     done1945
 
 operation1953:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Z0
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
 
 loop1971:
-	VMOVUPS  (DI)(SI*1), Z1
-	VMAXPD   (R8)(SI*1), Z1, Z0
-	VCMPPD   $0x03, Z1, Z1, K1
-	VPMOVM2Q K1, Z1
-	VORPS    Z1, Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1971
-	JMP      done1941
+	VMOVUPS Z0, Z1
+	VMOVUPS Z1, (DI)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1971
+	JMP     done1945
 
 operation1954:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1972:
-	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPD   $0x01, (R8)(SI*1), Z1, K1
-	VPMOVM2Q K1, Z0
-	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
-	ADDQ     $+64, SI
-	CMPQ     SI, DX
-	JL       loop1972
-	JMP      done1941
+	VMOVUPS bits8000000000000000<>+0(SB), Z1
+	VANDNPS (DI)(SI*1), Z1, Z0
+	VMOVUPS Z0, (R8)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop1972
+	JMP     done1945
 
 operation1955:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop1973:
 	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPD   $0x02, (R8)(SI*1), Z1, K1
-	VPMOVM2Q K1, Z0
-	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
-	VMOVUPS  Z0, (R9)(SI*1)
+	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
+	VPMOVM2Q K1, Z2
+	VANDPS   bits8000000000000000<>+0(SB), Z1, Z0
+	VORPS    bits3ff0000000000000<>+0(SB), Z0, Z0
+	VANDPS   Z2, Z0, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R8)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
 	JL       loop1973
-	JMP      done1941
+	JMP      done1945
 
 operation1956:
 	MOVQ 16(AX), SI
@@ -44555,14 +44487,15 @@ operation1956:
 
 loop1974:
 	VMOVUPS  (DI)(SI*1), Z1
-	VCMPPD   $0x00, (R8)(SI*1), Z1, K1
-	VPMOVM2Q K1, Z0
-	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMINPD   (R8)(SI*1), Z1, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
 	JL       loop1974
-	JMP      done1941
+	JMP      done1945
 
 operation1957:
 	MOVQ 16(AX), SI
@@ -44581,16 +44514,121 @@ operation1957:
 
 loop1975:
 	VMOVUPS  (DI)(SI*1), Z1
+	VMAXPD   (R8)(SI*1), Z1, Z0
+	VCMPPD   $0x03, Z1, Z1, K1
+	VPMOVM2Q K1, Z1
+	VORPS    Z1, Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1975
+	JMP      done1945
+
+operation1958:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1976:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x01, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1976
+	JMP      done1945
+
+operation1959:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1977:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x02, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1977
+	JMP      done1945
+
+operation1960:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1978:
+	VMOVUPS  (DI)(SI*1), Z1
+	VCMPPD   $0x00, (R8)(SI*1), Z1, K1
+	VPMOVM2Q K1, Z0
+	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
+	VMOVUPS  Z0, (R9)(SI*1)
+	ADDQ     $+64, SI
+	CMPQ     SI, DX
+	JL       loop1978
+	JMP      done1945
+
+operation1961:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop1979:
+	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, (R8)(SI*1), Z1, K1
 	VPMOVM2Q K1, Z0
 	VANDPS   bits3ff0000000000000<>+0(SB), Z0, Z0
 	VMOVUPS  Z0, (R9)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1975
-	JMP      done1941
+	JL       loop1979
+	JMP      done1945
 
-operation1958:
+operation1962:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -44609,7 +44647,7 @@ operation1958:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop1976:
+loop1980:
 	VMOVUPS  (DI)(SI*1), Z1
 	VCMPPD   $0x04, bits0000000000000000<>+0(SB), Z1, K1
 	VPMOVM2Q K1, Z1
@@ -44619,25 +44657,25 @@ loop1976:
 	VMOVUPS  Z0, (R10)(SI*1)
 	ADDQ     $+64, SI
 	CMPQ     SI, DX
-	JL       loop1976
+	JL       loop1980
 
-done1941:
+done1945:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1940
+	JL   loop1944
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1939
+	JL   block1943
 	VZEROUPPER
 	RET
 
-variant1938:
+variant1942:
 	CMPQ AX, $0x24
-	JNE  variant1977
+	JNE  variant1981
 	MOVQ from+24(FP), CX
 
-block1978:
+block1982:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -44646,42 +44684,42 @@ block1978:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop1979:
+loop1983:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation1981
-	CMPQ   SI, $+1
-	JE     operation1982
-	CMPQ   SI, $+2
-	JE     operation1983
-	CMPQ   SI, $+3
-	JE     operation1984
-	CMPQ   SI, $+4
 	JE     operation1985
-	CMPQ   SI, $+5
+	CMPQ   SI, $+1
 	JE     operation1986
-	CMPQ   SI, $+6
+	CMPQ   SI, $+2
 	JE     operation1987
-	CMPQ   SI, $+7
+	CMPQ   SI, $+3
 	JE     operation1988
-	CMPQ   SI, $+8
+	CMPQ   SI, $+4
 	JE     operation1989
-	CMPQ   SI, $+9
+	CMPQ   SI, $+5
 	JE     operation1990
-	CMPQ   SI, $+10
+	CMPQ   SI, $+6
 	JE     operation1991
-	CMPQ   SI, $+11
+	CMPQ   SI, $+7
 	JE     operation1992
-	CMPQ   SI, $+12
+	CMPQ   SI, $+8
 	JE     operation1993
-	CMPQ   SI, $+13
+	CMPQ   SI, $+9
 	JE     operation1994
-	CMPQ   SI, $+14
+	CMPQ   SI, $+10
 	JE     operation1995
-	CMPQ   SI, $+15
+	CMPQ   SI, $+11
 	JE     operation1996
-	CMPQ   SI, $+16
+	CMPQ   SI, $+12
 	JE     operation1997
+	CMPQ   SI, $+13
+	JE     operation1998
+	CMPQ   SI, $+14
+	JE     operation1999
+	CMPQ   SI, $+15
+	JE     operation2000
+	CMPQ   SI, $+16
+	JE     operation2001
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -44694,7 +44732,7 @@ loop1979:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop1998:
+loop2002:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPS  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -44707,15 +44745,15 @@ loop1998:
 	VADDPS  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop1998
+	JL      loop2002
 	MOVQ    40(AX), SI
 	VADDPS  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPS  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done1980
+	JMP     done1984
 
-operation1981:
+operation1985:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44736,7 +44774,7 @@ operation1981:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop1999:
+loop2003:
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -44745,10 +44783,10 @@ loop1999:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop1999
-	JMP         done1980
+	JL          loop2003
+	JMP         done1984
 
-operation1982:
+operation1986:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44773,7 +44811,7 @@ operation1982:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop2000:
+loop2004:
 	VMULPS      (R8)(SI*1), Y2, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
 	VFMADD231PS (R9)(SI*1), Y5, Y4
@@ -44784,10 +44822,10 @@ loop2000:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2000
-	JMP         done1980
+	JL          loop2004
+	JMP         done1984
 
-operation1983:
+operation1987:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44812,7 +44850,7 @@ operation1983:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop2001:
+loop2005:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPS      (R9)(SI*1), Y5, Y5
 	VMULPS      (DI)(SI*1), Y0, Y4
@@ -44825,10 +44863,10 @@ loop2001:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2001
-	JMP         done1980
+	JL          loop2005
+	JMP         done1984
 
-operation1984:
+operation1988:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44845,7 +44883,7 @@ operation1984:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop2002:
+loop2006:
 	VMULPS  (DI)(SI*1), Y0, Y4
 	VSQRTPS Y4, Y4
 	VADDPS  Y2, Y4, Y4
@@ -44856,10 +44894,10 @@ loop2002:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2002
-	JMP     done1980
+	JL      loop2006
+	JMP     done1984
 
-operation1985:
+operation1989:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -44876,7 +44914,7 @@ operation1985:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop2003:
+loop2007:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PS Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -44885,10 +44923,10 @@ loop2003:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2003
-	JMP         done1980
+	JL          loop2007
+	JMP         done1984
 
-operation1986:
+operation1990:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -44903,7 +44941,7 @@ operation1986:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop2004:
+loop2008:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -44912,111 +44950,8 @@ loop2004:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2004
-	JMP     done1980
-
-operation1987:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop2005:
-	VMOVUPS (DI)(SI*1), Y1
-	VDIVPS  (R8)(SI*1), Y1, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VDIVPS  32(R8)(SI*1), Y1, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2005
-	JMP     done1980
-
-operation1988:
-	MOVQ    40(AX), SI
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	MOVQ    8(AX), SI
-	MOVQ    CX, DI
-	ANDQ    24(SI), DI
-	ADDQ    (SI), DI
-	XORL    SI, SI
-
-loop2006:
-	VMOVUPS Y0, Y2
-	VMOVUPS Y2, (DI)(SI*1)
-	VMOVUPS Y1, Y2
-	VMOVUPS Y2, 32(DI)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2006
-	JMP     done1980
-
-operation1989:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop2007:
-	VMOVUPS bits8000000080000000<>+0(SB), Y1
-	VANDNPS (DI)(SI*1), Y1, Y0
-	VMOVUPS Y0, (R8)(SI*1)
-	VMOVUPS bits8000000080000000<>+0(SB), Y1
-	VANDNPS 32(DI)(SI*1), Y1, Y0
-	VMOVUPS Y0, 32(R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2007
-	JMP     done1980
-
-operation1990:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop2008:
-	VMOVUPS (DI)(SI*1), Y1
-	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
-	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
-	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (R8)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
-	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
-	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, 32(R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
 	JL      loop2008
-	JMP     done1980
+	JMP     done1984
 
 operation1991:
 	MOVQ 16(AX), SI
@@ -45035,108 +44970,91 @@ operation1991:
 
 loop2009:
 	VMOVUPS (DI)(SI*1), Y1
-	VMINPS  (R8)(SI*1), Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
+	VDIVPS  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VMINPS  32(R8)(SI*1), Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
+	VDIVPS  32(R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2009
-	JMP     done1980
+	JMP     done1984
 
 operation1992:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
 
 loop2010:
-	VMOVUPS (DI)(SI*1), Y1
-	VMAXPS  (R8)(SI*1), Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VMAXPS  32(R8)(SI*1), Y1, Y0
-	VCMPPS  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VMOVUPS Y0, Y2
+	VMOVUPS Y2, (DI)(SI*1)
+	VMOVUPS Y1, Y2
+	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2010
-	JMP     done1980
+	JMP     done1984
 
 operation1993:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop2011:
-	VMOVUPS (DI)(SI*1), Y1
-	VCMPPS  $0x01, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPS  $0x01, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VMOVUPS bits8000000080000000<>+0(SB), Y1
+	VANDNPS (DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS bits8000000080000000<>+0(SB), Y1
+	VANDNPS 32(DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2011
-	JMP     done1980
+	JMP     done1984
 
 operation1994:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop2012:
 	VMOVUPS (DI)(SI*1), Y1
-	VCMPPS  $0x02, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
+	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPS  $0x02, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000080000000<>+0(SB), Y1, Y0
+	VORPS   bits3f8000003f800000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2012
-	JMP     done1980
+	JMP     done1984
 
 operation1995:
 	MOVQ 16(AX), SI
@@ -45155,17 +45073,19 @@ operation1995:
 
 loop2013:
 	VMOVUPS (DI)(SI*1), Y1
-	VCMPPS  $0x00, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMINPS  (R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
 	VMOVUPS Y0, (R9)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPS  $0x00, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMINPS  32(R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2013
-	JMP     done1980
+	JMP     done1984
 
 operation1996:
 	MOVQ 16(AX), SI
@@ -45184,6 +45104,124 @@ operation1996:
 
 loop2014:
 	VMOVUPS (DI)(SI*1), Y1
+	VMAXPS  (R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMAXPS  32(R8)(SI*1), Y1, Y0
+	VCMPPS  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2014
+	JMP     done1984
+
+operation1997:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2015:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x01, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x01, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2015
+	JMP     done1984
+
+operation1998:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2016:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x02, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x02, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2016
+	JMP     done1984
+
+operation1999:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2017:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPS  $0x00, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPS  $0x00, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2017
+	JMP     done1984
+
+operation2000:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2018:
+	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3f8000003f800000<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -45193,10 +45231,10 @@ loop2014:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2014
-	JMP     done1980
+	JL      loop2018
+	JMP     done1984
 
-operation1997:
+operation2001:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -45215,7 +45253,7 @@ operation1997:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop2015:
+loop2019:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPS  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -45230,25 +45268,25 @@ loop2015:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2015
+	JL      loop2019
 
-done1980:
+done1984:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop1979
+	JL   loop1983
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block1978
+	JL   block1982
 	VZEROUPPER
 	RET
 
-variant1977:
+variant1981:
 	CMPQ AX, $0x28
-	JNE  variant2016
+	JNE  variant2020
 	MOVQ from+24(FP), CX
 
-block2017:
+block2021:
 	MOVQ    to+32(FP), DX
 	SUBQ    CX, DX
 	MOVQ    $+1024, AX
@@ -45257,42 +45295,42 @@ block2017:
 	MOVQ    code+8(FP), AX
 	XORL    BX, BX
 
-loop2018:
+loop2022:
 	MOVQ   (AX), SI
 	CMPQ   SI, $+0
-	JE     operation2020
-	CMPQ   SI, $+1
-	JE     operation2021
-	CMPQ   SI, $+2
-	JE     operation2022
-	CMPQ   SI, $+3
-	JE     operation2023
-	CMPQ   SI, $+4
 	JE     operation2024
-	CMPQ   SI, $+5
+	CMPQ   SI, $+1
 	JE     operation2025
-	CMPQ   SI, $+6
+	CMPQ   SI, $+2
 	JE     operation2026
-	CMPQ   SI, $+7
+	CMPQ   SI, $+3
 	JE     operation2027
-	CMPQ   SI, $+8
+	CMPQ   SI, $+4
 	JE     operation2028
-	CMPQ   SI, $+9
+	CMPQ   SI, $+5
 	JE     operation2029
-	CMPQ   SI, $+10
+	CMPQ   SI, $+6
 	JE     operation2030
-	CMPQ   SI, $+11
+	CMPQ   SI, $+7
 	JE     operation2031
-	CMPQ   SI, $+12
+	CMPQ   SI, $+8
 	JE     operation2032
-	CMPQ   SI, $+13
+	CMPQ   SI, $+9
 	JE     operation2033
-	CMPQ   SI, $+14
+	CMPQ   SI, $+10
 	JE     operation2034
-	CMPQ   SI, $+15
+	CMPQ   SI, $+11
 	JE     operation2035
-	CMPQ   SI, $+16
+	CMPQ   SI, $+12
 	JE     operation2036
+	CMPQ   SI, $+13
+	JE     operation2037
+	CMPQ   SI, $+14
+	JE     operation2038
+	CMPQ   SI, $+15
+	JE     operation2039
+	CMPQ   SI, $+16
+	JE     operation2040
 	MOVQ   16(AX), SI
 	MOVQ   CX, DI
 	ANDQ   24(SI), DI
@@ -45305,7 +45343,7 @@ loop2018:
 	VXORPS X1, X1, X1
 	XORL   SI, SI
 
-loop2037:
+loop2041:
 	VMOVUPS (DI)(SI*1), Y2
 	VMOVUPS (R8)(SI*1), Y3
 	VCMPPD  $0x06, bits0000000000000000<>+0(SB), Y3, Y3
@@ -45318,15 +45356,15 @@ loop2037:
 	VADDPD  Y2, Y1, Y1
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2037
+	JL      loop2041
 	MOVQ    40(AX), SI
 	VADDPD  (SI), Y0, Y0
 	VMOVUPS Y0, (SI)
 	VADDPD  32(SI), Y1, Y1
 	VMOVUPS Y1, 32(SI)
-	JMP     done2019
+	JMP     done2023
 
-operation2020:
+operation2024:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -45347,7 +45385,7 @@ operation2020:
 	ADDQ    (SI), R9
 	XORL    SI, SI
 
-loop2038:
+loop2042:
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R8)(SI*1), Y2, Y4
 	VMOVUPS     Y4, (R9)(SI*1)
@@ -45356,10 +45394,10 @@ loop2038:
 	VMOVUPS     Y4, 32(R9)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2038
-	JMP         done2019
+	JL          loop2042
+	JMP         done2023
 
-operation2021:
+operation2025:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -45384,7 +45422,7 @@ operation2021:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop2039:
+loop2043:
 	VMULPD      (R8)(SI*1), Y2, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
 	VFMADD231PD (R9)(SI*1), Y5, Y4
@@ -45395,10 +45433,10 @@ loop2039:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2039
-	JMP         done2019
+	JL          loop2043
+	JMP         done2023
 
-operation2022:
+operation2026:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -45423,7 +45461,7 @@ operation2022:
 	ADDQ    (SI), R10
 	XORL    SI, SI
 
-loop2040:
+loop2044:
 	VMOVUPS     (R8)(SI*1), Y5
 	VDIVPD      (R9)(SI*1), Y5, Y5
 	VMULPD      (DI)(SI*1), Y0, Y4
@@ -45436,10 +45474,10 @@ loop2040:
 	VMOVUPS     Y4, 32(R10)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2040
-	JMP         done2019
+	JL          loop2044
+	JMP         done2023
 
-operation2023:
+operation2027:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -45456,7 +45494,7 @@ operation2023:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop2041:
+loop2045:
 	VMULPD  (DI)(SI*1), Y0, Y4
 	VSQRTPD Y4, Y4
 	VADDPD  Y2, Y4, Y4
@@ -45467,10 +45505,10 @@ loop2041:
 	VMOVUPS Y4, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2041
-	JMP     done2019
+	JL      loop2045
+	JMP     done2023
 
-operation2024:
+operation2028:
 	MOVQ    16(AX), SI
 	MOVQ    CX, DI
 	ANDQ    24(SI), DI
@@ -45487,7 +45525,7 @@ operation2024:
 	ADDQ    (SI), R8
 	XORL    SI, SI
 
-loop2042:
+loop2046:
 	VMOVUPS     (DI)(SI*1), Y4
 	VFMADD213PD Y2, Y0, Y4
 	VMOVUPS     Y4, (R8)(SI*1)
@@ -45496,10 +45534,10 @@ loop2042:
 	VMOVUPS     Y4, 32(R8)(SI*1)
 	ADDQ        $+64, SI
 	CMPQ        SI, DX
-	JL          loop2042
-	JMP         done2019
+	JL          loop2046
+	JMP         done2023
 
-operation2025:
+operation2029:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -45514,7 +45552,7 @@ operation2025:
 	ADDQ (SI), R9
 	XORL SI, SI
 
-loop2043:
+loop2047:
 	VMOVUPS (DI)(SI*1), Y1
 	VMULPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -45523,111 +45561,8 @@ loop2043:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2043
-	JMP     done2019
-
-operation2026:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
-
-loop2044:
-	VMOVUPS (DI)(SI*1), Y1
-	VDIVPD  (R8)(SI*1), Y1, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VDIVPD  32(R8)(SI*1), Y1, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2044
-	JMP     done2019
-
-operation2027:
-	MOVQ    40(AX), SI
-	VMOVUPS (SI), Y0
-	VMOVUPS 32(SI), Y1
-	MOVQ    8(AX), SI
-	MOVQ    CX, DI
-	ANDQ    24(SI), DI
-	ADDQ    (SI), DI
-	XORL    SI, SI
-
-loop2045:
-	VMOVUPS Y0, Y2
-	VMOVUPS Y2, (DI)(SI*1)
-	VMOVUPS Y1, Y2
-	VMOVUPS Y2, 32(DI)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2045
-	JMP     done2019
-
-operation2028:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop2046:
-	VMOVUPS bits8000000000000000<>+0(SB), Y1
-	VANDNPS (DI)(SI*1), Y1, Y0
-	VMOVUPS Y0, (R8)(SI*1)
-	VMOVUPS bits8000000000000000<>+0(SB), Y1
-	VANDNPS 32(DI)(SI*1), Y1, Y0
-	VMOVUPS Y0, 32(R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
-	JL      loop2046
-	JMP     done2019
-
-operation2029:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 8(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	XORL SI, SI
-
-loop2047:
-	VMOVUPS (DI)(SI*1), Y1
-	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
-	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
-	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (R8)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
-	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
-	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
-	VANDPS  Y2, Y0, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, 32(R8)(SI*1)
-	ADDQ    $+64, SI
-	CMPQ    SI, DX
 	JL      loop2047
-	JMP     done2019
+	JMP     done2023
 
 operation2030:
 	MOVQ 16(AX), SI
@@ -45646,108 +45581,91 @@ operation2030:
 
 loop2048:
 	VMOVUPS (DI)(SI*1), Y1
-	VMINPD  (R8)(SI*1), Y1, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
+	VDIVPD  (R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, (R9)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VMINPD  32(R8)(SI*1), Y1, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
+	VDIVPD  32(R8)(SI*1), Y1, Y0
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2048
-	JMP     done2019
+	JMP     done2023
 
 operation2031:
-	MOVQ 16(AX), SI
-	MOVQ CX, DI
-	ANDQ 24(SI), DI
-	ADDQ (SI), DI
-	MOVQ 24(AX), SI
-	MOVQ CX, R8
-	ANDQ 24(SI), R8
-	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
-	XORL SI, SI
+	MOVQ    40(AX), SI
+	VMOVUPS (SI), Y0
+	VMOVUPS 32(SI), Y1
+	MOVQ    8(AX), SI
+	MOVQ    CX, DI
+	ANDQ    24(SI), DI
+	ADDQ    (SI), DI
+	XORL    SI, SI
 
 loop2049:
-	VMOVUPS (DI)(SI*1), Y1
-	VMAXPD  (R8)(SI*1), Y1, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VMAXPD  32(R8)(SI*1), Y1, Y0
-	VCMPPD  $0x03, Y1, Y1, Y1
-	VORPS   Y1, Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VMOVUPS Y0, Y2
+	VMOVUPS Y2, (DI)(SI*1)
+	VMOVUPS Y1, Y2
+	VMOVUPS Y2, 32(DI)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2049
-	JMP     done2019
+	JMP     done2023
 
 operation2032:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop2050:
-	VMOVUPS (DI)(SI*1), Y1
-	VCMPPD  $0x01, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
-	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPD  $0x01, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VMOVUPS bits8000000000000000<>+0(SB), Y1
+	VANDNPS (DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, (R8)(SI*1)
+	VMOVUPS bits8000000000000000<>+0(SB), Y1
+	VANDNPS 32(DI)(SI*1), Y1, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2050
-	JMP     done2019
+	JMP     done2023
 
 operation2033:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
 	ADDQ (SI), DI
-	MOVQ 24(AX), SI
+	MOVQ 8(AX), SI
 	MOVQ CX, R8
 	ANDQ 24(SI), R8
 	ADDQ (SI), R8
-	MOVQ 8(AX), SI
-	MOVQ CX, R9
-	ANDQ 24(SI), R9
-	ADDQ (SI), R9
 	XORL SI, SI
 
 loop2051:
 	VMOVUPS (DI)(SI*1), Y1
-	VCMPPD  $0x02, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, (R9)(SI*1)
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
+	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R8)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPD  $0x02, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
-	VMOVUPS Y0, 32(R9)(SI*1)
+	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y2
+	VANDPS  bits8000000000000000<>+0(SB), Y1, Y0
+	VORPS   bits3ff0000000000000<>+0(SB), Y0, Y0
+	VANDPS  Y2, Y0, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R8)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2051
-	JMP     done2019
+	JMP     done2023
 
 operation2034:
 	MOVQ 16(AX), SI
@@ -45766,17 +45684,19 @@ operation2034:
 
 loop2052:
 	VMOVUPS (DI)(SI*1), Y1
-	VCMPPD  $0x00, (R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMINPD  (R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
 	VMOVUPS Y0, (R9)(SI*1)
 	VMOVUPS 32(DI)(SI*1), Y1
-	VCMPPD  $0x00, 32(R8)(SI*1), Y1, Y0
-	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMINPD  32(R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
 	JL      loop2052
-	JMP     done2019
+	JMP     done2023
 
 operation2035:
 	MOVQ 16(AX), SI
@@ -45795,6 +45715,124 @@ operation2035:
 
 loop2053:
 	VMOVUPS (DI)(SI*1), Y1
+	VMAXPD  (R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VMAXPD  32(R8)(SI*1), Y1, Y0
+	VCMPPD  $0x03, Y1, Y1, Y1
+	VORPS   Y1, Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2053
+	JMP     done2023
+
+operation2036:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2054:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x01, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x01, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2054
+	JMP     done2023
+
+operation2037:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2055:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x02, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x02, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2055
+	JMP     done2023
+
+operation2038:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2056:
+	VMOVUPS (DI)(SI*1), Y1
+	VCMPPD  $0x00, (R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, (R9)(SI*1)
+	VMOVUPS 32(DI)(SI*1), Y1
+	VCMPPD  $0x00, 32(R8)(SI*1), Y1, Y0
+	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
+	VMOVUPS Y0, 32(R9)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, DX
+	JL      loop2056
+	JMP     done2023
+
+operation2039:
+	MOVQ 16(AX), SI
+	MOVQ CX, DI
+	ANDQ 24(SI), DI
+	ADDQ (SI), DI
+	MOVQ 24(AX), SI
+	MOVQ CX, R8
+	ANDQ 24(SI), R8
+	ADDQ (SI), R8
+	MOVQ 8(AX), SI
+	MOVQ CX, R9
+	ANDQ 24(SI), R9
+	ADDQ (SI), R9
+	XORL SI, SI
+
+loop2057:
+	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, (R8)(SI*1), Y1, Y0
 	VANDPS  bits3ff0000000000000<>+0(SB), Y0, Y0
 	VMOVUPS Y0, (R9)(SI*1)
@@ -45804,10 +45842,10 @@ loop2053:
 	VMOVUPS Y0, 32(R9)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2053
-	JMP     done2019
+	JL      loop2057
+	JMP     done2023
 
-operation2036:
+operation2040:
 	MOVQ 16(AX), SI
 	MOVQ CX, DI
 	ANDQ 24(SI), DI
@@ -45826,7 +45864,7 @@ operation2036:
 	ADDQ (SI), R10
 	XORL SI, SI
 
-loop2054:
+loop2058:
 	VMOVUPS (DI)(SI*1), Y1
 	VCMPPD  $0x04, bits0000000000000000<>+0(SB), Y1, Y1
 	VANDPS  (R8)(SI*1), Y1, Y0
@@ -45841,18 +45879,18 @@ loop2054:
 	VMOVUPS Y0, 32(R10)(SI*1)
 	ADDQ    $+64, SI
 	CMPQ    SI, DX
-	JL      loop2054
+	JL      loop2058
 
-done2019:
+done2023:
 	ADDQ $+96, AX
 	ADDQ $+1, BX
 	CMPQ BX, n+16(FP)
-	JL   loop2018
+	JL   loop2022
 	ADDQ DX, CX
 	CMPQ CX, to+32(FP)
-	JL   block2017
+	JL   block2021
 	VZEROUPPER
 	RET
 
-variant2016:
+variant2020:
 	RET

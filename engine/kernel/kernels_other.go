@@ -68,6 +68,10 @@ func stackSoftmax(variant int, z, y, rows, tally *byte, width, n, scoring int, s
 	panic("no assembly")
 }
 
+func prefetch(variant int, address *byte) {
+	panic("no assembly")
+}
+
 func swapControl(variant int, control *byte) {
 	panic("no assembly")
 }

@@ -71,6 +71,7 @@ func (w *worker[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (
 	set := batch.Set
 	if batch.N == 1 && w.single != nil && !set.IsSparse() && !batch.Exact {
 		row, ahead := batch.Rows[0], batch.ahead()[0]
+		batch.fetchTarget(ahead)
 		return w.single.Gradient(to, theta, set.Dense.Row(int(row)), set.Dense.Row(int(ahead)), int(set.Y[row]))
 	}
 	w.begin(theta, set)

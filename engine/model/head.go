@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"math"
 
 	"descent/engine/kernel"
@@ -84,29 +83,29 @@ func (h *head[T]) leftOut(n int) float64 {
 	if h.kind < Logistic {
 		return 0
 	}
-	var logs logSum
+	logs := logSum{product: 1}
 	for _, sum := range h.sum[:n] {
-		logs.add(float64(sum))
+		logs = logs.plus(float64(sum))
 	}
 	return logs.total()
 }
 
 // A logSum adds up logarithms of numbers from 1. It multiplies them for as long
-// as it can, which spares a logarithm for each.
+// as it can, which spares a logarithm for each. It begins with a product of 1.
 type logSum struct{ logs, product float64 }
 
-func (s *logSum) add(x float64) {
+func (s logSum) plus(x float64) logSum {
 	const largest = 1e250
-	if s.product == 0 {
-		s.product = 1
-	}
 	s.product *= x
 	if s.product > largest {
-		s.logs, s.product = s.total(), 1
+		return s.folded()
 	}
+	return s
 }
 
-func (s *logSum) total() float64 { return s.logs + math.Log(cmp.Or(s.product, 1)) }
+func (s logSum) folded() logSum { return logSum{logs: s.total(), product: 1} }
+
+func (s logSum) total() float64 { return s.logs + math.Log(s.product) }
 
 func (h *head[T]) score(total *Score, y []T, rows []int32) {
 	if h.kind < Logistic {

@@ -62,7 +62,9 @@ func (l *Lazy[T]) Descend(theta []T, growth, scale float64, batch *Batch[T]) (lo
 	l.Shrink += growth * l.Shrink
 
 	if set := batch.Set; batch.N == 1 && w.Head == Logistic && len(w.Hidden) == 0 {
-		margin := set.Sparse.Logistic(theta, batch.Rows, batch.ahead(), float64(set.Y[batch.Rows[0]]), float64(w.shrink), scale/l.Shrink)
+		ahead := batch.ahead()
+		batch.fetchTarget(ahead[0])
+		margin := set.Sparse.Logistic(theta, batch.Rows, ahead, float64(set.Y[batch.Rows[0]]), float64(w.shrink), scale/l.Shrink)
 		return max(0, -margin)
 	}
 

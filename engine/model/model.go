@@ -66,6 +66,16 @@ func (b *Batch[T]) ahead() []int32 {
 	return rows[:min(b.N, len(rows))]
 }
 
+// cachedTargets is how many targets stay in the cache by themselves.
+const cachedTargets = 1 << 16
+
+// fetchTarget brings a later row's target into the cache, where there are many.
+func (b *Batch[T]) fetchTarget(row int32) {
+	if len(b.Set.Y) > cachedTargets {
+		kernel.Prefetch(b.Set.Y[row:])
+	}
+}
+
 // Score is a sum over rows.
 type Score struct {
 	Loss  float64

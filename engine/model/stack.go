@@ -122,7 +122,9 @@ func (s *Stack[T]) Scores(theta []T, batch *Batch[T]) []Score {
 		s.stacked[i].weights.Data = theta[s.stacked[i].offset:]
 	}
 	clear(s.scores)
-	clear(s.logs)
+	for trial := range s.logs {
+		s.logs[trial] = logSum{product: 1}
+	}
 	rows := min(stackBlock, s.tally.MostRows(s.Classes))
 	for from := 0; from < batch.N; from += rows {
 		block := batch.Part(from, rows)
@@ -130,7 +132,7 @@ func (s *Stack[T]) Scores(theta []T, batch *Batch[T]) []Score {
 		for trial := range s.scores {
 			s.scores[trial].Loss += float64(s.tally.Gaps[trial])
 			s.scores[trial].Error += float64(s.tally.Errors[trial])
-			s.logs[trial].add(float64(s.tally.Product[trial]))
+			s.logs[trial] = s.logs[trial].plus(float64(s.tally.Product[trial]))
 		}
 	}
 	for trial := range s.scores {

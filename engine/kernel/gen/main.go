@@ -38,6 +38,7 @@ var kernels = []struct {
 	{"stackSquared", stackHeadParams, stackSquared},
 	{"stackLogistic", stackHeadParams, stackLogistic},
 	{"stackSoftmax", stackHeadParams, stackSoftmax},
+	{"prefetch", "address *byte", prefetch},
 	{"swapControl", "control *byte", swapControl},
 	{"mix", "dst, x, y *byte, width int, a, b float64", mix},
 	{"flush", "x *byte, width int, tiny float64", flush},

@@ -5,6 +5,8 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
+func prefetch(*machine) { build.PREFETCHT0(operand.Mem{Base: intArg("address")}) }
+
 // swapControl exchanges the processor's floating-point settings with those at control.
 func swapControl(*machine) {
 	before, control := build.AllocLocal(8), operand.Mem{Base: intArg("control")}

@@ -2,6 +2,13 @@ package kernel
 
 import "runtime"
 
+// Prefetch brings the start of x into the cache, without waiting for it.
+func Prefetch[T Float](x []T) {
+	if level != Plain {
+		prefetch(variant[float32](), first(x))
+	}
+}
+
 // WithoutDenormals runs work with denormal numbers taken as zero, where the
 // processor allows. One of them would slow its whole vector.
 func WithoutDenormals(work func()) {
