@@ -156,7 +156,7 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
 		return info.Main.Version
 	}
-	return "0.1.0"
+	return "0.2.0"
 }
 
 // help gives the default command's flags at the top too, as it needs no name.
