@@ -108,7 +108,7 @@ func (s *Stack[T]) Gradient(to *kernel.Target[T], theta []T, batch *Batch[T]) (l
 		s.backward(block, from > 0)
 		limit := T(s.ceiling * float64(block.N))
 		for trial, gaps := range s.tally.Gaps {
-			if !(gaps <= limit) && !s.Diverged[trial] {
+			if within := gaps <= limit; !within && !s.Diverged[trial] { // NaN is not within
 				s.Diverged[trial], loss = true, math.Inf(1)
 			}
 		}
