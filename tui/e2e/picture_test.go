@@ -47,3 +47,33 @@ func TestRunChartsTheLossAboveTheOptimumUnasked(t *testing.T) {
 		t.Errorf("status %d:\n%s", status, out)
 	}
 }
+
+func TestAPictureReplacesOnlyAPicture(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.write("rows.svg", "x,y\n0,0\n1,1\n2,1\n3,0\n")
+	u.write("locked.svg", "<svg/>")
+	u.must(os.Chmod(u.path("locked.svg"), 0o400))
+	u.json("run", "--steps", "2", "--save", "race.png")
+	for command, want := range map[string]string{
+		"run rows.svg --plot rows.svg":      "is not a picture",
+		"resume race.png --plot race.png":   "is not a picture",
+		"run --plot locked.svg":             "read-only",
+		"run --save new.svg --plot new.svg": "a file each",
+	} {
+		if _, message, status := u.run(strings.Fields(command)...); status != 2 || !strings.Contains(message, want) {
+			t.Errorf("%s: status %d, %q", command, status, message)
+		}
+	}
+	u.wantSteps([]string{"race.png"}, 2)
+	for range 2 {
+		u.json("run", "--steps", "2", "--plot", "again.svg")
+	}
+
+	// Here the save takes the picture's name only once the race has run.
+	_, message, status := u.run("run", "--steps", "2", "--save", u.path("late.svg"), "--plot", "late.svg")
+	if status != 1 || !strings.Contains(message, "is not a picture") {
+		t.Errorf("status %d, %q", status, message)
+	}
+	u.wantSteps([]string{"late.svg"}, 2)
+}

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"descent/engine/problem"
 	"descent/tui/picture"
@@ -12,6 +13,9 @@ import (
 func (s Session) checkPlot() error {
 	if s.Plot == "" {
 		return nil
+	}
+	if filepath.Clean(s.Plot) == filepath.Clean(s.SavePath) {
+		return problem.SpecError("--plot and --save need a file each")
 	}
 	if err := picture.Check(s.Plot); err != nil {
 		return problem.SpecError("--plot: " + err.Error())

@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -16,9 +16,43 @@ import (
 
 func formatOf(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
+// signatures holds, for each format, what a file of it has near its start.
+var signatures = map[string]string{".svg": "<svg", ".png": "\x89PNG", ".gif": "GIF8"}
+
 // Check says why no picture could be written to a path, so that no race is run in vain.
 func Check(path string) error {
-	if !slices.Contains([]string{".svg", ".png", ".gif"}, formatOf(path)) {
+	if err := checkName(path); err != nil {
+		return err
+	}
+	return checkReplaceable(path)
+}
+
+// checkReplaceable lets a picture take the place only of another, and never of a save or of data.
+func checkReplaceable(path string) error {
+	const anyWrite, startBytes = 0o222, 4096
+	info, _ := os.Stat(path)
+	switch {
+	case info == nil:
+		return nil
+	case info.Mode().Perm()&anyWrite == 0:
+		return fmt.Errorf("%s is read-only", path)
+	case info.Size() == 0:
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, startBytes))
+	if err == nil && !bytes.Contains(start, []byte(signatures[formatOf(path)])) {
+		return fmt.Errorf("%s is not a picture in that format, so it won't be overwritten", path)
+	}
+	return err
+}
+
+func checkName(path string) error {
+	if _, known := signatures[formatOf(path)]; !known {
 		return fmt.Errorf("%s must end in .svg, .png or .gif", path)
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -32,7 +66,7 @@ func Check(path string) error {
 
 // encode returns the picture in the format that a path's ending names.
 func (p Picture) encode(ctx context.Context, path string) (*bytes.Buffer, error) {
-	if err := Check(path); err != nil {
+	if err := checkName(path); err != nil {
 		return nil, err
 	}
 	var content bytes.Buffer
@@ -45,13 +79,16 @@ func (p Picture) encode(ctx context.Context, path string) (*bytes.Buffer, error)
 	return &content, p.slide().gif(ctx, &content)
 }
 
-// Write puts the picture at a path. A file that is there is replaced whole, or not at all.
+// Write puts the picture at a path. A picture that is there is replaced whole, or not at all.
 func (p Picture) Write(ctx context.Context, path string) error {
 	content, err := p.encode(ctx, path)
 	if err != nil {
 		return err
 	}
 	if err := create(path, content.Bytes()); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if err := checkReplaceable(path); err != nil {
 		return err
 	}
 	return atomic.WriteFile(path, content)
