@@ -34,7 +34,8 @@ const formatName = "descent model"
 type modelHeader struct {
 	Format  string `json:"format"`
 	Version int    `json:"version"`
-	// ScriptDigest shows whether the script has been edited since.
+	// The digests show whether the other files have been changed since.
+	DataDigest   string `json:"data_sha256,omitempty"`
 	ScriptDigest string `json:"script_sha256,omitempty"`
 }
 
@@ -86,40 +87,66 @@ func (m Model) Export(ctx context.Context, folder string, p *problem.Problem) (w
 	if err := checkReplaceable(folder); err != nil {
 		return nil, err
 	}
-	files, header := map[string]io.Reader{}, modelHeader{Format: formatName, Version: 1}
+	if err := m.checkDataSurvives(filepath.Join(folder, DataFile), p != nil); err != nil {
+		return nil, err
+	}
+	var script []byte
+	header := modelHeader{Format: formatName, Version: 1}
 	if p != nil {
 		arrays := arraysOf(p)
 		if m.HasScript() {
-			script, err := m.script(arrays)
+			script, err = m.script(arrays)
 			if err != nil {
 				return nil, err
 			}
-			files[ScriptFile], header.ScriptDigest = bytes.NewReader(script), digest(script)
+			header.ScriptDigest = fmt.Sprintf("%x", sha256.Sum256(script))
 		}
-		r, w := io.Pipe()
-		defer r.Close()
-		go func() { w.CloseWithError(arrays.write(ctx, w)) }()
-		files[DataFile] = r
+		// The data goes first: it is the likeliest to fail, and then an earlier export stays whole.
+		header.DataDigest, err = writeData(ctx, filepath.Join(folder, DataFile), arrays)
+		if err != nil {
+			return nil, err
+		}
+		written = append(written, DataFile)
 	}
 	described, err := json.MarshalIndent(m.describe(header), "", " ")
 	if err != nil {
 		return nil, err
 	}
-	files[ModelFile] = bytes.NewReader(described)
-	// The data goes first: it is the likeliest to fail, and then an earlier export stays whole.
-	for _, name := range []string{DataFile, ModelFile, ScriptFile} {
-		path := filepath.Join(folder, name)
-		if content, wanted := files[name]; wanted {
-			err = atomic.WriteFile(path, content)
-			written = append(written, name)
-		} else {
-			err = removeIfThere(path) // it would belong to another model
-		}
-		if err != nil {
-			return nil, err
+	if err := atomic.WriteFile(filepath.Join(folder, ModelFile), bytes.NewReader(described)); err != nil {
+		return nil, err
+	}
+	written = append(written, ModelFile)
+	scriptPath := filepath.Join(folder, ScriptFile)
+	if script == nil {
+		return written, removeIfThere(scriptPath) // it would belong to another model
+	}
+	return append(written, ScriptFile), atomic.WriteFile(scriptPath, bytes.NewReader(script))
+}
+
+// writeData writes the arrays, whole or not at all, and returns their digest.
+func writeData(ctx context.Context, path string, a arrays) (string, error) {
+	r, w := io.Pipe()
+	defer r.Close()
+	go func() { w.CloseWithError(a.write(ctx, w)) }()
+	hash := sha256.New()
+	err := atomic.WriteFile(path, io.TeeReader(r, hash))
+	return fmt.Sprintf("%x", hash.Sum(nil)), err
+}
+
+// checkDataSurvives refuses to displace an earlier export's data if the race reads
+// it, or if the race's own data is gone, as that may leave it the only copy.
+func (m Model) checkDataSurvives(path string, hasData bool) error {
+	earlier, _ := os.Stat(path)
+	if earlier != nil && !hasData {
+		return fmt.Errorf("the race's data is gone or changed, and %s may be its only copy; choose another folder", path)
+	}
+	files := m.Spec.File
+	for _, input := range files.Paths() {
+		if info, _ := os.Stat(*input); os.SameFile(info, earlier) {
+			return fmt.Errorf("the race reads its data from %s, so it won't be overwritten; choose another folder", path)
 		}
 	}
-	return written, nil
+	return nil
 }
 
 func (m Model) describe(header modelHeader) modelJSON {
@@ -145,14 +172,23 @@ func removeIfThere(path string) error {
 	return nil
 }
 
-func digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
+func hasDigest(path, digest string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return err == nil && fmt.Sprintf("%x", hash.Sum(nil)) == digest
+}
 
 func checkReplaceable(folder string) error {
 	// A file that can't be read counts as the user's own.
 	var earlier modelHeader
 	described, _ := os.ReadFile(filepath.Join(folder, ModelFile))
 	exported := json.Unmarshal(described, &earlier) == nil && earlier.Format == formatName
-	script, _ := os.ReadFile(filepath.Join(folder, ScriptFile))
+	digests := map[string]string{DataFile: earlier.DataDigest, ScriptFile: earlier.ScriptDigest}
 	for _, name := range []string{ModelFile, DataFile, ScriptFile} {
 		path := filepath.Join(folder, name)
 		info, err := os.Lstat(path)
@@ -160,7 +196,7 @@ func checkReplaceable(folder string) error {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return err
-		case !exported || !info.Mode().IsRegular() || name == ScriptFile && digest(script) != earlier.ScriptDigest:
+		case !exported || !info.Mode().IsRegular() || name != ModelFile && !hasDigest(path, digests[name]):
 			return fmt.Errorf("%s is not as an export left it, so it won't be overwritten; choose another folder", path)
 		}
 	}

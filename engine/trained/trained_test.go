@@ -258,6 +258,29 @@ func TestExportHoldsTheModelAndTheData(t *testing.T) {
 	}
 }
 
+func TestExportLosesNoData(t *testing.T) {
+	rows := write(t, "x,y\n1,10\n3,30\n1,12\n3,28.5\n")
+	p, end := race(t, problem.Spec{Problem: rows, File: dataset.Options{Holdout: new(0.0)}})
+	m, folder := must(trained.Best(end)), t.TempDir()
+	must(m.Export(t.Context(), folder, p))
+	path := filepath.Join(folder, trained.DataFile)
+	wantRefusal := func(m trained.Model, p *problem.Problem, want string) {
+		t.Helper()
+		before := must(os.ReadFile(path))
+		_, err := m.Export(t.Context(), folder, p)
+		if err == nil || !strings.Contains(err.Error(), want) || !slices.Equal(before, must(os.ReadFile(path))) {
+			t.Errorf("want %q and the data as it was: %v", want, err)
+		}
+	}
+	wantRefusal(m, nil, "only copy")
+
+	onExport, end := race(t, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
+	wantRefusal(must(trained.Best(end)), onExport, "reads its data from")
+
+	must(path, os.WriteFile(path, []byte("mine"), 0o600))
+	wantRefusal(m, p, "not as an export left it")
+}
+
 // edited trains a lane, and changes its rate and its batch size on the way, once in mid-epoch.
 func edited(t testing.TB, p *problem.Problem, each func(l *train.Lane)) engine.Snapshot {
 	start := must(engine.Lineup(p))
