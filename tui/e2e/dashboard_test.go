@@ -206,5 +206,5 @@ func TestTheSearchOnScreen(t *testing.T) {
 	term.await("race the leaders")
 	term.press("q")
 	term.restored(0)
-	term.await("replay +descent sigmoid", "torch.optim")
+	term.await("replay +descent sigmoid", "torch.optim", "descent resume")
 }

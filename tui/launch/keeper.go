@@ -23,6 +23,7 @@ type window struct {
 	mu     sync.Mutex
 	keeper *store.Keeper
 	cancel context.CancelFunc
+	ended  []store.Ending // of its keepers so far, less their races, which take memory
 }
 
 // start begins a race that is saved as it goes, and returns its dashboard.
@@ -44,7 +45,19 @@ func (w *window) finish() (store.Ending, error) {
 	}
 	w.cancel()
 	w.keeper = nil
-	return keeper.Finish()
+	ending, err := keeper.Finish()
+	w.ended = append(w.ended, store.Ending{Path: ending.Path, Earlier: ending.Earlier, Notes: ending.Notes})
+	return ending, err
+}
+
+// allSaved says how to go on with the races of every keeper that has finished.
+func (w *window) allSaved(theme look.Theme) (lines []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, ending := range w.ended {
+		lines = append(lines, whereSaved(theme, ending)...)
+	}
+	return lines
 }
 
 // whereSaved says how to go on with a window's races.

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -148,6 +149,8 @@ func watchSearch(ctx context.Context, keys *os.File, open Opener, saver *store.S
 		defer out.note(notes...)
 		page := out.Page()
 		title := page.Theme.Paint(look.Strong, report.Title(st.Setup))
-		return page.Print(append([]string{title}, report.VerdictLines(page.Theme, st, page.Width, false)...))
+		err := page.Print(append([]string{title}, report.VerdictLines(page.Theme, st, page.Width, false)...))
+		page.Theme.ASCII = false // a command must keep the names in it as they are
+		return cmp.Or(err, page.Print(running.allSaved(page.Theme)))
 	}))
 }
