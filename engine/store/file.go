@@ -162,8 +162,7 @@ func (d draft) standInFor(path string) error {
 	if err != nil {
 		return nil //nolint:nilerr // there is nothing to stand in for
 	}
-	const anyWrite = 0o222
-	if old.Mode().Perm()&anyWrite == 0 || !mayWrite(path) {
+	if isReadOnly(old) || !mayWrite(path) {
 		return errors.New("it is read-only")
 	}
 	mode, err := takeOwner(d.File, old)
@@ -172,6 +171,11 @@ func (d draft) standInFor(path string) error {
 	}
 	_ = d.Chmod(mode) // some file systems have no modes
 	return nil
+}
+
+func isReadOnly(info fs.FileInfo) bool {
+	const anyWrite = 0o222
+	return info.Mode().Perm()&anyWrite == 0
 }
 
 // freeNameBeside turns race.descent into race-2.descent, or the next that is free.

@@ -77,6 +77,7 @@ func clearFolder() {
 func evict(spared string) {
 	const latest, small = 5, AutomaticBytes / MostAutomatic
 	saves := newestFirst(autoPrefix+"*"+extension, replacedPrefix+"*"+extension)
+	saves = slices.DeleteFunc(saves, isReadOnly)
 	count, bytes := len(saves), int64(0)
 	for _, info := range saves {
 		bytes += info.Size()
@@ -95,7 +96,8 @@ func evict(spared string) {
 	for i, info := range saves {
 		path := filepath.Join(Folder(), info.Name())
 		seconds, known := workIn(path)
-		switch c := (candidate{path, info.Size(), seconds}); {
+		c := candidate{path: path, bytes: info.Size(), seconds: seconds}
+		switch {
 		case !known: // it is a later release's to judge
 			count, bytes = count-1, bytes-c.bytes
 		case info.Name() == filepath.Base(spared):

@@ -22,3 +22,17 @@ func TestAutomaticSavesStayWithinTheirTotalSize(t *testing.T) {
 		t.Errorf("left with %v", must(os.ReadDir(store.Folder())))
 	}
 }
+
+func TestAReadOnlySaveIsNotEvicted(t *testing.T) {
+	privateState(t)
+	race := edited(t).Rest()
+	locked := must(new(store.Saver).Save(race))
+	must(locked, os.Chmod(locked, 0o400))
+	for range store.MostAutomatic + 1 {
+		must(new(store.Saver).Save(race))
+	}
+	saves := must(filepath.Glob(filepath.Join(store.Folder(), "auto-*")))
+	if !store.IsSave(locked) || len(saves) != store.MostAutomatic+1 {
+		t.Errorf("left with %v", saves)
+	}
+}

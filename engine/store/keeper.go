@@ -135,7 +135,11 @@ func (k *Keeper) Undo() Pending {
 		return nothingPending
 	}
 	last := len(k.undoable) - 1
-	back, end, saver := k.undoable[last], k.stop(), k.saver
+	end, saver := k.stop(), k.saver
+	if end.Stepped() {
+		k.withhold(saver)
+	}
+	back := k.undoable[last]
 	k.undoable = slices.Delete(k.undoable, last, last+1)
 	k.leaving = slices.DeleteFunc(k.leaving, func(left *leftRace) bool { return left.saver == back.saver })
 	back.end.Version = end.Version
@@ -144,6 +148,16 @@ func (k *Keeper) Undo() Pending {
 		saver = &Saver{}
 	}
 	return k.leave(end, saver)
+}
+
+// withhold keeps a race's file from the unstepped races that handed it on, which would overwrite it.
+func (k *Keeper) withhold(saver *Saver) {
+	other := &Saver{}
+	for i := range k.undoable {
+		if k.undoable[i].saver == saver {
+			k.undoable[i].saver = other
+		}
+	}
 }
 
 func (k *Keeper) stop() engine.Snapshot {
@@ -210,6 +224,9 @@ func (k *Keeper) Finish() (e Ending, err error) {
 	}
 	path, saveErr := k.saver.Save(e.Race)
 	k.takeNews()
-	e.Path, e.Notes = path, k.told
+	e.Notes = k.told
+	if exists(path) { // another window may have moved it
+		e.Path = path
+	}
 	return e, errors.Join(err, saveErr)
 }

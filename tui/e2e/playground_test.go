@@ -44,3 +44,20 @@ func TestThePlaygroundLeavesTheRaceAsItWas(t *testing.T) {
 	term.press("u")
 	term.await(`paused · \w+ 2/`, "rate 0.025")
 }
+
+func TestGoingBackToAnUnsteppedRaceLeavesThePlaygroundsRaceInItsFile(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	term := u.open(200, 30, "ravine", "--paused", "--steps", "5", "--save", "race.descent")
+	term.await("paused")
+	term.press("s+\r+++++")
+	term.await("finished")
+	term.press("w")
+	term.await("saved to")
+	term.press("un")
+	term.await(`paused · step 1/`)
+	term.press("q")
+	term.restored(0)
+	u.wantSteps([]string{"race.descent"}, 5)
+	u.wantSteps(u.saves(), 1)
+}

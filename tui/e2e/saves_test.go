@@ -118,6 +118,21 @@ func TestTwoWindowsOnOneSave(t *testing.T) {
 	}
 }
 
+func TestAnIdleWindowNamesNoSaveThatHasGone(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.visit("n", "epoch 1/", "-l", "gd")
+	idle := u.open(200, 30, "resume")
+	idle.await("paused")
+	u.visit("w", "saved to", "resume") // which gives the save another name
+	idle.press("q")
+	idle.restored(0)
+	idle.await("the same lanes")
+	if text := idle.text(); strings.Contains(text, "descent resume") || len(u.saves()) != 1 {
+		t.Errorf("left with %v:\n%s", u.saves(), text)
+	}
+}
+
 func TestWindowsThatHangUpTogetherKeepBothRaces(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
