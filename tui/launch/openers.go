@@ -26,6 +26,16 @@ func Fresh(spec problem.Spec) Opener {
 	}
 }
 
+// reloading opens a saved race with its data.
+func reloading(saved engine.Snapshot, stdin *os.File) Opener {
+	if screen.IsTerminal(stdin) {
+		stdin = nil // keys are no data, and reading a nil file fails
+	}
+	return func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
+		return engine.Reload(ctx, saved, stdin, progress)
+	}
+}
+
 // Resume goes on with the race saved at path, or with none the latest, to a
 // larger budget if one is given. A file that the user named is kept up to date.
 func (s Session) Resume(ctx context.Context, path string, budget problem.Budget) (err error) {
@@ -43,12 +53,6 @@ func (s Session) Resume(ctx context.Context, path string, budget problem.Budget)
 		return err
 	}
 	s.saver, s.SavePath = saver, ""
-	s.Open = func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
-		stdin := os.Stdin
-		if screen.IsTerminal(stdin) {
-			stdin = nil // keys are no data, and reading a nil file fails
-		}
-		return engine.Reload(ctx, saved, stdin, progress)
-	}
+	s.Open = reloading(saved, os.Stdin)
 	return s.resuming(saved.Spec).Run(ctx)
 }

@@ -53,12 +53,7 @@ func (o Output) pick(save string, number *int) (*savedModel, error) {
 
 // reload prepares the race's data again, which also gives the model its transform.
 func (m *savedModel) reload(ctx context.Context, stdin *os.File) (*problem.Problem, error) {
-	if screen.IsTerminal(stdin) {
-		stdin = nil // keys are no data, and reading a nil file fails
-	}
-	o := m.out.open(ctx, func(ctx context.Context, progress dataset.Progress) (*problem.Problem, engine.Snapshot, error) {
-		return engine.Reload(ctx, m.race, stdin, progress)
-	})
+	o := m.out.open(ctx, reloading(m.race, stdin))
 	if o.err != nil {
 		return nil, o.err
 	}
