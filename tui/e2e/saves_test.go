@@ -94,6 +94,13 @@ func TestARaceWithNoPathOutlivesItsRestart(t *testing.T) {
 	u.wantSteps(u.saves(), 5)
 }
 
+func TestQuittingCountsTheRacesThatItDoesNotList(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.visit("nrnrnrnrnrnn", "epoch 2/", "-l", "gd").await("also saved: 2 other races")
+	u.wantSteps(u.saves(), 1, 1, 1, 1, 1, 2)
+}
+
 func TestTwoWindowsOnOneSave(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)

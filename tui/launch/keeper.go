@@ -68,6 +68,9 @@ func whereSaved(theme look.Theme, e store.Ending) []string {
 		heading := fmt.Sprintf("an earlier race is saved at step %s:", look.Count(earlier.Steps))
 		lines = append(lines, theme.Paint(look.Dim, heading), resumeCommand(earlier.Path))
 	}
+	if more := len(e.Earlier) - mostListed; more > 0 {
+		lines = append(lines, theme.Paint(look.Dim, "also saved: "+look.Counted(more, "other race")))
+	}
 	if e.Path != "" {
 		lines = append(lines, theme.Paint(look.Dim, "saved; to go on:"), resumeCommand(e.Path))
 	}
