@@ -51,7 +51,7 @@ func TestSuspendingAndComingBack(t *testing.T) {
 	t.Parallel()
 	term := newUser(t).shell("bash", "--norc")
 	term.press("descent ravine --paused\n")
-	term.await("paused")
+	term.await("paused · ")
 	job := term.job()
 	for i, stop := range []func(){
 		func() { term.press("\x1a") },
@@ -77,7 +77,7 @@ func TestASuspendedRaceIsSavedWhenKilled(t *testing.T) {
 	u := newUser(t)
 	term := u.shell("bash", "--norc")
 	term.press("descent ravine --paused\n")
-	term.await("paused")
+	term.await("paused · ")
 	term.press("n")
 	term.await(`paused · \w+ 1/`)
 	term.press("\x1a")
