@@ -73,7 +73,7 @@ func TestDataOnStandardInputLeavesTheKeysWorking(t *testing.T) {
 	u := newUser(t)
 	u.write("homes.csv", table)
 	term := u.openOver(link{}, 120, 40, u.command("sh", "-c", "cat homes.csv | descent - --paused"))
-	term.await("Target price: regression", "loss above the lowest possible", "rate auto [0-9]")
+	term.await("Target price: regression", "loss above optimum", "rate auto [0-9]")
 	term.press("e")
 	term.await("paused · epoch 1/100")
 	term.press("q")
