@@ -135,16 +135,13 @@ func (c *coordinator) laneRests(lane int) bool {
 	return !c.needsRate(lane)
 }
 
-func (c *coordinator) snapshot() Snapshot {
+// publish makes the present state the latest snapshot, and returns it.
+func (c *coordinator) publish() Snapshot {
 	c.Version++
 	c.Settled = len(c.queue) == 0 && c.resting()
 	s := c.Snapshot
 	s.Lanes, s.Refusals = cloneLanes(s.Lanes), slices.Clip(s.Refusals)
-	return s
-}
-
-func (c *coordinator) publish() {
-	s := c.snapshot()
 	c.race.latest.Store(&s)
 	c.race.changed.Raise()
+	return s
 }

@@ -110,7 +110,7 @@ func (r *Race) Rest() Snapshot { return r.await(atRest) }
 
 func (r *Race) await(when timing) Snapshot {
 	reply := make(chan Snapshot, 1)
-	r.Send(Command{timing: when, apply: func(c *coordinator) { reply <- c.snapshot() }})
+	r.Send(Command{timing: when, apply: func(c *coordinator) { reply <- c.publish() }})
 	select {
 	case s := <-reply:
 		return s
