@@ -67,11 +67,9 @@ func (s *Source) fit(ctx context.Context, rows []int32) (*encoding, error) {
 		return nil, f.Errorf("no features beside the target, %s%s", brief(s.target), s.notes.leftOutClause())
 	}
 	if s.task == Regression && f.mayLeak(rows) && len(s.notes.leaks) == 0 {
-		var names []string
 		for _, j := range f.termsOfTarget(numbers, rows) {
-			names = append(names, f.Name(j))
+			s.notes.terms = append(s.notes.terms, Printable(f.Name(j)))
 		}
-		s.noteList("The target is a sum of columns (see --drop): ", names)
 	}
 	return e, nil
 }

@@ -116,6 +116,8 @@ func TestLeaksAreNoted(t *testing.T) {
 		}), Options{})
 		if note := noteWith(d, "sum of columns"); !strings.HasSuffix(note, want) || (note == "") != (want == "") {
 			t.Errorf("noise %v: notes %q", noise, d.Notes)
+		} else if note != "" && d.Notes[1] != note {
+			t.Errorf("the leak comes after lesser notes: %q", d.Notes)
 		}
 	}
 	// One odd row with a category of its own is no evidence.

@@ -21,7 +21,7 @@ type notebook struct {
 	noTargetCause string   // a sentence, if they may have one after all
 	hasRespelled  bool
 	// Columns, as the notes show them.
-	leftOut, filled, encoded, dates, leaks []string
+	leftOut, filled, encoded, dates, leaks, terms []string
 }
 
 func (n *notebook) addf(format string, args ...any) {
@@ -79,14 +79,18 @@ func (s *Source) describe(train, test int) []string {
 	}
 	n := s.notes
 	lines := []string{fmt.Sprintf("Target %s: %s. %s, %s.", brief(s.target), task, countOf(train, "training row"), split)}
+	// A leak makes every score worthless, and a small screen shows only the first notes.
+	if len(n.leaks) > 0 {
+		lines = append(lines, "Gives the target away (see --drop): "+strings.Join(n.leaks, ", ")+".")
+	}
+	if len(n.terms) > 0 {
+		lines = append(lines, "The target is a sum of columns (see --drop): "+strings.Join(n.terms, ", ")+".")
+	}
 	if n.targetIsLast {
 		lines = append(lines, fmt.Sprintf("The target, %s, is only the last column; choose another with --target.", brief(s.target)))
 	}
 	if n.noTarget > 0 {
 		lines = append(lines, fmt.Sprintf("Left out %s with no target.%s", countOf(n.noTarget, "row"), n.noTargetCause))
-	}
-	if len(n.leaks) > 0 {
-		lines = append(lines, "Gives the target away (see --drop): "+strings.Join(n.leaks, ", ")+".")
 	}
 	lines = append(lines, n.onScores...)
 	for _, list := range []struct {
