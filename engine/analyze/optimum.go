@@ -101,6 +101,9 @@ type optimumSearch struct {
 	quick   pass // in float32, if the data is; else nil
 }
 
+// exactFit is the share of guessing's loss below which what is left is only rounding.
+const exactFit = 1e-24
+
 // from searches from a point in whitened coordinates.
 func (s *optimumSearch) from(at []float64) Optimum {
 	p := s.problem
@@ -129,6 +132,8 @@ func (s *optimumSearch) from(at []float64) Optimum {
 	switch {
 	case best.Separable:
 		best = Optimum{Separable: true}
+	case best.Loss < exactFit*p.Baseline:
+		best = Optimum{Attained: true}
 	case !best.Unfinished:
 		best.Attained = !p.Classifies() || floats.Distance(firstFlat, at, 2) < drift
 	}

@@ -92,3 +92,10 @@ func TestASearchThatIsCalledOffClaimsNothing(t *testing.T) {
 		t.Errorf("got %+v, with %d cores still held", o, len(p.Cores))
 	}
 }
+
+func TestRoundingIsNotShownAsALowestLoss(t *testing.T) {
+	const table = "a,b,y\n0.1,0.7,0.8\n0.3,0.2,0.5\n1.1,0.6,1.7\n0.9,1.3,2.2\n0.4,0.9,1.3\n"
+	if o, _ := optimumOf(t, allRowsOfStdin(64), table); o.Loss != 0 || !o.Attained {
+		t.Errorf("%+v", o)
+	}
+}
