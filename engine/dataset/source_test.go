@@ -139,8 +139,8 @@ func TestNotes(t *testing.T) {
 	}), Options{})
 	want := []string{
 		"Target y: regression. 32 training rows, 8 held out.",
-		"Left out 1 row with no target.",
 		"Gives the target away (see --drop): twice.",
+		"Left out 1 row with no target.",
 		"To test on the latest rows by day, give --split time.",
 		"Left out: n (identifier), user_id (identifier), who (names or free text).",
 		"Missing cells filled: size.",
