@@ -146,7 +146,7 @@ func (s Session) runHeadless(ctx context.Context, saver *store.Saver) error {
 	}
 	plotErr := s.writePlot(ctx, func() picture.Picture {
 		bar.set("drawing", -1)
-		return picture.Of(ctx, o.problem, report.PlotOf(end))
+		return picture.Of(ctx, o.problem, report.PlotOf(end), optimum)
 	})
 	stopBar()
 

@@ -32,10 +32,14 @@ type Picture struct {
 }
 
 // Of is the picture of a whole race, with the metric that the dashboard opens on.
-func Of(ctx context.Context, p *problem.Problem, whole report.Plot) Picture {
+// If it needs the optimum and known is nil, it searches for it.
+func Of(ctx context.Context, p *problem.Problem, whole report.Plot, known *analyze.Optimum) Picture {
 	picture := Picture{Plot: whole, Problem: p}
 	if report.SuitsOptimum(&p.Setup) || report.HasSurface(&p.Setup) && analyze.HasOptimum(&p.Setup) {
-		picture.Optimum = analyze.FindOptimum(ctx, p)
+		picture.Optimum = known
+		if known == nil {
+			picture.Optimum = analyze.FindOptimum(ctx, p)
+		}
 	}
 	picture.Metric = report.OpeningMetric(&p.Setup, picture.Optimum)
 	return picture

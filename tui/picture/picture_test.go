@@ -36,7 +36,7 @@ func raced(t *testing.T, spec problem.Spec) Picture {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Of(t.Context(), p, report.PlotOf(engine.Run(t.Context(), p, from, train.PerStep, func(engine.Snapshot) {})))
+	return Of(t.Context(), p, report.PlotOf(engine.Run(t.Context(), p, from, train.PerStep, func(engine.Snapshot) {})), nil)
 }
 
 func steps(n float64) problem.Budget { return problem.Budget{Clock: problem.Steps, Amount: n} }
