@@ -58,7 +58,7 @@ func rehearse(ctx context.Context, p *problem.Problem, s problem.LaneSpec) rehea
 	if all*epochs > effort {
 		longest, leastSample := longestRows(ctx, p)
 		// A rate depends on the number of steps more than on their size, so a large batch is cut first.
-		steps := min(leastSteps, epochs*stepsIn(all, batch))
+		steps := min(leastSteps, epochs*train.StepsIn(all, batch))
 		rehearsed = min(batch, max(effort/steps, leastSample))
 		effort = max(effort, steps*rehearsed)
 		if batch == all {
@@ -74,7 +74,7 @@ func rehearse(ctx context.Context, p *problem.Problem, s problem.LaneSpec) rehea
 	r.spec.Batch = rehearsed
 	// A short trial flatters a high rate, whose noise the longer race must end on.
 	const mostShortfall = 25
-	shortfall := float64(p.UsualEpochs*stepsIn(all, batch)) / float64(epochs*stepsIn(len(rows), rehearsed))
+	shortfall := float64(p.UsualEpochs*train.StepsIn(all, batch)) / float64(epochs*train.StepsIn(len(rows), rehearsed))
 	r.cutDown = all*p.UsualEpochs > len(rows)*epochs
 	r.rateScale = 1 / math.Sqrt(min(max(1, shortfall), mostShortfall))
 	if p.SumsRows() { // the gradient shrinks with the batch
@@ -86,8 +86,6 @@ func rehearse(ctx context.Context, p *problem.Problem, s problem.LaneSpec) rehea
 	}
 	return r
 }
-
-func stepsIn(rows, batch int) int { return (rows + batch - 1) / batch }
 
 // affordableRows is how many rows one trial may train on, counting each epoch anew.
 func affordableRows(p *problem.Problem, o *optim.Optimizer, batch int) int {

@@ -60,9 +60,10 @@ func (l *Lane) BatchKind() string {
 }
 
 // StepsPerEpoch is ⌈N/B⌉.
-func (l *Lane) StepsPerEpoch() int { return ceilDiv(l.EpochRows(), l.Batch()) }
+func (l *Lane) StepsPerEpoch() int { return StepsIn(l.EpochRows(), l.Batch()) }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// StepsIn is how many batches it takes to go through some rows.
+func StepsIn(rows, batch int) int { return (rows + batch - 1) / batch }
 
 // At is the lane's position on a clock.
 func (l *Lane) At(clock problem.Clock) float64 { return clock.Of(l.here()) }

@@ -26,8 +26,8 @@ func (l *Lane) budgetSteps(at Position, edit Edit) (taken int, planned float64) 
 	}
 	rows := l.EpochRows()
 	batch := min(edit.Batch, rows)
-	perEpoch := ceilDiv(rows, batch)
-	return at.Rows/rows*perEpoch + ceilDiv(at.Rows%rows, batch), edit.Span * float64(perEpoch)
+	perEpoch := StepsIn(rows, batch)
+	return at.Rows/rows*perEpoch + StepsIn(at.Rows%rows, batch), edit.Span * float64(perEpoch)
 }
 
 // scheduleFactor multiplies the rate of the update after a position.

@@ -22,10 +22,10 @@ func (l *Lane) Stretches() (stretches []Stretch) {
 		steps := min(l.nextEdit(at.Step), l.Now.Step) - at.Step
 		if done := at.Rows % rows; done > 0 {
 			// With a new batch size, the rest of this epoch may have a step more than its share.
-			steps = min(steps, ceilDiv(rows-done, s.Batch))
+			steps = min(steps, StepsIn(rows-done, s.Batch))
 			at.Rows += min(steps*s.Batch, rows-done)
 		} else {
-			perEpoch := ceilDiv(rows, s.Batch)
+			perEpoch := StepsIn(rows, s.Batch)
 			at.Rows += steps/perEpoch*rows + steps%perEpoch*s.Batch
 		}
 		at.Step += steps

@@ -10,6 +10,7 @@ import (
 	"descent/engine/history"
 	"descent/engine/optim"
 	"descent/engine/problem"
+	"descent/engine/train"
 	"descent/engine/tune"
 	"descent/tui/look"
 )
@@ -110,7 +111,7 @@ func stepsOf(st tune.State, best tune.Finalist) int {
 	if st.Final != nil || best.Stop.Clock != problem.Epochs {
 		return bestEnd(st, best).Step
 	}
-	perEpoch := math.Ceil(float64(st.EpochRows()) / float64(best.Spec.Batch))
+	perEpoch := float64(train.StepsIn(st.EpochRows(), best.Spec.Batch))
 	return min(int(best.Stop.Amount*perEpoch), cmp.Or(best.Spec.Stop, math.MaxInt))
 }
 
