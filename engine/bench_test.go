@@ -15,8 +15,6 @@ import (
 	"descent/engine/train"
 )
 
-var gaussian = fixture.Gaussian
-
 func epochTime(b *testing.B, p *problem.Problem, detail train.Detail, lanes ...string) float64 {
 	return fixture.EpochTime(b, func(epochs float64) {
 		from := lineup(b, p.WithBudget(problem.ForEpochs(epochs)), lanes...)
@@ -55,7 +53,7 @@ func linearEpoch(b *testing.B, p *problem.Problem, batch string) {
 
 // lazily loads a problem only if a benchmark that needs it is selected.
 func lazily(b *testing.B, spec problem.Spec) func() *problem.Problem {
-	return sync.OnceValue(func() *problem.Problem { return load(b, spec) })
+	return sync.OnceValue(func() *problem.Problem { return fixture.Load(b, spec) })
 }
 
 var benchBatches = []string{"1", "32", "500", "full"}
@@ -75,7 +73,7 @@ func BenchmarkEpoch(b *testing.B) {
 	for _, shape := range [][3]int{{30011, 20, 2}, {30011, 21, 29}, {20011, 54, 7}, {15013, 257, 3}, {10007, 617, 26}, {9001, 999, 2}, {9001, 1000, 30}} {
 		name := fmt.Sprintf("%dx%dx%d", shape[0], shape[1], shape[2])
 		p := sync.OnceValue(func() *problem.Problem {
-			return gaussian(b, shape[0], shape[1], shape[2], problem.Spec{Precision: 32, Reduction: "sum"})
+			return fixture.Gaussian(b, shape[0], shape[1], shape[2], problem.Spec{Precision: 32, Reduction: "sum"})
 		})
 		for _, batch := range benchBatches {
 			b.Run(name+"/"+batch, func(b *testing.B) {
@@ -105,14 +103,14 @@ func BenchmarkCores(b *testing.B) {
 		for _, cores := range []int{1, 2} {
 			b.Run(fmt.Sprint(c.name, "/cores=", cores), func(b *testing.B) {
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-				epochTime(b, load(b, problem.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...)
+				epochTime(b, fixture.Load(b, problem.Spec{Problem: "mnist-pca"}), c.detail, c.lanes...)
 			})
 		}
 	}
 }
 
 func BenchmarkSigmoidSteps(b *testing.B) {
-	p, steps, seconds := load(b, problem.Spec{}), 0, 0.0
+	p, steps, seconds := fixture.Load(b, problem.Spec{}), 0, 0.0
 	for b.Loop() {
 		l := engine.Run(b.Context(), p, lineup(b, p, "sgd"), train.PerEpoch, nil).Lanes[0]
 		steps, seconds = steps+l.Now.Step, seconds+l.Now.Seconds
@@ -122,6 +120,6 @@ func BenchmarkSigmoidSteps(b *testing.B) {
 
 func BenchmarkPrepareMNISTPCA(b *testing.B) {
 	for b.Loop() {
-		load(b, problem.Spec{Problem: "mnist-pca"})
+		fixture.Load(b, problem.Spec{Problem: "mnist-pca"})
 	}
 }

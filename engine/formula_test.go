@@ -11,6 +11,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/formula"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -38,7 +39,7 @@ func TestAFormulaGetsAStartAndItsMinima(t *testing.T) {
 		"sqrt(1 - x^2 - y^2)":                {none, nil},
 		"(x^2 + y - 11)^2 + (x + y^2 - 7)^2": {0, [][2]float64{{3, 2}}},
 	} {
-		p := load(t, problem.Spec{Problem: text})
+		p := fixture.Load(t, problem.Spec{Problem: text})
 		if math.IsNaN(p.Floor) != math.IsNaN(want.floor) || math.Abs(p.Floor-want.floor) > 1e-9 || want.minima == nil && p.Minima != nil {
 			t.Errorf("%s: the floor is %v, and the minima %v", text, p.Floor, p.Minima)
 		}
@@ -63,7 +64,7 @@ func TestALaneOnAFormulaCanEndInThreeWays(t *testing.T) {
 		{"sqrt(x)", "1", "gd,lr=0.3", "undefined"},
 		{"sqrt(x)", "1", "nesterov,lr=0.1", "undefined"},
 	} {
-		l, got := run(t, load(t, problem.Spec{Problem: c.formula, Init: c.start}), train.PerEpoch, c.lane)[0], ""
+		l, got := run(t, fixture.Load(t, problem.Spec{Problem: c.formula, Init: c.start}), train.PerEpoch, c.lane)[0], ""
 		if l.Diverged {
 			got = l.Fate().Word
 		}
@@ -79,7 +80,7 @@ func TestANameOrAFileComesBeforeAFormula(t *testing.T) {
 		t.Fatal(err)
 	}
 	for text, want := range map[string]string{"x": "", "f=x": "x", "f(x, y) = x/y": "x/y", "x/y": "x/y"} {
-		if p := load(t, problem.Spec{Problem: text}); p.Formula != want {
+		if p := fixture.Load(t, problem.Spec{Problem: text}); p.Formula != want {
 			t.Errorf("%s is the formula %q, want %q", text, p.Formula, want)
 		}
 	}
@@ -95,7 +96,7 @@ func TestANameOrAFileComesBeforeAFormula(t *testing.T) {
 }
 
 func TestMomentumEscapesTheTrap(t *testing.T) {
-	lanes := run(t, load(t, problem.Spec{Problem: "trap"}), train.AtEnd, "gd", "momentum", "nesterov")
+	lanes := run(t, fixture.Load(t, problem.Spec{Problem: "trap"}), train.AtEnd, "gd", "momentum", "nesterov")
 	for i, want := range []float64{-1, 1, 1} {
 		if x := lanes[i].Now.Values.Params()[0]; !near(x, want, 1e-2) {
 			t.Errorf("%s ends at x = %v, want %v", lanes[i].Spec.Name, x, want)
@@ -104,7 +105,7 @@ func TestMomentumEscapesTheTrap(t *testing.T) {
 }
 
 func TestOnAFormulaStepsExtendABudgetOfEpochs(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "x^2"})
+	p := fixture.Load(t, problem.Spec{Problem: "x^2"})
 	race := engine.Snapshot{Setup: &p.Setup}
 	longer, err := race.Extended(problem.Budget{Clock: problem.Steps, Amount: 300})
 	if err != nil || longer.Spec.Budget != problem.ForEpochs(300) {

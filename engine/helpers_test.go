@@ -9,15 +9,6 @@ import (
 	"descent/engine/train"
 )
 
-func load(t testing.TB, spec problem.Spec) *problem.Problem {
-	t.Helper()
-	p, err := problem.Load(t.Context(), spec, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
-
 func lineup(t testing.TB, p *problem.Problem, lanes ...string) engine.Snapshot {
 	t.Helper()
 	q := *p

@@ -13,6 +13,7 @@ import (
 
 	"descent/engine/analyze"
 	"descent/engine/dataset"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -22,7 +23,7 @@ func csvProblem(t *testing.T, text string) *problem.Problem {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return load(t, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
+	return fixture.Load(t, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
 }
 
 // slope is the textbook gradient for one point.
@@ -32,7 +33,7 @@ func slope(at []float64, x, y float64) []float64 {
 }
 
 func TestAnInspectionHasTheTextbooksNumbers(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "two-points", Budget: steps(4)})
+	p := fixture.Load(t, problem.Spec{Problem: "two-points", Budget: steps(4)})
 	l := run(t, p, train.AtEnd, "nesterov,batch=1")[0]
 	in := analyze.Inspect(t.Context(), p, l)
 	ahead := floats.AddScaledTo(make([]float64, 2), in.Before.Theta, -0.9, in.Before.State["v"])
@@ -56,7 +57,7 @@ func TestAnInspectionHasTheTextbooksNumbers(t *testing.T) {
 
 func TestAProbedRateReachesTheOptimum(t *testing.T) {
 	for _, name := range []string{"regression", "binary", "classes"} {
-		p := load(t, table(name)).WithBudget(epochs(1000))
+		p := fixture.Load(t, table(name)).WithBudget(epochs(1000))
 		l, best := run(t, p, train.AtEnd, "nesterov,batch=full")[0], analyze.FindOptimum(t.Context(), p)
 		if got := l.Curve.Last().TrainLoss; !l.AutoRate || got > 1.02*best.Loss && !best.Separable {
 			t.Errorf("%s: %s ends at %v, and the optimum is %v", name, l.Spec, got, best.Loss)
@@ -77,7 +78,7 @@ func TestAProbedRateSurvivesARareHugeRow(t *testing.T) {
 }
 
 func TestTheWinnerDependsOnTheClock(t *testing.T) {
-	p := load(t, problem.Spec{Seed: problem.DefaultSeed})
+	p := fixture.Load(t, problem.Spec{Seed: problem.DefaultSeed})
 	st := analyze.StandingsOf(run(t, p, train.PerEpoch, "gd", "sgd"))
 	if !st.Leads(1, problem.Epochs) || st.Leads(0, problem.Epochs) || !st.Leads(0, problem.Steps) || st.Leads(1, problem.Steps) {
 		t.Errorf("%+v", st)

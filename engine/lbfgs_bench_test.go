@@ -59,7 +59,7 @@ func BenchmarkToTheOptimum(b *testing.B) {
 	for _, correlation := range []float64{0, 0.9} {
 		b.Run(fmt.Sprint("correlation=", correlation), func(b *testing.B) {
 			path := softmaxFile(b, 40_000, 120, 6, correlation)
-			p := load(b, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}, Budget: epochs(200)})
+			p := fixture.Load(b, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}, Budget: epochs(200)})
 			goal := analyze.FindOptimum(b.Context(), p).Loss + 1e-4
 			ends := run(b, p, train.PerEpoch, "lbfgs")[0].Epochs
 			needed := slices.IndexFunc(ends, func(end history.Point) bool { return end.TrainLoss <= goal })

@@ -5,6 +5,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/analyze"
+	"descent/engine/internal/fixture"
 	"descent/engine/kernel"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -14,7 +15,7 @@ func TestOnMNISTFullBatchNeedsTheMostEpochsAndStochasticTheMostSteps(t *testing.
 	if testing.Short() || kernel.Current() == kernel.Plain {
 		t.Skip("too slow")
 	}
-	p := load(t, problem.Spec{Problem: "mnist-pca", Seed: problem.DefaultSeed, Budget: epochs(30)})
+	p := fixture.Load(t, problem.Spec{Problem: "mnist-pca", Seed: problem.DefaultSeed, Budget: epochs(30)})
 	lanes := engine.Run(t.Context(), p, lineup(t, p), train.PerEpoch, nil).Lanes
 	for i, share := range []float64{1, 1.0 / 41_000, 500.0 / 41_000} {
 		if l := lanes[i]; !near(l.Spec.L2()/share, 0.01, 1e-12) || l.Curve.Last().TrainLoss > 0.275 {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"descent/engine/analyze"
+	"descent/engine/internal/fixture"
 	"descent/engine/optim"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -43,7 +44,7 @@ func TestEveryOptimizerHasAReferenceAndSpeaksOfPyTorch(t *testing.T) {
 
 func TestLBFGSSolvesRosenbrockInSixtySteps(t *testing.T) {
 	for _, start := range []string{"", "-1.2,1", "3,-3"} {
-		l := run(t, load(t, problem.Spec{Problem: "rosenbrock", Init: start, Budget: steps(60)}), train.PerStep, "lbfgs")[0]
+		l := run(t, fixture.Load(t, problem.Spec{Problem: "rosenbrock", Init: start, Budget: steps(60)}), train.PerStep, "lbfgs")[0]
 		if rises, _ := l.Rises(); l.Curve.Last().TrainLoss >= 1e-12 || rises > 0 || l.AutoRate {
 			t.Errorf("from %q: a loss of %v, which rose %d times", start, l.Curve.Last().TrainLoss, rises)
 		}
@@ -51,7 +52,7 @@ func TestLBFGSSolvesRosenbrockInSixtySteps(t *testing.T) {
 }
 
 func TestEachStepOfLBFGSMeetsTheWolfeConditions(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "rosenbrock", Budget: steps(25)})
+	p := fixture.Load(t, problem.Spec{Problem: "rosenbrock", Budget: steps(25)})
 	curve := run(t, p, train.PerStep, "lbfgs,memory=3")[0].Curve
 	for i, after := range curve[1:] {
 		before := curve[i]
@@ -69,7 +70,7 @@ func TestLBFGSFindsThePenalisedMinimumAndStaysThere(t *testing.T) {
 		for _, name := range []string{"regression", "binary", "classes"} {
 			spec := table(name)
 			spec.Precision, spec.Budget = precision, epochs(100)
-			p := load(t, spec)
+			p := fixture.Load(t, spec)
 			l := run(t, p, train.PerEpoch, "lbfgs,l2=0.05")[0]
 			theta := l.Now.Values.Params()
 			gradient := p.At(t.Context(), theta).Gradient(p.Train.Rows)
@@ -85,14 +86,14 @@ func TestLBFGSFindsThePenalisedMinimumAndStaysThere(t *testing.T) {
 }
 
 func TestLBFGSBacksAwayFromWhereTheLossIsUndefined(t *testing.T) {
-	l := run(t, load(t, problem.Spec{Problem: "100*x - log(x)", Init: "0.5", Budget: steps(50)}), train.PerStep, "lbfgs")[0]
+	l := run(t, fixture.Load(t, problem.Spec{Problem: "100*x - log(x)", Init: "0.5", Budget: steps(50)}), train.PerStep, "lbfgs")[0]
 	if x := l.Now.Values.Params()[0]; l.Diverged || !near(x, 0.01, 1e-6) {
 		t.Errorf("it ends at %v, diverged %v", x, l.Diverged)
 	}
 }
 
 func TestSVRGGoesOnWhereStochasticDescentStalls(t *testing.T) {
-	p := load(t, table("binary")).WithBudget(epochs(600))
+	p := fixture.Load(t, table("binary")).WithBudget(epochs(600))
 	best := analyze.FindOptimum(t.Context(), p)
 	lanes := run(t, p, train.PerEpoch, "gd,batch=1,lr=0.2", "svrg,batch=1,lr=0.2")
 	var stalled, converged float64 // the worst of the last 20 epochs
@@ -107,16 +108,16 @@ func TestSVRGGoesOnWhereStochasticDescentStalls(t *testing.T) {
 
 func TestSVRGOnSumsIsSVRGOnMeansAtAHigherRate(t *testing.T) {
 	spec := problem.Spec{Problem: "sigmoid", Budget: epochs(5)}
-	means := run(t, load(t, spec), train.AtEnd, "svrg,batch=8,lr=0.8")[0].Now.Values.Params()
+	means := run(t, fixture.Load(t, spec), train.AtEnd, "svrg,batch=8,lr=0.8")[0].Now.Values.Params()
 	spec.Reduction = "sum"
-	sums := run(t, load(t, spec), train.AtEnd, "svrg,batch=8,lr=0.1")[0].Now.Values.Params()
+	sums := run(t, fixture.Load(t, spec), train.AtEnd, "svrg,batch=8,lr=0.1")[0].Now.Values.Params()
 	if !floats.EqualApprox(means, sums, 1e-12) {
 		t.Errorf("%v on means, and %v on sums", means, sums)
 	}
 }
 
 func TestPassesCountTheRowsWorkedOut(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "sigmoid", Budget: epochs(4)})
+	p := fixture.Load(t, problem.Spec{Problem: "sigmoid", Budget: epochs(4)})
 	for lane, want := range map[string]float64{
 		"gd": 4, "sgd": 4, "nesterov,batch=10": 4, "adam,clip=0.1": 4, "polyak": 4, "muon": 4, "svrg,batch=10": 12,
 	} {
@@ -129,7 +130,7 @@ func TestPassesCountTheRowsWorkedOut(t *testing.T) {
 
 func TestTheNewerRulesStepBackAndResumeExactly(t *testing.T) {
 	for _, precision := range []int{32, 64} {
-		p := load(t, problem.Spec{Problem: "spiral", Model: "mlp:5,4", Precision: precision, Budget: steps(40)})
+		p := fixture.Load(t, problem.Spec{Problem: "spiral", Model: "mlp:5,4", Precision: precision, Budget: steps(40)})
 		for _, lane := range []string{"lbfgs,memory=3", "svrg,lr=0.1,clip=0.2", "muon,lr=0.01,warmup=30"} {
 			l := run(t, p, train.PerStep, lane)[0]
 			want, worked := l.Now.Values.Params(), l.Now.Worked

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"descent/engine"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -70,7 +71,7 @@ func TestRandomCommandsChangeNoValue(t *testing.T) {
 	spec := table("classes")
 	spec.Model, spec.Budget = "mlp:6", epochs(40)
 	spec.Lanes = []string{"gd", "sgd,lr=0.05", "nesterov,batch=7,lr=0.02,schedule=cosine", "nadam,batch=16,lr=0.01,l2=0.01", "gd,batch=5,lr=1e9"}
-	p := load(t, spec)
+	p := fixture.Load(t, spec)
 	want := run(t, p, train.PerEpoch)
 	for seed := range uint64(12) {
 		rng, race := rand.New(rand.NewPCG(seed, 0)), watch(t, p)
@@ -105,7 +106,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 	var results []string
 	for _, cores := range []int{1, 2, 5} {
 		runtime.GOMAXPROCS(cores)
-		l := run(t, gaussian(t, 9000, 120, 30, problem.Spec{Budget: epochs(2)}), train.PerEpoch, "adam,batch=full,lr=0.01")[0]
+		l := run(t, fixture.Gaussian(t, 9000, 120, 30, problem.Spec{Budget: epochs(2)}), train.PerEpoch, "adam,batch=full,lr=0.01")[0]
 		results = append(results, bits(l)+fmt.Sprint(losses(l)))
 	}
 	if len(slices.Compact(results)) != 1 {
@@ -114,7 +115,7 @@ func TestCoresChangeNoBit(t *testing.T) {
 }
 
 func TestSteppingAndCatchingUp(t *testing.T) {
-	race := watch(t, load(t, problem.Spec{}))
+	race := watch(t, fixture.Load(t, problem.Spec{}))
 	for _, c := range []struct {
 		times    int
 		commands []engine.Command
@@ -133,7 +134,7 @@ func TestSteppingAndCatchingUp(t *testing.T) {
 }
 
 func TestLanesAreHeldLevelOnTheClock(t *testing.T) {
-	p := load(t, problem.Spec{Budget: epochs(1e6)})
+	p := fixture.Load(t, problem.Spec{Budget: epochs(1e6)})
 	from := lineup(t, p)
 	from.Clock, from.Speed = problem.Steps, engine.FullSpeed
 	race := engine.Start(p, from, engine.Options{Watched: true})
@@ -147,7 +148,7 @@ func TestLanesAreHeldLevelOnTheClock(t *testing.T) {
 }
 
 func TestEditsAreReplayedAndCopiesPartWays(t *testing.T) {
-	p := load(t, problem.Spec{Budget: epochs(5)})
+	p := fixture.Load(t, problem.Spec{Budget: epochs(5)})
 	race := watch(t, p, "momentum,batch=8,lr=0.1")
 	send(race, 10, engine.Step())
 	send(race, 1, engine.Copy(0), engine.ScaleRate(1, 1), engine.ScaleBatch(1, -1))
@@ -168,7 +169,7 @@ func TestEditsAreReplayedAndCopiesPartWays(t *testing.T) {
 }
 
 func TestADivergedLaneCanBeRescued(t *testing.T) {
-	race := watch(t, load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1", "gd")
+	race := watch(t, fixture.Load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1", "gd")
 	s := finish(race)
 	// y grows fourfold a step, so the loss passes 1e9 times the first at step 8.
 	if l := s.Lanes[0]; !l.Diverged || l.Now.Step != 8 || !s.Lanes[1].Finished() {
@@ -182,7 +183,7 @@ func TestADivergedLaneCanBeRescued(t *testing.T) {
 }
 
 func TestAnInterruptedRunIsMeasuredWhereItStopped(t *testing.T) {
-	p := gaussian(t, 5000, 20, 3, problem.Spec{Budget: epochs(1e8)})
+	p := fixture.Gaussian(t, 5000, 20, 3, problem.Spec{Budget: epochs(1e8)})
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	s := engine.Run(ctx, p, lineup(t, p, "sgd,lr=0.01"), train.PerEpoch, func(s engine.Snapshot) {
@@ -196,7 +197,7 @@ func TestAnInterruptedRunIsMeasuredWhereItStopped(t *testing.T) {
 }
 
 func TestATimeBudgetIsSpent(t *testing.T) {
-	for _, l := range run(t, load(t, problem.Spec{Budget: problem.Budget{Clock: problem.Time, Amount: 0.01}}), train.AtEnd, "gd", "sgd") {
+	for _, l := range run(t, fixture.Load(t, problem.Spec{Budget: problem.Budget{Clock: problem.Time, Amount: 0.01}}), train.AtEnd, "gd", "sgd") {
 		if !l.Finished() || l.Now.Seconds < 0.01 {
 			t.Errorf("%s stopped after %v s", l.Spec.Name, l.Now.Seconds)
 		}
@@ -207,7 +208,7 @@ func TestLongRacesStayBounded(t *testing.T) {
 	if testing.Short() {
 		t.Skip("long")
 	}
-	race := watch(t, load(t, problem.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
+	race := watch(t, fixture.Load(t, problem.Spec{Problem: "rosenbrock", Budget: epochs(1.5e6)}), "gd,lr=1e-5")
 	end := finish(race).Lanes[0]
 	if len(end.Curve) > 1<<15 || len(end.Epochs) > 1<<17 || len(end.Past) > 64 {
 		t.Errorf("%d points, %d epochs, %d checkpoints", len(end.Curve), len(end.Epochs), len(end.Past))
@@ -220,7 +221,7 @@ func TestLongRacesStayBounded(t *testing.T) {
 func TestStepsAllocateNothing(t *testing.T) {
 	spec := table("classes")
 	spec.Model = "mlp:8"
-	for _, p := range []*problem.Problem{load(t, spec), load(t, table("classes"))} {
+	for _, p := range []*problem.Problem{fixture.Load(t, spec), fixture.Load(t, table("classes"))} {
 		const many = 50_000
 		p = p.WithBudget(steps(many))
 		if n := testing.AllocsPerRun(1, func() { run(t, p, train.AtEnd, "adam,batch=1,lr=0.001", "nesterov,batch=4,lr=0.001") }); n > many/20 {
@@ -230,7 +231,7 @@ func TestStepsAllocateNothing(t *testing.T) {
 }
 
 func TestAnEditToADivergedLaneGoesBackWithIt(t *testing.T) {
-	race := watch(t, load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1")
+	race := watch(t, fixture.Load(t, problem.Spec{Problem: "ravine"}), "gd,lr=0.1")
 	finish(race)
 	send(race, 1, engine.ScaleRate(0, -2), engine.StepBack(), engine.StepBack())
 	if l := finish(race).Lanes[0]; !l.Finished() || len(l.Edits) != 2 || l.Edits[1].Step != 6 {
@@ -243,7 +244,7 @@ func TestASlowEpochHoldsNothingUp(t *testing.T) {
 		t.Skip("long")
 	}
 	// An epoch of this takes many seconds.
-	p := gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:500,500", Precision: 64})
+	p := fixture.Gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:500,500", Precision: 64})
 	race := watch(t, p, "adadelta,batch=1,lr=0.1")
 	race.Send(engine.FinishEpoch())
 	race.Send(engine.Step())
@@ -259,7 +260,7 @@ func TestASlowEpochHoldsNothingUp(t *testing.T) {
 }
 
 func TestALongRewindIsDoneInSlices(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "spiral", Budget: steps(3000)})
+	p := fixture.Load(t, problem.Spec{Problem: "spiral", Budget: steps(3000)})
 	const spec = "adam,batch=4,lr=0.01"
 	l := run(t, p, train.PerEpoch, spec)[0]
 	l.Past = nil // as after a save that had no room for checkpoints
@@ -274,7 +275,7 @@ func TestALongRewindIsDoneInSlices(t *testing.T) {
 
 func TestAnEditWaitsOnlyForItsOwnLane(t *testing.T) {
 	// The second lane's epoch takes many seconds, and the first ends after two steps.
-	p := gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:100,100,100,100", Precision: 64})
+	p := fixture.Gaussian(t, 20_000, 4, 2, problem.Spec{Model: "mlp:100,100,100,100", Precision: 64})
 	race := watch(t, p, "gd,batch=1,lr=0.001,stop=2", "adadelta,batch=1,lr=0.1")
 	for _, c := range []engine.Command{engine.FinishEpoch(), engine.FinishEpoch(), engine.StepBack(), engine.ScaleRate(0, 1)} {
 		race.Send(c)

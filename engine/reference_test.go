@@ -10,6 +10,7 @@ import (
 
 	"descent/engine"
 	"descent/engine/dataset"
+	"descent/engine/internal/fixture"
 	"descent/engine/kernel"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -79,7 +80,7 @@ func matchReference(t *testing.T, file string, doubleTolerance, singleTolerance 
 			for precision, tolerance := range map[int]float64{64: doubleTolerance, 32: singleTolerance} {
 				spec := specOf(t, c.Args)
 				spec.Precision = precision
-				for i, l := range run(t, load(t, spec), train.PerEpoch) {
+				for i, l := range run(t, fixture.Load(t, spec), train.PerEpoch) {
 					want, name := c.Lanes[i], fmt.Sprintf("%s, float%d, %s", c.Name, precision, spec.Lanes[i])
 					if l.StepsPerEpoch() != want.StepsPerEpoch || len(l.Epochs) != len(want.TrainLoss) {
 						t.Fatalf("%s: %d epochs of %d steps", name, len(l.Epochs)-1, l.StepsPerEpoch())
@@ -111,7 +112,7 @@ func TestMNISTPCAMatchesNumPy(t *testing.T) {
 		TestError float64 `json:"test_error"`
 	}
 	readJSON(t, "testdata/mnist-pca.json", &reference)
-	p := load(t, problem.Spec{Problem: "mnist-pca", Init: "zeros", NoShuffle: true})
+	p := fixture.Load(t, problem.Spec{Problem: "mnist-pca", Init: "zeros", NoShuffle: true})
 	atEveryLevel(t, func(t *testing.T) {
 		for batch, points := range reference {
 			last := points[len(points)-1].Epoch
@@ -133,7 +134,7 @@ func TestMNISTPCAMatchesNumPy(t *testing.T) {
 }
 
 func TestStepsPerEpochAreOneNAndNOverB(t *testing.T) {
-	for i, l := range run(t, load(t, problem.Spec{Budget: epochs(3)}), train.PerEpoch, "gd", "sgd", "gd,batch=10") {
+	for i, l := range run(t, fixture.Load(t, problem.Spec{Budget: epochs(3)}), train.PerEpoch, "gd", "sgd", "gd,batch=10") {
 		if want := []int{1, 64, 7}[i]; l.StepsPerEpoch() != want || l.Now.Step != 3*want {
 			t.Errorf("%s took %d steps, at %d an epoch", l.Spec.Name, l.Now.Step, l.StepsPerEpoch())
 		}
@@ -141,7 +142,7 @@ func TestStepsPerEpochAreOneNAndNOverB(t *testing.T) {
 }
 
 func TestOnlyStochasticStepsRaiseTheLoss(t *testing.T) {
-	lanes := run(t, load(t, problem.Spec{Budget: epochs(100)}), train.PerStep, "gd,lr=0.5", "sgd,lr=0.5")
+	lanes := run(t, fixture.Load(t, problem.Spec{Budget: epochs(100)}), train.PerStep, "gd,lr=0.5", "sgd,lr=0.5")
 	if rises, of := lanes[0].Rises(); rises != 0 || of != 100 {
 		t.Errorf("%d of %d full steps raised the loss", rises, of)
 	}
@@ -151,7 +152,7 @@ func TestOnlyStochasticStepsRaiseTheLoss(t *testing.T) {
 }
 
 func TestSixtyStochasticSteps(t *testing.T) {
-	lanes := run(t, load(t, problem.Spec{Problem: "two-points", Budget: steps(60)}), train.AtEnd, "sgd", "momentum,batch=1", "nesterov,batch=1")
+	lanes := run(t, fixture.Load(t, problem.Spec{Problem: "two-points", Budget: steps(60)}), train.AtEnd, "sgd", "momentum,batch=1", "nesterov,batch=1")
 	for i, want := range []float64{0.2060, 0.00539, 0.00236} {
 		if got := lanes[i].Curve.Last().TrainLoss; !near(got, want, 2.5e-3) {
 			t.Errorf("%s: loss %v, want %v", lanes[i].Spec.Name, got, want)
@@ -167,7 +168,7 @@ func TestNoBuiltinLaneDiverges(t *testing.T) {
 				continue
 			}
 		}
-		p := load(t, spec)
+		p := fixture.Load(t, spec)
 		from := lineup(t, p)
 		for i := range from.Lanes {
 			from.Lanes[i].On = true

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"descent/engine/analyze"
+	"descent/engine/internal/fixture"
 	"descent/engine/optim"
 	"descent/engine/problem"
 	"descent/engine/rule"
@@ -26,7 +27,7 @@ func ruleFile(t testing.TB, source string) string {
 }
 
 func TestACopyOfAdamIsProbedAndTrainedAsAdamIs(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "testdata/classes.csv", Model: "mlp:5", Precision: 64, Budget: epochs(5)})
+	p := fixture.Load(t, problem.Spec{Problem: "testdata/classes.csv", Model: "mlp:5", Precision: 64, Budget: epochs(5)})
 	const keys = ",batch=8,beta1=0.8,l2=0.01"
 	lanes := run(t, p, train.AtEnd, "adam"+keys, ruleFile(t, optim.Adam.File.Source)+keys)
 	original, copied := lanes[0], lanes[1]
@@ -37,7 +38,7 @@ func TestACopyOfAdamIsProbedAndTrainedAsAdamIs(t *testing.T) {
 }
 
 func TestTheInspectorsLinesEndWhereTheStepDid(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "testdata/classes.csv", Model: "mlp:3", Precision: 64, Reduction: "sum"})
+	p := fixture.Load(t, problem.Spec{Problem: "testdata/classes.csv", Model: "mlp:3", Precision: 64, Reduction: "sum"})
 	for _, o := range optim.All {
 		if o.File == nil {
 			continue

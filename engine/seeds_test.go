@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"descent/engine"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -12,7 +13,7 @@ import (
 func TestEditsCopiesAndStepsHoldOnEverySeed(t *testing.T) {
 	play := func(spec problem.Spec) engine.Snapshot {
 		spec.Problem, spec.Model, spec.Budget = "spiral", "mlp:4", epochs(3)
-		race := watch(t, load(t, spec), "momentum,batch=16,lr=0.1")
+		race := watch(t, fixture.Load(t, spec), "momentum,batch=16,lr=0.1")
 		send(race, 5, engine.Step())
 		send(race, 1, engine.Copy(0), engine.ScaleRate(1, 1), engine.Step(), engine.ScaleBatch(1, -1), engine.FinishEpoch())
 		send(race, 3, engine.StepBack())
@@ -29,7 +30,7 @@ func TestEditsCopiesAndStepsHoldOnEverySeed(t *testing.T) {
 }
 
 func TestAnEditWhileRunningIsAtOneStepForAllSeeds(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "spiral", Model: "mlp:4", Seeds: 3, Budget: epochs(400)})
+	p := fixture.Load(t, problem.Spec{Problem: "spiral", Model: "mlp:4", Seeds: 3, Budget: epochs(400)})
 	race := watch(t, p, "gd,batch=8,lr=0.01")
 	race.Send(engine.TogglePause())
 	for edits := 0; edits < 6 && !race.Snapshot().Over(); edits++ {
@@ -48,7 +49,7 @@ func TestAnEditWhileRunningIsAtOneStepForAllSeeds(t *testing.T) {
 }
 
 func TestSeedsThatDivergedCanBeRescued(t *testing.T) {
-	race := watch(t, load(t, problem.Spec{Problem: "ravine", Seeds: 3}), "gd,lr=0.1")
+	race := watch(t, fixture.Load(t, problem.Spec{Problem: "ravine", Seeds: 3}), "gd,lr=0.1")
 	finish(race)
 	send(race, 1, engine.ScaleRate(0, -2), engine.StepBack(), engine.StepBack())
 	for k, run := range finish(race).Lanes[0].Seeds() {

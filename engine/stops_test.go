@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"descent/engine"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
@@ -15,7 +16,7 @@ var (
 )
 
 func TestARacePausesExactlyAtItsStopsOnAnyClock(t *testing.T) {
-	p := load(t, problem.Spec{Budget: epochs(10)})
+	p := fixture.Load(t, problem.Spec{Budget: epochs(10)})
 	for _, clock := range problem.Clocks {
 		from := lineup(t, p, "gd", "sgd", "gd,batch=8")
 		from.Stops, from.Clock, from.Speed = someStops, clock, engine.FullSpeed
@@ -31,7 +32,7 @@ func TestARacePausesExactlyAtItsStopsOnAnyClock(t *testing.T) {
 }
 
 func TestALaneThatCatchesUpRepeatsNoStop(t *testing.T) {
-	p := load(t, problem.Spec{Budget: steps(30)})
+	p := fixture.Load(t, problem.Spec{Budget: steps(30)})
 	from := lineup(t, p, "gd")
 	from.Stops, from.Speed = []problem.Budget{steps(5), steps(20)}, engine.FullSpeed
 	race := engine.Start(p, from, engine.Options{Watched: true})
@@ -48,7 +49,7 @@ func TestALaneThatCatchesUpRepeatsNoStop(t *testing.T) {
 }
 
 func TestRunShowsEachStopAndGoesOn(t *testing.T) {
-	p := load(t, problem.Spec{Budget: epochs(10)})
+	p := fixture.Load(t, problem.Spec{Budget: epochs(10)})
 	from := lineup(t, p, "gd", "sgd", "gd,batch=8")
 	from.Stops = someStops
 	var seen [][]int

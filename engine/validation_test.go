@@ -3,13 +3,14 @@ package engine_test
 import (
 	"testing"
 
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 )
 
 func TestRareCategoriesValidateAsTheyTest(t *testing.T) {
 	const lane = "adam,batch=64,lr=0.01"
-	p := load(t, problem.Spec{Problem: "testdata/rare-categories.csv", Seed: 1, Model: "mlp:32", Budget: problem.ForEpochs(60)})
+	p := fixture.Load(t, problem.Spec{Problem: "testdata/rare-categories.csv", Seed: 1, Model: "mlp:32", Budget: problem.ForEpochs(60)})
 	validations, err := p.Validations(t.Context(), false)
 	if err != nil {
 		t.Fatal(err)

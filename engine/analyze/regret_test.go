@@ -15,6 +15,7 @@ import (
 
 	"descent/engine/analyze"
 	"descent/engine/dataset"
+	"descent/engine/internal/fixture"
 	"descent/engine/optim"
 	"descent/engine/problem"
 	"descent/engine/train"
@@ -93,7 +94,7 @@ func (r recipe) load(t testing.TB) *problem.Problem {
 	if err := os.WriteFile(path, []byte(text.String()), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return loaded(t, problem.Spec{Problem: path, Model: r.model, File: dataset.Options{NoStandardize: r.scale != 0}})
+	return fixture.Load(t, problem.Spec{Problem: path, Model: r.model, File: dataset.Options{NoStandardize: r.scale != 0}})
 }
 
 func (r recipe) cell(x float64) float64 {
@@ -104,14 +105,6 @@ func (r recipe) cell(x float64) float64 {
 		return r.scale * x
 	}
 	return x
-}
-
-func loaded(t testing.TB, spec problem.Spec) *problem.Problem {
-	p, err := problem.Load(t.Context(), spec, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
 }
 
 func filled(t testing.TB, p *problem.Problem, lane string) problem.LaneSpec {
@@ -244,7 +237,7 @@ func TestProbedRatesOnFormulas(t *testing.T) {
 		"log(x)":         {-5, math.Log(2)},
 		"x-2*sqrt(x)+y":  {-1e9, 0},
 	} {
-		p := loaded(t, problem.Spec{Problem: formula})
+		p := fixture.Load(t, problem.Spec{Problem: formula})
 		for _, lane := range []string{"gd", "momentum", "adam"} {
 			s := filled(t, p, lane)
 			s = s.WithRate(analyze.ChooseRate(t.Context(), p, s))
@@ -256,7 +249,7 @@ func TestProbedRatesOnFormulas(t *testing.T) {
 }
 
 func TestAProbedRateSettlesAmongSeveralMinima(t *testing.T) {
-	p := loaded(t, problem.Spec{Problem: "sin(3*x) + x^2/4 + y^2"})
+	p := fixture.Load(t, problem.Spec{Problem: "sin(3*x) + x^2/4 + y^2"})
 	const stable = 0.147 // 2(1 + γ)/((1 + 2γ)λ), where λ is 9.2 at the second lowest minimum
 	if rate := analyze.ChooseRate(t.Context(), p, filled(t, p, "nesterov")); rate > stable || rate < stable/10 {
 		t.Errorf("nesterov gets the rate %v", rate)
@@ -265,7 +258,7 @@ func TestAProbedRateSettlesAmongSeveralMinima(t *testing.T) {
 
 func TestAProbeEndsWhereNoRateMakesADifference(t *testing.T) {
 	for _, spec := range []problem.Spec{{Problem: "0*x+0*y"}, {Problem: "x^2+y^2", Init: "0,0"}} {
-		p := loaded(t, spec)
+		p := fixture.Load(t, spec)
 		if rate := analyze.ChooseRate(t.Context(), p, filled(t, p, "gd")); rate < 1e-3 || rate > 10 {
 			t.Errorf("%s gets the rate %v", spec.Problem, rate)
 		}

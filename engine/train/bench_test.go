@@ -54,7 +54,7 @@ func BenchmarkSparse(b *testing.B) {
 	for _, features := range []int{47_000, 470_000} {
 		b.Run(fmt.Sprint(features), func(b *testing.B) {
 			path := fixture.SparseFile(b, benchRows, features, 73, 2)
-			p := load(b, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
+			p := fixture.Load(b, problem.Spec{Problem: path, File: dataset.Options{Holdout: new(0.0)}})
 			for _, optimizer := range []string{"gd,l2=1e-4", "adagrad"} {
 				for _, batch := range []string{"1", "32", "256", "2048", "full"} {
 					b.Run(optimizer+"/"+batch, func(b *testing.B) {

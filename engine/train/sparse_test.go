@@ -18,7 +18,7 @@ func TestSparseStepsHaveTheDenseRulesValues(t *testing.T) {
 	}{{2, "linear"}, {3, "linear"}, {3, "mlp:3,2"}} {
 		levels := kernel.Levels()
 		kernel.Use(levels[(i+2)%len(levels)])
-		p := load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, c.classes), Model: c.model, Precision: 64, Budget: problem.ForEpochs(2)})
+		p := fixture.Load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, c.classes), Model: c.model, Precision: 64, Budget: problem.ForEpochs(2)})
 		for _, spec := range lanes(t, p,
 			"sgd,lr=0.1,l2=0.01", "sgd,lr=0.5,l2=1", "gd,batch=3,lr=1,l2=1", "gd,batch=150,lr=0.5,l2=0.01,schedule=linear",
 			"gd,lr=0.5", "adagrad,batch=1,lr=0.1", "adagrad,batch=70,lr=0.1") {
@@ -41,7 +41,7 @@ func TestSparseStepsHaveTheDenseRulesValues(t *testing.T) {
 }
 
 func TestPausingASparseLaneChangesNoBit(t *testing.T) {
-	p := load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, 2), Precision: 32, Budget: problem.ForSteps(700)})
+	p := fixture.Load(t, problem.Spec{Problem: fixture.SparseFile(t, 400, 6000, 6, 2), Precision: 32, Budget: problem.ForSteps(700)})
 	for _, spec := range lanes(t, p, "sgd,lr=0.1,l2=0.01", "adagrad,batch=2,lr=0.1") {
 		straight, paused := NewLane(p, spec), NewLane(p, spec)
 		NewRunner(t.Context(), p, spec, AtEnd).Advance(&straight, NoLimit, time.Time{})

@@ -5,19 +5,11 @@ import (
 	"math"
 	"testing"
 
+	"descent/engine/internal/fixture"
 	"descent/engine/kernel"
 	"descent/engine/optim"
 	"descent/engine/problem"
 )
-
-func load(t testing.TB, spec problem.Spec) *problem.Problem {
-	t.Helper()
-	p, err := problem.Load(t.Context(), spec, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
 
 func lanes(t testing.TB, p *problem.Problem, texts ...string) (specs []problem.LaneSpec) {
 	t.Helper()
@@ -72,7 +64,7 @@ func TestStackedTrialsAgreeWithLanesAlone(t *testing.T) {
 		for _, table := range []string{"regression", "binary", "classes"} {
 			for _, spec := range []problem.Spec{{}, {Model: "mlp:5,3"}, {Model: "mlp:6", Activation: "tanh", Reduction: "sum"}} {
 				spec.Problem, spec.Budget = "../testdata/"+table+".csv", problem.ForEpochs(4)
-				double := load(t, spec)
+				double := fixture.Load(t, spec)
 				for _, o := range optim.All {
 					if o.Stacks() {
 						lane := o.Name + ",batch=7,l2=0.01,schedule=cosine,warmup=3,lr="
@@ -80,7 +72,7 @@ func TestStackedTrialsAgreeWithLanesAlone(t *testing.T) {
 					}
 				}
 				spec.Precision = 32
-				single := load(t, spec)
+				single := fixture.Load(t, spec)
 				var texts []string
 				for i := range 19 {
 					texts = append(texts, fmt.Sprint("momentum,batch=full,lr=0.002,gamma=", float64(i)/20))
@@ -95,7 +87,7 @@ func TestADivergedTrialSpoilsNoNeighbour(t *testing.T) {
 	if kernel.Current() == kernel.Plain {
 		t.Skip("plain Go stacks nothing")
 	}
-	p := load(t, problem.Spec{Problem: "../testdata/regression.csv", Budget: problem.ForEpochs(40)})
+	p := fixture.Load(t, problem.Spec{Problem: "../testdata/regression.csv", Budget: problem.ForEpochs(40)})
 	specs := lanes(t, p, "sgd,lr=1e200", "sgd,lr=0.01", "sgd,lr=3", "sgd,lr=1e-320", "sgd,lr=0.02")
 	matchesAlone(t, p, specs, 1e-9)
 	for i, result := range RunTrials(t.Context(), p, specs, Watch{}) {
@@ -106,7 +98,7 @@ func TestADivergedTrialSpoilsNoNeighbour(t *testing.T) {
 }
 
 func TestOnlyLikeTrialsShareAStack(t *testing.T) {
-	p := load(t, problem.Spec{Problem: "../testdata/binary.csv"})
+	p := fixture.Load(t, problem.Spec{Problem: "../testdata/binary.csv"})
 	for _, other := range []string{"adam,batch=4", "adam,l2=0.1", "adamw", "adam,schedule=linear", "adam,stop=5", "adam,warmup=5", "adam,clip=1"} {
 		if n := stackable(p, lanes(t, p, "adam,lr=0.1", other+",lr=0.1")); n != 1 {
 			t.Errorf("%s shares a stack with adam", other)

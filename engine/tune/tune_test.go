@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"descent/engine"
+	"descent/engine/internal/fixture"
 	"descent/engine/problem"
 	"descent/engine/train"
 	"descent/engine/tune"
@@ -47,16 +48,8 @@ func table(t testing.TB, seed uint64, rows int, noise, scale float64) (path stri
 	return path, mat.Dot(&miss, &miss) / (mat.Dot(y, y) - mat.Sum(y)*mat.Sum(y)/float64(rows)) / 2
 }
 
-func load(t testing.TB, spec problem.Spec) *problem.Problem {
-	p, err := problem.Load(t.Context(), spec, nil, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return p
-}
-
 func start(ctx context.Context, t *testing.T, spec problem.Spec) *tune.Search {
-	s, err := tune.Start(ctx, load(t, spec))
+	s, err := tune.Start(ctx, fixture.Load(t, spec))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +76,7 @@ func TestTheWinnerComesCloseToLeastSquares(t *testing.T) {
 		winner := st.Ranking()[0]
 		again := problem.Spec{Problem: path, Lanes: []string{winner.Spec.String()}, Budget: winner.Stop}
 		again.File.Holdout = new(0.0)
-		p := load(t, again)
+		p := fixture.Load(t, again)
 		lineup, _ := engine.Lineup(p)
 		if got := engine.Run(t.Context(), p, lineup, train.AtEnd, nil).Lanes[0].Curve.Last().TrainLoss; got > 1.02*best || winner.Runs != st.Seeds() {
 			t.Errorf("%s ends at %v, and least squares at %v", winner.Spec, got, best)
